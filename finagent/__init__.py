@@ -1,0 +1,1 @@
+"""A financial analysis agent."""

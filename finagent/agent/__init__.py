@@ -1,0 +1,1 @@
+"""Graph assembly, middleware, model clients and direct answers."""

@@ -1,0 +1,1 @@
+"""Commands and the chat loop: the only code that prints."""

@@ -1,0 +1,1 @@
+"""Evaluations that users can run, and their questions."""

@@ -1,0 +1,1 @@
+"""Reading questions: mentions, parameter types, embeddings and word search."""

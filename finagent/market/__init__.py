@@ -1,0 +1,1 @@
+"""Market data: typed records, symbols, the cache and the providers."""

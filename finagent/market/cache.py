@@ -1,0 +1,87 @@
+"""A bounded disk cache that threads and processes share. It can always be deleted, so it never fails a request."""
+
+import json
+import logging
+import sqlite3
+import time
+import zlib
+from collections.abc import Callable
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+# The format version is in the file's name, so that two releases never read each other's entries.
+FILE_NAME = "market-v1.sqlite"
+SCHEMA = """
+PRAGMA auto_vacuum = FULL;
+CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, stored REAL NOT NULL, value BLOB NOT NULL);
+"""
+EVICT = """
+DELETE FROM entries WHERE key IN (
+    SELECT key FROM (SELECT key, SUM(LENGTH(value) + LENGTH(key) + 64) OVER (ORDER BY stored DESC) AS used FROM entries)
+    WHERE used > ?)
+"""
+
+
+class Entry(NamedTuple):
+    value: Any
+    stored: float
+
+    @property
+    def age(self) -> float:
+        return time.time() - self.stored
+
+
+class Cache:
+    def __init__(self, folder: Path, max_bytes: int) -> None:
+        self.path = folder / FILE_NAME
+        self._max_bytes = max_bytes
+
+    def get(self, key: str) -> Entry | None:
+        row = self._run(lambda db: db.execute("SELECT value, stored FROM entries WHERE key = ?", (key,)).fetchone())
+        if row is None:
+            return None
+        try:
+            return Entry(json.loads(zlib.decompress(row[0])), float(row[1]))
+        except (zlib.error, ValueError, TypeError):
+            return None
+
+    def put(self, key: str, value: Any) -> None:
+        packed = zlib.compress(json.dumps(value).encode(), 1)
+
+        def write(db: sqlite3.Connection) -> None:
+            db.execute("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", (key, time.time(), packed))
+            if self.path.stat().st_size + len(packed) > self._max_bytes:
+                # Leave room for SQLite's part-filled pages, and so that not every write has to evict.
+                db.execute(EVICT, (self._max_bytes * 0.6,))
+
+        self._run(write)
+
+    def delete(self, key: str) -> None:
+        self._run(lambda db: db.execute("DELETE FROM entries WHERE key = ?", (key,)))
+
+    def _run(self, action: Callable[[sqlite3.Connection], T]) -> T | None:
+        for _ in range(2):
+            try:
+                self.path.parent.mkdir(parents=True, exist_ok=True)
+                with closing(sqlite3.connect(self.path, timeout=10)) as db, db:
+                    db.execute("PRAGMA synchronous = OFF")
+                    if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
+                        db.executescript(SCHEMA)
+                    return action(db)
+            except (sqlite3.Error, OSError) as error:
+                log.debug("The market cache failed: %s", error)
+                if not _is_damage(error):
+                    break
+                with suppress(OSError):
+                    self.path.unlink()
+        return None
+
+
+def _is_damage(error: Exception) -> bool:
+    """Tell a broken or foreign file from one that is only busy or read-only."""
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)

@@ -1,0 +1,208 @@
+"""What providers return. Unknown is None, never zero; `_pct` fields are signed percent (1.5 means 1.5%).
+
+Currencies are ISO codes, or GBX, ZAC and ILA for prices quoted in hundredths.
+"""
+
+from datetime import date
+from typing import Literal
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict
+
+Kind = Literal["stock", "etf", "fund", "index", "future", "yield", "currency", "crypto"]
+StatementName = Literal["income_statement", "balance_sheet", "cash_flow"]
+Frequency = Literal["quarterly", "annual"]
+MoverCategory = Literal["gainers", "losers", "most-active", "climate-leaders"]
+
+
+class Value(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Listing(Value):
+    """One instrument on one exchange."""
+
+    symbol: str
+    """Google's spelling (`TCS:NSE`, `.INX:INDEXSP`, `EUR-USD`), or a bare ticker while the exchange is unknown."""
+    yahoo: str
+    name: str
+    kind: Kind = "stock"
+    country: str | None = None
+    """ISO 3166 code of the exchange's country."""
+    currency: str | None = None
+    """What the exchange usually quotes in. A reply's own currency always wins."""
+
+    @property
+    def ticker(self) -> str:
+        return self.symbol.partition(":")[0]
+
+    @property
+    def exchange(self) -> str | None:
+        return self.symbol.partition(":")[2] or None
+
+    @property
+    def label(self) -> str:
+        return self.symbol if self.name in (self.symbol, self.ticker) else f"{self.name} ({self.symbol})"
+
+
+class Record(Value):
+    """Figures with their source and time."""
+
+    source: str
+    as_of: AwareDatetime
+    """When the source says the figures held, or else when they were fetched."""
+    fetched_at: AwareDatetime
+    cached: bool = False
+    stale: bool = False
+    """True when every provider failed and this is the last cached value."""
+    notes: tuple[str, ...] = ()
+    """Caveats that must be shown with the figures."""
+
+
+class ExtendedQuote(Value):
+    session: str
+    price: float
+    change_pct: float | None = None
+
+
+class Quote(Record):
+    """The regular session's latest price, and its change from the previous close."""
+
+    listing: Listing
+    price: float
+    currency: str
+    """`points` for an index and `%` for a yield."""
+    change: float | None = None
+    change_pct: float | None = None
+    previous_close: float | None = None
+    extended: ExtendedQuote | None = None
+
+
+class KeyStats(Record):
+    listing: Listing
+    currency: str
+    """Of the day's and the year's range, as in `Quote`."""
+    day_low: float | None = None
+    day_high: float | None = None
+    year_low: float | None = None
+    year_high: float | None = None
+    market_cap: float | None = None
+    market_cap_currency: str | None = None
+    enterprise_value: float | None = None
+    """In `market_cap_currency`. Withheld when the company reports in another currency, as sources then mix the two."""
+    eps: float | None = None
+    eps_currency: str | None = None
+    pe_ratio: float | None = None
+    forward_pe: float | None = None
+    price_to_book: float | None = None
+    dividend_yield_pct: float | None = None
+    beta: float | None = None
+    volume: float | None = None
+    average_volume: float | None = None
+    shares_outstanding: float | None = None
+    profile: dict[str, str] = {}
+    """Display text by label: CEO, Employees, Sector, Industry, Headquarters, Website, and labels we do not know."""
+
+
+class Point(Value):
+    day: date
+    """The exchange's calendar date."""
+    price: float
+    """The close, adjusted for splits but not for dividends."""
+    time: str | None = None
+    """HH:MM at the exchange, within a single day's history."""
+
+
+class Event(Value):
+    day: date
+    value: float
+    """A dividend per share (split-adjusted, in the prices' currency), or a split's new shares per old one."""
+
+
+class History(Record):
+    listing: Listing
+    currency: str
+    points: tuple[Point, ...]
+    """Oldest first, never empty, regular session only."""
+    previous_close: float | None = None
+    """The close before the first point. Given for 1D and YTD, whose change is measured from it."""
+    dividends: tuple[Event, ...] | None = None
+    """By ex-date. None when the source does not list dividends; empty when none was paid."""
+    splits: tuple[Event, ...] | None = None
+
+
+class Period(Value):
+    label: str
+    """`Sep 2025` for a quarter. For a fiscal year `2024`, or `Sep 2024` when its end is known."""
+    end: date | None = None
+    values: dict[str, float | None]
+    """By the keys of `market.statements.LINES`."""
+
+
+class Statement(Record):
+    listing: Listing
+    statement: StatementName
+    frequency: Frequency
+    currency: str | None
+    """What the company reports in, which may not be the quote's currency. None when the source does not say."""
+    periods: tuple[Period, ...]
+    """Newest first, never empty."""
+
+
+class Article(Value):
+    title: str
+    link: str
+    publisher: str | None = None
+    published: str | None = None
+    """An ISO date, or the source's own words such as `2 days ago`."""
+
+
+class News(Record):
+    listing: Listing
+    articles: tuple[Article, ...]
+
+
+class Board(Record):
+    """Several quotes under one title, which names the market."""
+
+    title: str
+    quotes: tuple[Quote, ...]
+
+
+class Matches(Record):
+    listings: tuple[Listing, ...]
+
+
+class Earnings(Value):
+    quarter_end: date
+    actual: float | None = None
+    estimate: float | None = None
+
+
+class Analysts(Record):
+    listing: Listing
+    currency: str
+    """Of the price and the targets."""
+    price: float | None = None
+    ratings: dict[str, int] = {}
+    """Analysts by `strong buy`, `buy`, `hold`, `sell` and `strong sell`."""
+    target_low: float | None = None
+    target_mean: float | None = None
+    target_high: float | None = None
+    earnings: tuple[Earnings, ...] = ()
+    """Per share, newest first."""
+    earnings_currency: str | None = None
+    next_earnings: date | None = None
+
+
+class Holding(Value):
+    name: str
+    symbol: str | None = None
+    weight_pct: float
+
+
+class Fund(Record):
+    listing: Listing
+    holdings: tuple[Holding, ...]
+    sectors_pct: dict[str, float] = {}
+    expense_ratio_pct: float | None = None
+    category: str | None = None

@@ -1,0 +1,1 @@
+"""Results as terminal cards. Returns them; never prints."""

@@ -1,0 +1,1 @@
+"""Strategies that pick the few tools a question needs, from any LangChain tools."""

@@ -1,0 +1,180 @@
+"""Reads settings from arguments, the environment and files, and decides how far each may be trusted."""
+
+import codecs
+import io
+import json
+import logging
+import os
+import re
+import tomllib
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from dotenv.parser import parse_stream
+from platformdirs import user_data_path
+from pydantic import BaseModel
+
+from finagent.errors import SettingsError
+
+log = logging.getLogger(__name__)
+
+PREFIX = "FINAGENT_"
+UNPREFIXED = ("ollama_host", "openai_api_key", "openai_base_url", "serpapi_api_key")
+KEY_SENT_TO = {"openai_base_url": "openai_api_key", "market.serpapi_url": "serpapi_api_key"}
+MAX_FILE_BYTES = 1_000_000
+OUR_TEXT = re.compile(r"finagent|serpapi|\[(market|selection)\b|(ollama|openai):", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Layer:
+    origin: str
+    values: dict[str, Any]
+    """By dotted name."""
+    trusted: bool = True
+    variables: bool = False
+
+    def spell(self, name: str) -> str:
+        """A setting's name as it is written in this layer."""
+        if not self.variables:
+            return name
+        return ("" if name in UNPREFIXED else PREFIX) + name.upper().replace(".", "__")
+
+
+def default_home() -> Path:
+    return user_data_path("finagent", appauthor=False)
+
+
+def read_layers(arguments: Mapping[str, Any], names: Collection[str]) -> list[Layer]:
+    """Each source of settings, the strongest first."""
+    given = {name: value for name, value in _flatten(arguments, names).items() if value is not None}
+    layers = [
+        Layer("the arguments", given),
+        Layer("the environment", _variables(os.environ, names), variables=True),
+        Layer(".env", _dotenv(names), trusted=False, variables=True),
+    ]
+    if chosen := _first(layers, "config"):
+        path = Path(chosen.values["config"]).expanduser()
+        layers.append(Layer(str(path), _flatten(_toml(path), names), chosen.trusted))
+    home = _first(layers, "home")
+    stored = Path(home.values["home"] if home else default_home()).expanduser() / "config.toml"
+    local = Path("config.toml")
+    if not chosen and local.is_file() and local.resolve() != stored.resolve():
+        layers.append(Layer("./config.toml", _local_toml(local, names), trusted=False))
+    if stored.is_file():
+        # A state folder named by the working folder is no more to be trusted than the working folder.
+        layers.append(Layer(str(stored), _flatten(_toml(stored), names), home.trusted if home else True))
+    return layers
+
+
+def merge(layers: list[Layer]) -> dict[str, Any]:
+    values = {name: value for layer in reversed(layers) for name, value in layer.values.items()}
+    for url, key in KEY_SENT_TO.items():
+        layer, owner = _first(layers, url), _first(layers, key)
+        if layer and owner and not layer.trusted:
+            if key not in layer.values:
+                raise _redirect(layer, url, f"{owner.spell(key)} from {owner.origin}")
+            values[key] = layer.values[key]
+    # Ollama's client reads this key from the environment by itself.
+    if (layer := _first(layers, "ollama_host")) and not layer.trusted and os.environ.get("OLLAMA_API_KEY"):
+        raise _redirect(layer, "ollama_host", "OLLAMA_API_KEY from the environment")
+    nested: dict[str, Any] = {}
+    for name, value in values.items():
+        section, dot, field = name.partition(".")
+        if not dot:
+            nested[name] = value
+        elif isinstance(nested.setdefault(section, {}), dict):
+            nested[section][field] = value
+    return nested
+
+
+def _redirect(layer: Layer, url: str, key: str) -> SettingsError:
+    return SettingsError(
+        f"{layer.spell(url)} in {layer.origin} is refused: a file in the working folder may not redirect {key}. "
+        "Put the key and the address in the same file, set the address in the environment, "
+        "or name a config file that you trust with --config."
+    )
+
+
+def _first(layers: list[Layer], name: str) -> Layer | None:
+    return next((layer for layer in layers if name in layer.values), None)
+
+
+def _flatten(values: Mapping[str, Any], names: Collection[str]) -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for name, value in values.items():
+        section = value.model_dump(exclude_unset=True) if isinstance(value, BaseModel) else value
+        if isinstance(section, Mapping) and name.lower() not in names:
+            flat |= {f"{name}.{field}".lower(): item for field, item in section.items()}
+        else:
+            flat[name.lower()] = value
+    return flat
+
+
+def _variables(variables: Mapping[str, str | None], names: Collection[str]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for variable, value in variables.items():
+        name = variable.lower().removeprefix(PREFIX.lower()).replace("__", ".")
+        ours = variable.upper().startswith(PREFIX) and (name in names or "." in name)
+        if value and value.strip() and (ours or name in UNPREFIXED):
+            try:
+                found[name] = json.loads(value) if value.lstrip().startswith("[") else value.strip()
+            except ValueError:
+                found[name] = value
+    return found
+
+
+def _dotenv(names: Collection[str]) -> dict[str, Any]:
+    try:
+        text = _read(Path(".env"))
+    except SettingsError:
+        return {}
+    # No ${VARIABLE} expansion: it would let the file pass off a key from the environment as its own.
+    return _variables({line.key: line.value for line in parse_stream(io.StringIO(text)) if line.key}, names)
+
+
+def _local_toml(path: Path, names: Collection[str]) -> dict[str, Any]:
+    """The working folder's `config.toml`, or nothing if it is another program's."""
+    text = ""
+    try:
+        text = _read(path)
+        values = _flatten(_toml(path), names)
+    except SettingsError:
+        if OUR_TEXT.search(text):
+            raise
+        return {}
+    # Many programs have a "model", a "home" or a "config", so those names alone do not make the file ours.
+    telling = [name for name in names if name not in ("model", "home", "config")]
+    ours = [name for name in values if get_close_matches(name, telling, n=1, cutoff=0.85)]
+    if re.match(r"(auto|none)$|(ollama|openai):", str(values.get("model"))):
+        ours.append("model")
+    foreign = [name for name in values if not get_close_matches(name, list(names), n=1, cutoff=0.75)]
+    if ours and foreign:
+        log.warning(
+            "./config.toml is ignored, as %s is not a finagent setting. Name it with --config to use it.", foreign[0]
+        )
+    return values if ours and not foreign else {}
+
+
+def _toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(_read(path))
+    except tomllib.TOMLDecodeError as error:
+        raise SettingsError(f"{path} is not valid TOML: {error}. Mend that line.") from None
+
+
+def _read(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            raw = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise SettingsError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
+    if len(raw) > MAX_FILE_BYTES:
+        raise SettingsError(f"{path} is larger than 1 MB, so it is not a settings file. Check the path.")
+    try:
+        text = raw.decode("utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+    except UnicodeDecodeError:
+        text = raw.decode("cp1252", errors="replace")
+    return re.sub(r"\r\n?", "\n", text)
