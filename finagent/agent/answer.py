@@ -1,0 +1,107 @@
+"""What a question comes back as. This module is light: it imports no LangChain."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+from pydantic_core import from_json, to_jsonable_python
+
+Status = Literal["answered", "needs_model", "failed"]
+
+
+class Offer(BaseModel):
+    """A tool that the selector offered."""
+
+    tool: str
+    score: float
+
+
+class Call(BaseModel):
+    """One tool call and its result. `text`, `cards` and `requests` stay out of the dump."""
+
+    tool: str
+    arguments: dict[str, Any]
+    ok: bool
+    data: Any = None
+    error: str | None = None
+    source: str | None = None
+    as_of: str | None = None
+    cached: bool = False
+    text: str = Field(default="", exclude=True, repr=False)
+    cards: list[dict[str, Any]] = Field(default_factory=list, exclude=True, repr=False)
+    requests: int = Field(default=0, exclude=True, repr=False)
+
+    @classmethod
+    def of(cls, tool: str, arguments: Mapping[str, Any], text: str, artifact: Any, *, failed: bool = False) -> "Call":
+        """Read a tool's two outputs. Other people's tools have an artifact of any shape, or none."""
+        if isinstance(artifact, Mapping) and {"ok", "data", "error", "source", "cards"} <= artifact.keys():
+            return cls.model_validate({**artifact, "tool": tool, "arguments": arguments, "text": text})
+        if failed:
+            return cls(tool=tool, arguments=dict(arguments), ok=False, error=text, text=text)
+        return cls(tool=tool, arguments=dict(arguments), ok=True, data=_plain(text, artifact), text=text)
+
+
+class Figure(BaseModel):
+    """A number in a model's answer: `Answer.answer[start:end]`. `call` indexes `Answer.calls`."""
+
+    text: str
+    status: Literal["sourced", "derived", "unverified"]
+    call: int | None = None
+    start: int = Field(default=0, exclude=True)
+    end: int = Field(default=0, exclude=True)
+
+
+class Usage(BaseModel):
+    """What the answer took. `cost` is dumped only where token prices are configured."""
+
+    model_calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    data_requests: int = 0
+    seconds: float = 0
+    cost: float | None = Field(default=None, exclude_if=lambda cost: cost is None)
+
+
+class Answer(BaseModel):
+    """`model_dump(mode="json")` is the object that `finagent ask --json` prints.
+
+    `answer` is `text` followed by the `notices`, so show either it or those two. It is empty when nothing could be
+    answered, and holds the data in hand when the model failed after the data came.
+    """
+
+    status: Status
+    answer: str = ""
+    error: str | None = None
+    model: str | None = None
+    offered: list[Offer] = Field(default_factory=list)
+    calls: list[Call] = Field(default_factory=list)
+    figures: list[Figure] = Field(default_factory=list)
+    usage: Usage = Field(default_factory=Usage)
+    notices: list[str] = Field(default_factory=list, exclude=True)
+    """Sentences that must be seen: sample data, stale data, a limit that was reached."""
+    reading: str | None = Field(default=None, exclude=True)
+    """How a direct question was read, such as `get_stock_quote(ticker=TSLA)`."""
+    verbatim: bool = Field(default=False, exclude=True)
+    """Whether `text` is only the tools' own text, which their cards can stand in for."""
+
+    @property
+    def text(self) -> str:
+        """The answer without its notices."""
+        return self.answer.removesuffix("\n".join(self.notices)).rstrip()
+
+    @property
+    def cards(self) -> list[dict[str, Any]]:
+        return [card for call in self.calls for card in call.cards]
+
+    def __str__(self) -> str:
+        return "\n\n".join(filter(None, [self.answer, self.error]))
+
+
+def _plain(text: str, artifact: Any) -> Any:
+    """JSON data for a foreign tool: its artifact, or else its text, parsed where that is JSON."""
+    try:
+        if artifact is None:
+            return from_json(text, allow_inf_nan=False)
+        return to_jsonable_python(artifact, fallback=str, inf_nan_mode="null")
+    except ValueError:
+        return text
