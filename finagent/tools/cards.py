@@ -1,0 +1,61 @@
+"""What a tool shows. One card gives the model's text, a direct answer, and the terminal's and notebook's views."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, field_validator
+
+from finagent.language.text import one_line
+from finagent.tools.formats import UNKNOWN
+
+# Names and headlines come from outside: they may hold no terminal escapes, and cannot start a line of their own.
+Line = Annotated[str, AfterValidator(one_line)]
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    columns: Sequence[Line]
+    rows: Sequence[Sequence[Line]]
+    links: Sequence[Line] = ()
+    """A web address for each row. The model is not shown them."""
+
+
+class Card(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    title: Line
+    headline: Line = ""
+    """The answer in one line."""
+    facts: dict[Line, Line] = {}
+    """Text by label. Facts that are unknown are left out."""
+    table: Table | None = None
+    series: Sequence[float] = ()
+    """Values to draw, oldest first. The model is not shown them."""
+    notes: Sequence[Line] = ()
+    source: Line = ""
+    """Source and time, filled in from the result's records."""
+
+    @field_validator("facts")
+    @classmethod
+    def _known(cls, facts: dict[str, str]) -> dict[str, str]:
+        return {label: text for label, text in facts.items() if text != UNKNOWN}
+
+    def lines(self) -> list[str]:
+        lines = [f"{self.title}: {self.headline}" if self.headline else self.title]
+        lines += [f"{label}: {text}" for label, text in self.facts.items()]
+        if self.table:
+            lines += [" | ".join(row) for row in (self.table.columns, *self.table.rows)]
+        return lines + [f"Note: {note}" for note in self.notes]
+
+
+def as_text(cards: Sequence[Card]) -> str:
+    sources = dict.fromkeys(f"Source: {card.source}" for card in cards if card.source)
+    return "\n".join([*(line for card in cards for line in card.lines()), *sources])
+
+
+def thinned(values: Sequence[float], size: int = 120) -> list[float]:
+    """At most `size` evenly spaced values, with the first and the last, for a card's series."""
+    if len(values) <= size:
+        return list(values)
+    return [values[round(step * (len(values) - 1) / (size - 1))] for step in range(size)]
