@@ -118,8 +118,8 @@ class Fetcher:
         return min(FRESH_LIFETIME, time.time() - self._started) if self.mode == "fresh" else lifetime
 
     def _send(self, load: Callable[[], Any]) -> Any:
-        if reason := self.recall("down"):
-            raise ProviderDown(reason)
+        if paused := self.recall("down"):
+            raise ProviderDown(paused["reason"], retry=paused["retry"], pause=paused["pause"])
         sent = _requests.get()
         retrying = Retrying(
             retry=retry_if_exception(lambda error: isinstance(error, ProviderDown) and error.retry),
@@ -132,7 +132,7 @@ class Fetcher:
             return retrying(load)
         except ProviderDown as error:
             if error.pause:
-                self.remember("down", str(error), error.pause)
+                self.remember("down", {"reason": str(error), "retry": error.retry, "pause": error.pause}, error.pause)
             raise
 
     def _reply(self, entry: Entry, *, cached: bool) -> Reply:

@@ -1,0 +1,294 @@
+"""A made-up market for demos and tests. It needs no network, is never cached and never stands in for real data."""
+
+from datetime import date, datetime, time, timedelta
+from functools import cache
+from typing import TypedDict
+
+import numpy as np
+
+from finagent.errors import NoData, UnknownSymbol
+from finagent.market import currencies, spans, symbols
+from finagent.market.providers import sample_prices as prices
+from finagent.market.providers.base import Provider
+from finagent.market.providers.sample_accounts import REPORTING_LAG, Accounts, quarter_end, weekday_from
+from finagent.market.providers.sample_prices import draw
+from finagent.market.records import (
+    Analysts,
+    Article,
+    Board,
+    Earnings,
+    Frequency,
+    Fund,
+    History,
+    Holding,
+    KeyStats,
+    Listing,
+    Matches,
+    MoverCategory,
+    News,
+    Point,
+    Quote,
+    Statement,
+    StatementName,
+)
+from finagent.market.spans import Span
+
+HEADLINES = (
+    "{} draws attention in a busy week of trading",
+    "Analysts differ on the outlook for {}",
+    "What the latest figures mean for {}",
+    "Three things to watch at {} this quarter",
+    "{}: a look back over the year",
+)
+SECTORS = ("Technology", "Financial services", "Healthcare", "Consumer", "Industrials", "Energy", "Utilities")
+OVERVIEW = "^GSPC ^DJI ^IXIC ^FTSE ^GDAXI ^N225 ^HSI ^BSESN ^NSEI EURUSD=X BTC-USD GC=F CL=F"
+# Movers and fund holdings are drawn from this many of a country's companies.
+UNIVERSE = 40
+
+
+class Stamp(TypedDict):
+    source: str
+    as_of: datetime
+    fetched_at: datetime
+
+
+class Sample(Provider):
+    name = "sample"
+    title = "Sample market"
+
+    def check(self) -> str:
+        return "made-up data; needs no network"
+
+    def quote(self, listing: Listing) -> Quote:
+        listing = _known(listing)
+        days, closes = prices.series(listing, spans.today())
+        previous, price = closes[-2:].tolist()
+        return Quote(
+            listing=listing,
+            price=price,
+            currency=_unit(listing),
+            change=round(price - previous, 12),
+            change_pct=round((price / previous - 1) * 100, 4),
+            previous_close=previous,
+            **_stamp(days[-1].item()),
+        )
+
+    def stats(self, listing: Listing) -> KeyStats:
+        listing, today = _known(listing), spans.today()
+        days, closes = prices.series(listing, today)
+        year_ago = spans.window_start("1Y", today)
+        year = closes[days >= np.datetime64(year_ago)]
+        day = [point.price for point in self.history(listing, Span("1D")).points]
+        price = day[-1]
+        figures: dict[str, object] = {}
+        if listing.kind in ("stock", "etf", "fund"):
+            accounts = Accounts(listing, today)
+            paid = sum(event.value for event in accounts.dividends(year_ago - timedelta(days=30))[-4:])
+            figures["dividend_yield_pct"] = round(paid / price * 100, 2) if paid else None
+        if listing.kind == "stock":
+            figures |= _valuation(listing, accounts, currencies.to_major(price, _unit(listing)), days[-1].item())
+        return KeyStats(
+            listing=listing,
+            currency=_unit(listing),
+            day_low=min(day),
+            day_high=max(day),
+            year_low=float(year.min()),
+            year_high=float(year.max()),
+            **_stamp(days[-1].item()),
+        ).model_copy(update=figures)
+
+    def history(self, listing: Listing, span: Span) -> History:
+        listing, today = _known(listing), spans.today()
+        days, closes = prices.series(listing, today)
+        first = int(np.searchsorted(days, np.datetime64(span.start or _start(span, today, days[-5:].tolist()))))
+        end = int(np.searchsorted(days, np.datetime64(span.end or today), side="right"))
+        if first >= end:
+            raise NoData(
+                f"The sample market has no prices for {listing.label} in {span}. "
+                f"Choose a period with a trading day from {days[0]} on."
+            )
+        previous = float(closes[first - 1]) if span.start is None and span.window in ("1D", "YTD") else None
+        dates: list[date] = days[first:end].tolist()
+        if previous and span.window == "1D":
+            ticks = prices.intraday(listing, dates[0], previous, float(closes[-1]))
+            points = [Point(day=dates[0], time=at, price=price) for at, price in ticks]
+        else:
+            points = [Point(day=day, price=price) for day, price in zip(dates, closes[first:end].tolist(), strict=True)]
+        return History(
+            listing=listing,
+            currency=_unit(listing),
+            points=tuple(points),
+            previous_close=previous,
+            dividends=Accounts(listing, dates[-1]).dividends(dates[0]),
+            splits=(),
+            **_stamp(dates[-1]),
+        )
+
+    def statement(self, listing: Listing, statement: StatementName, frequency: Frequency) -> Statement:
+        listing = _company(listing, "financial statements")
+        accounts = Accounts(listing, spans.today())
+        return Statement(
+            listing=listing,
+            statement=statement,
+            frequency=frequency,
+            currency=accounts.currency,
+            periods=accounts.periods(statement, frequency),
+            **_stamp(),
+        )
+
+    def news(self, listing: Listing) -> News:
+        listing = _known(listing)
+        articles = tuple(
+            Article(
+                title=f"Made-up headline: {headline.format(listing.name)}",
+                link=f"https://example.com/sample-news/{age + 1}",
+                publisher="Sample News",
+                published=str(spans.today() - timedelta(days=age)),
+            )
+            for age, headline in enumerate(HEADLINES)
+        )
+        return News(listing=listing, articles=articles, **_stamp())
+
+    def search(self, text: str) -> Matches:
+        return Matches(listings=tuple(symbols.search(text)), **_stamp())
+
+    def overview(self) -> Board:
+        quotes = tuple(self.quote(symbols.from_yahoo(symbol)) for symbol in OVERVIEW.split())
+        return Board(title="World markets", quotes=quotes, **_stamp())
+
+    def movers(self, category: MoverCategory, country: str) -> Board:
+        quotes = [self.quote(listing) for listing in _companies(country)]
+        if category in ("gainers", "losers"):
+            sign = 1 if category == "gainers" else -1
+            quotes = [quote for quote in quotes if (quote.change or 0) * sign > 0]
+            quotes.sort(key=lambda quote: -sign * (quote.change_pct or 0))
+        elif category == "most-active":
+            quotes.sort(key=lambda quote: -_volume(quote.listing, quote.as_of.date()))
+        if not quotes:
+            raise NoData(f"The sample market has no {category} in {country} today. Try another market, such as US.")
+        title = f"{category.replace('-', ' ').capitalize()} ({country})"
+        return Board(title=title, quotes=tuple(quotes[:10]), **_stamp(quotes[0].as_of.date()))
+
+    def analysts(self, listing: Listing) -> Analysts:
+        listing = _company(listing, "analyst ratings")
+        accounts, quote, symbol = Accounts(listing, spans.today()), self.quote(listing), listing.symbol
+        mean = quote.price * draw(symbol, "target", 0.98, 1.22)
+        most = {"strong buy": 10, "buy": 22, "hold": 15, "sell": 4, "strong sell": 2}
+        earnings = tuple(
+            Earnings(
+                quarter_end=quarter_end(quarter),
+                actual=accounts.eps(quarter),
+                estimate=round(accounts.eps(quarter) * draw(symbol, f"estimate {quarter}", 0.92, 1.04), 2),
+            )
+            for quarter in range(accounts.latest, accounts.latest - 4, -1)
+        )
+        return Analysts(
+            listing=listing,
+            currency=quote.currency,
+            price=quote.price,
+            ratings={rating: round(draw(symbol, rating, top / 5, top)) for rating, top in most.items()},
+            target_low=round(mean * 0.75, 2),
+            target_mean=round(mean, 2),
+            target_high=round(mean * 1.2, 2),
+            earnings=earnings,
+            earnings_currency=accounts.currency,
+            next_earnings=weekday_from(quarter_end(accounts.latest + 1) + REPORTING_LAG),
+            **_stamp(),
+        )
+
+    def fund(self, listing: Listing) -> Fund:
+        listing = _known(listing)
+        if listing.kind not in ("etf", "fund"):
+            raise NoData(f"{listing.label} is not a fund, so it has no holdings. Name an ETF or a mutual fund.")
+        symbol = listing.symbol
+        held = sorted(_companies(listing.country) or _companies("US"), key=lambda each: draw(symbol, each.symbol, 0, 1))
+        top = draw(symbol, "top", 4, 9)
+        weights = [draw(symbol, sector, 0.7, 1) / (rank + 1) for rank, sector in enumerate(SECTORS)]
+        return Fund(
+            listing=listing,
+            holdings=tuple(
+                Holding(name=each.name, symbol=each.symbol, weight_pct=round(top * 0.85**rank, 2))
+                for rank, each in enumerate(held[:10])
+            ),
+            sectors_pct={
+                name: round(part / sum(weights) * 100, 2) for name, part in zip(SECTORS, weights, strict=True)
+            },
+            expense_ratio_pct=round(draw(symbol, "expense", 0.03, 0.4), 2),
+            category="Sample fund",
+            **_stamp(),
+        )
+
+    def peers(self, listing: Listing) -> Matches:
+        return Matches(listings=tuple(symbols.same_industry(_company(listing, "peers"))), **_stamp())
+
+
+def _known(listing: Listing) -> Listing:
+    directory = _directory()
+    base, _, quote = listing.symbol.rpartition("-")
+    if listing.kind == "currency" and prices.per_dollar(base) and prices.per_dollar(quote):
+        return listing.model_copy(update={"currency": quote})
+    if listing.kind == "crypto" and f"{base}-USD" in directory and prices.per_dollar(quote):
+        return listing.model_copy(update={"currency": quote})
+    if found := directory.get(listing.symbol) or directory.get(listing.yahoo):
+        return found
+    near = symbols.misspelt(listing.ticker)
+    advice = f"Did you mean {near[0].label}?" if near else "Try a large company or fund, or use live data."
+    raise UnknownSymbol(f"{listing.label} is not in the sample market. {advice}")
+
+
+def _company(listing: Listing, wanted: str) -> Listing:
+    listing = _known(listing)
+    if listing.kind != "stock":
+        raise NoData(f"{listing.label} is not a company, so it has no {wanted}. Ask for its price or history.")
+    return listing
+
+
+@cache
+def _directory() -> dict[str, Listing]:
+    return {key: listing for listing in reversed(symbols.listings()) for key in (listing.yahoo, listing.symbol)}
+
+
+@cache
+def _companies(country: str | None) -> list[Listing]:
+    local = {
+        each.name: each for each in reversed(symbols.listings()) if (each.kind, each.country) == ("stock", country)
+    }
+    return sorted(local.values(), key=lambda each: draw(each.symbol, "universe", 0, 1))[:UNIVERSE]
+
+
+def _valuation(listing: Listing, accounts: Accounts, price: float, day: date) -> dict[str, object]:
+    balance, eps, cap = accounts.balance(accounts.latest), accounts.trailing_eps, price * accounts.shares
+    return {
+        "market_cap": cap,
+        "market_cap_currency": accounts.currency,
+        "enterprise_value": cap + balance["total_debt"] - balance["cash"],
+        "eps": eps,
+        "eps_currency": accounts.currency,
+        "pe_ratio": round(price / eps, 2),
+        "forward_pe": round(price / sum(accounts.eps(accounts.latest + ahead) for ahead in range(1, 5)), 2),
+        "price_to_book": round(cap / balance["total_equity"], 2),
+        "beta": round(prices.shape(listing).beta, 2),
+        "volume": _volume(listing, day),
+        "average_volume": accounts.shares * 0.005,
+        "shares_outstanding": accounts.shares,
+        "profile": {"Website": "https://example.com"},
+    }
+
+
+def _volume(listing: Listing, day: date) -> float:
+    return round(Accounts(listing, day).shares * draw(listing.symbol, f"volume {day}", 0.003, 0.007), 0)
+
+
+def _start(span: Span, today: date, last_five: list[date]) -> date:
+    fixed = {"1D": last_five[-1], "5D": last_five[0], "MAX": prices.FIRST_DAY, "YTD": date(last_five[-1].year, 1, 1)}
+    return fixed.get(span.window) or spans.window_start(span.window, today)
+
+
+def _unit(listing: Listing) -> str:
+    return {"index": "points", "yield": "%"}.get(listing.kind) or listing.currency or "USD"
+
+
+def _stamp(day: date | None = None) -> Stamp:
+    now = datetime.now().astimezone().replace(second=0, microsecond=0)
+    as_of = min(now, datetime.combine(day, time(16)).astimezone()) if day else now
+    return Stamp(source=Sample.name, as_of=as_of, fetched_at=now)
