@@ -1,0 +1,62 @@
+"""Boards: the instruments that stand for a country, a region or a kind of market."""
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+from finagent.market.exchanges import find_exchange
+from finagent.market.records import Listing
+from finagent.market.symbols import from_google
+from finagent.market.symbols.text import key, rows, without_possessive
+
+_AROUND = re.compile(
+    r"^(?:(?:major|main|stock|share|markets?|stocks|shares|indexes|indices|in|of|the) )+"
+    r"|(?: (?:stock|share|equity|markets?|stocks|shares|equities|exchanges?|index|indexes|indices|prices|overview))+$"
+)
+
+
+class Place(NamedTuple):
+    name: str
+    country: str | None
+    listings: tuple[Listing, ...]
+
+
+def find_place(text: str) -> Place | None:
+    """The board of a country (by name, adjective, code, city or exchange), a region or a kind of market."""
+    words = key(" ".join(map(without_possessive, text.split())))
+    for phrase in (words, _AROUND.sub("", words)):
+        if name := _names().get(phrase):
+            return _place(name)
+        if exchange := find_exchange(phrase):
+            return _place(_names()[exchange.country.lower()])
+    return None
+
+
+def home_index(country: str | None) -> Listing | None:
+    """The benchmark for a listing in the country with this ISO code."""
+    place = find_place(country) if country else None
+    if place is None or place.country is None:
+        return None
+    # India's board opens with the Sensex, but its funds and analysts measure against the Nifty.
+    return place.listings[1 if place.country == "IN" else 0]
+
+
+@cache
+def _rows() -> dict[str, list[str]]:
+    return {name: fields for _, (name, *fields) in rows("places")}
+
+
+@cache
+def _names() -> dict[str, str]:
+    return {
+        key(alias): name
+        for name, (code, _, aliases) in _rows().items()
+        for alias in (name, code, *aliases.split(", "))
+        if alias
+    }
+
+
+@cache
+def _place(name: str) -> Place:
+    code, symbols, _ = _rows()[name]
+    return Place(name, code or None, tuple(map(from_google, symbols.split())))
