@@ -62,6 +62,12 @@ class MarketSettings(Section):
     def _country_code(cls, value: Any) -> Any:
         return value.upper().replace("UK", "GB") if isinstance(value, str) else value
 
+    @field_validator("providers", mode="before")
+    @classmethod
+    def _plain_list(cls, value: Any) -> Any:
+        # A shell strips the quotes from ["serpapi", "yahoo"], and people leave the brackets out.
+        return re.findall(r"\w+", value.lower()) if isinstance(value, str) else value
+
     @field_validator("providers")
     @classmethod
     def _sample_stands_alone(cls, value: tuple[str, ...] | None) -> tuple[str, ...] | None:
@@ -130,7 +136,10 @@ class Settings(BaseSettings):
     @field_validator("home")
     @classmethod
     def _expand(cls, value: Path) -> Path:
-        return value.expanduser().absolute()
+        try:
+            return value.expanduser().absolute()
+        except RuntimeError:
+            raise ValueError("use a full path") from None
 
     @property
     def cache_folder(self) -> Path:

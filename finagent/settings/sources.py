@@ -25,6 +25,7 @@ PREFIX = "FINAGENT_"
 UNPREFIXED = ("ollama_host", "openai_api_key", "openai_base_url", "serpapi_api_key")
 KEY_SENT_TO = {"openai_base_url": "openai_api_key", "market.serpapi_url": "serpapi_api_key"}
 MAX_FILE_BYTES = 1_000_000
+OUR_VARIABLE = re.compile(r"FINAGENT_[A-Z_]+|SERPAPI_API_KEY")
 OUR_TEXT = re.compile(r"finagent|serpapi|\[(market|selection)\b|(ollama|openai):", re.IGNORECASE)
 
 
@@ -56,10 +57,10 @@ def read_layers(arguments: Mapping[str, Any], names: Collection[str]) -> list[La
         Layer(".env", _dotenv(names), trusted=False, variables=True),
     ]
     if chosen := _first(layers, "config"):
-        path = Path(chosen.values["config"]).expanduser()
+        path = _path(chosen, "config")
         layers.append(Layer(str(path), _flatten(_toml(path), names), chosen.trusted))
     home = _first(layers, "home")
-    stored = Path(home.values["home"] if home else default_home()).expanduser() / "config.toml"
+    stored = (_path(home, "home") if home else default_home()) / "config.toml"
     local = Path("config.toml")
     if not chosen and local.is_file() and local.resolve() != stored.resolve():
         layers.append(Layer("./config.toml", _local_toml(local, names), trusted=False))
@@ -98,6 +99,13 @@ def _redirect(layer: Layer, url: str, key: str) -> SettingsError:
     )
 
 
+def _path(layer: Layer, name: str) -> Path:
+    try:
+        return Path(layer.values[name]).expanduser()
+    except (TypeError, RuntimeError):
+        raise SettingsError(f"{layer.spell(name)} in {layer.origin} is not valid: use a full path.") from None
+
+
 def _first(layers: list[Layer], name: str) -> Layer | None:
     return next((layer for layer in layers if name in layer.values), None)
 
@@ -110,14 +118,15 @@ def _flatten(values: Mapping[str, Any], names: Collection[str]) -> dict[str, Any
             flat |= {f"{name}.{field}".lower(): item for field, item in section.items()}
         else:
             flat[name.lower()] = value
-    return flat
+    return {name: value for name, value in flat.items() if value != ""}
 
 
 def _variables(variables: Mapping[str, str | None], names: Collection[str]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for variable, value in variables.items():
         name = variable.lower().removeprefix(PREFIX.lower()).replace("__", ".")
-        ours = variable.upper().startswith(PREFIX) and (name in names or "." in name)
+        # A near miss is kept so that it gets refused: FINAGENT_MARKET_PROVIDERS must not be passed over in silence.
+        ours = variable.upper().startswith(PREFIX) and ("." in name or get_close_matches(name, list(names), cutoff=0.8))
         if value and value.strip() and (ours or name in UNPREFIXED):
             try:
                 found[name] = json.loads(value) if value.lstrip().startswith("[") else value.strip()
@@ -132,7 +141,19 @@ def _dotenv(names: Collection[str]) -> dict[str, Any]:
     except SettingsError:
         return {}
     # No ${VARIABLE} expansion: it would let the file pass off a key from the environment as its own.
-    return _variables({line.key: line.value for line in parse_stream(io.StringIO(text)) if line.key}, names)
+    lines: dict[str, str] = {}
+    for line in parse_stream(io.StringIO(text)):
+        if line.key and line.value is not None:
+            lines[line.key] = line.value
+        elif (line.error or line.key) and (meant := OUR_VARIABLE.search(line.original.string)):
+            log.warning("A line of .env is ignored, as it cannot be read. Write it as %s=VALUE.", meant[0])
+    values = _variables(lines, names)
+    # Other programs use these names too, and what they leave in them must not stop this one.
+    for name in UNPREFIXED:
+        if name in values and re.search(r"\s|\$\{|^<.*>$", str(values[name])):
+            log.warning("%s in .env is ignored, as it holds a placeholder. Put the value itself there.", name.upper())
+            del values[name]
+    return values
 
 
 def _local_toml(path: Path, names: Collection[str]) -> dict[str, Any]:
@@ -177,4 +198,5 @@ def _read(path: Path) -> str:
         text = raw.decode("utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
     except UnicodeDecodeError:
         text = raw.decode("cp1252", errors="replace")
-    return re.sub(r"\r\n?", "\n", text)
+    # Text pasted from a web page brings no-break spaces with it.
+    return re.sub(r"\r\n?", "\n", text).replace("\N{NO-BREAK SPACE}", " ")
