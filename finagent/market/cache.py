@@ -19,6 +19,7 @@ SCHEMA = """
 PRAGMA auto_vacuum = FULL;
 CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, stored REAL NOT NULL, value BLOB NOT NULL);
 """
+SIZE = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
 EVICT = """
 DELETE FROM entries WHERE key IN (
     SELECT key FROM (SELECT key, SUM(LENGTH(value) + LENGTH(key) + 64) OVER (ORDER BY stored DESC) AS used FROM entries)
@@ -54,9 +55,9 @@ class Cache:
 
         def write(db: sqlite3.Connection) -> None:
             db.execute("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", (key, time.time(), packed))
-            if self.path.stat().st_size + len(packed) > self._max_bytes:
-                # Leave room for SQLite's part-filled pages, and so that not every write has to evict.
-                db.execute(EVICT, (self._max_bytes * 0.6,))
+            if db.execute(SIZE).fetchone()[0] > self._max_bytes:
+                # SQLite's pages can be half empty. What is left over spares the next writes from evicting too.
+                db.execute(EVICT, (self._max_bytes * 0.4,))
 
         self._run(write)
 
