@@ -1,0 +1,246 @@
+"""Every request to Yahoo: plain JSON out, or a `MarketError`. yfinance takes a second to import, so it is loaded late.
+
+Search, news and screens use yfinance's public calls. Quotes, summaries, charts and statements use its request layer,
+which still does the browser impersonation, cookie and crumb, because `Ticker` loses what a right answer needs: `info`
+sends three requests in a row and merges fields of different units, statements and dividends drop their currency, and
+`history` reports a server error as a missing ticker.
+"""
+
+import logging
+import re
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from finagent.errors import MarketError, ProviderDown, Unsupported
+from finagent.market.providers.yahoo.fields import Json, dig, rows
+
+log = logging.getLogger(__name__)
+
+QUERY1 = "https://query1.finance.yahoo.com"
+QUERY2 = "https://query2.finance.yahoo.com"
+STATEMENTS_SINCE = 1483142400  # 2016-12-31. Yahoo sends four years or five quarters, however early this is.
+# Where a country has several, the exchanges that leave out second listings and over-the-counter trading.
+MAIN_EXCHANGES = {
+    "AU": ["ASX"], "CA": ["TOR"], "DE": ["GER"], "FR": ["PAR"], "GB": ["LSE"], "IN": ["NSI"], "IT": ["MIL"],
+    "JP": ["JPX"], "NL": ["AMS"], "US": ["NMS", "NGM", "NCM", "NYQ", "ASE"],
+}  # fmt: skip
+
+_setup = threading.Lock()
+
+
+class TimedOut(ProviderDown):
+    pass
+
+
+class Client:
+    def __init__(self, folder: Path, timeout: float) -> None:
+        self._folder = folder
+        self._timeout = timeout
+
+    def quotes(self, symbols: Sequence[str]) -> list[Json]:
+        """A row for each symbol that Yahoo knows."""
+        params = {"symbols": ",".join(symbols), "formatted": "false", "lang": "en-US", "region": "US"}
+        return self._results(f"{QUERY1}/v7/finance/quote", params, "quoteResponse")
+
+    def summary(self, symbol: str, modules: Sequence[str]) -> Json:
+        """The modules that Yahoo has for the symbol, by name; possibly none."""
+        params = {"modules": ",".join(modules), "formatted": "false", "symbol": symbol, "lang": "en-US", "region": "US"}
+        found = self._results(f"{QUERY2}/v10/finance/quoteSummary/{_escape(symbol)}", params, "quoteSummary")
+        return {name: found[0][name] for name in modules if name in found[0]} if found else {}
+
+    def chart(self, symbol: str, params: Json) -> Json:
+        """Empty for an unknown symbol."""
+        params = {**params, "includePrePost": "false", "events": "div,splits,capitalGains"}
+        # This endpoint needs no crumb and is the last to fail, so its failure pauses the provider.
+        found = self._results(f"{QUERY2}/v8/finance/chart/{_escape(symbol)}", params, "chart", pause=60)
+        return found[0] if found else {}
+
+    def timeseries(self, symbol: str, frequency: str, names: Sequence[str]) -> dict[str, list[Json]]:
+        """The reported points of each statement line that has any."""
+        const = self._yfinance().const
+        # Yahoo leaves some lines empty under their names and serves them under codes, which yfinance keeps track of.
+        codes, suffix = (
+            const.fundamentals_v2_fallback_keys["financials"],
+            const.fundamentals_v2_period_suffix[frequency],
+        )
+        types = {f"{codes[name]}_{suffix}": name for name in names if name in codes}
+        types |= {frequency + name: name for name in names}
+        params = {"symbol": symbol, "type": ",".join(types), "period1": STATEMENTS_SINCE, "period2": int(time.time())}
+        url = f"{QUERY2}/ws/fundamentals-timeseries/v1/finance/timeseries/{_escape(symbol)}"
+        sent = {kind: rows(points) for row in self._results(url, params, "timeseries") for kind, points in row.items()}
+        return {name: sent[kind] for kind, name in types.items() if sent.get(kind)}
+
+    def search(self, text: str) -> Json:
+        def call(yf: Any) -> Any:
+            # yfinance would repeat its last reply to this search for ever, even an error.
+            yf.data.YfData.cache_get.cache_clear()
+            return yf.Search(text, max_results=12, news_count=20, lists_count=0, timeout=self._timeout).response
+
+        reply = self._run(call)
+        if "quotes" not in reply and "news" not in reply:
+            raise _unreadable()
+        return {"quotes": rows(reply.get("quotes")), "news": rows(reply.get("news"))}
+
+    def news(self, symbol: str) -> list[Json]:
+        return rows(self._run(lambda yf: yf.Ticker(symbol).get_news(count=20)))
+
+    def predefined_screen(self, name: str) -> list[Json]:
+        return rows(self._run(lambda yf: yf.screen(name, count=25).get("quotes")))
+
+    def screen(
+        self, country: str, conditions: Sequence[tuple[str, str, Any]], sort: str, ascending: bool
+    ) -> list[Json]:
+        """A country's stocks that meet every (field, operator, value)."""
+
+        def call(yf: Any) -> Any:
+            known = yf.const.EQUITY_SCREENER_EQ_MAP
+            if country.lower() not in known["region"]:
+                raise Unsupported(f"Yahoo Finance has no stock lists for {country}. Try another country.")
+            parts = [yf.EquityQuery("eq", ["region", country.lower()])]
+            if country in MAIN_EXCHANGES:
+                parts.append(yf.EquityQuery("is-in", ["exchange", *MAIN_EXCHANGES[country]]))
+            for field, operator, value in conditions:
+                spelt = _screener_industry(value, known["industry"]) if field == "industry" else value
+                parts.append(yf.EquityQuery(operator, [field, spelt]))
+            return yf.screen(yf.EquityQuery("and", parts), size=25, sortField=sort, sortAsc=ascending).get("quotes")
+
+        return rows(self._run(call))
+
+    def _results(self, url: str, params: Json, envelope: str, pause: float = 0) -> list[Json]:
+        response = self._run(lambda yf: yf.data.YfData().get(url, params=params, timeout=self._timeout))
+        try:
+            body = dig(response.json(), envelope)
+        except ValueError:
+            body = None
+        status, error = response.status_code, dig(body, "error")
+        # Only Yahoo's own words say that there is nothing; a bare 404 may be a proxy's, or a retired endpoint.
+        if status < 500 and dig(error, "code") == "Not Found":
+            return []
+        if status == 400 and "Data doesn't exist" in str(dig(error, "description")):
+            return [{"meta": {}}]
+        if status >= 400:
+            raise _refusal(status, pause)
+        if error or not isinstance(body, dict):
+            raise _unreadable(pause)
+        return rows(body.get("result"))
+
+    def _run(self, call: Callable[[Any], Any]) -> Any:
+        """Apply the timeout to the whole call: yfinance's own is for each step of its handshake, or fixed at 30 s."""
+        yf = self._yfinance()
+        outcome: Future[Any] = Future()
+
+        def work() -> None:
+            try:
+                outcome.set_result(_surviving_cookie_store(call, yf))
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        # A daemon, unlike an executor's thread, does not hold up the program's exit.
+        threading.Thread(target=work, name="yahoo", daemon=True).start()
+        if not wait([outcome], self._timeout).done:
+            raise self._timed_out()
+        try:
+            return outcome.result()
+        except MarketError:
+            raise
+        except Exception as error:  # yfinance wraps neither its two HTTP clients' errors nor its parsers'
+            log.debug("yfinance failed with %s", type(error).__name__)
+            raise self._translate(error, yf) from None
+
+    def _translate(self, error: Exception, yf: Any) -> ProviderDown:
+        if isinstance(error, yf.exceptions.YFRateLimitError):
+            return _refusal(429)
+        if (status := getattr(getattr(error, "response", None), "status_code", None) or 0) >= 400:
+            return _refusal(status)
+        # Without curl_cffi, yfinance's handler for a failed handshake fails too, and hides the cause.
+        cause = error.__context__ if isinstance(error, AttributeError) else error
+        if "Timeout" in type(cause).__name__:
+            return self._timed_out()
+        if isinstance(cause, OSError) and not isinstance(cause, ValueError):
+            return ProviderDown("Yahoo Finance could not be reached. Check the network connection and try again.")
+        return _unreadable()
+
+    def _timed_out(self) -> TimedOut:
+        return TimedOut(
+            f"Yahoo Finance did not answer within {self._timeout:g} seconds. Try again, or raise market.timeout."
+        )
+
+    def _yfinance(self) -> Any:
+        with _setup:
+            logger = logging.getLogger("yfinance")
+            if not logger.handlers:
+                logger.addHandler(logging.NullHandler())
+                logger.propagate = False
+            import yfinance
+
+            if yfinance.cache.get_cookie_cache().initialised == -1:
+                _open_cookie_store(yfinance, self._folder)
+            return yfinance
+
+
+def _open_cookie_store(yf: Any, folder: Path) -> None:
+    """The stored cookie saves each run one request. It is not worth a failure, so a bad store is done without."""
+    yf.set_tz_cache_location(str(folder))
+    store = yf.cache.get_cookie_cache()
+    try:
+        stored = store.lookup("curlCffi")
+        # yfinance counts on this shape, and would fail every request on any other.
+        for paths in stored["cookie"].values() if stored else ():
+            float(paths["/"]["A3"].expires)
+    except Exception as error:
+        log.debug("The Yahoo cookie store failed: %s", error)
+        store.dummy, store.initialised = True, 0
+        if "locked" not in str(error):
+            with suppress(OSError):
+                for path in folder.glob("cookies.db*"):
+                    path.unlink()
+
+
+def _surviving_cookie_store(call: Callable[[Any], Any], yf: Any) -> Any:
+    try:
+        return call(yf)
+    except Exception as error:
+        if type(error).__module__ not in ("peewee", "sqlite3"):
+            raise
+        yf.cache.get_cookie_cache().dummy = True
+        return call(yf)
+
+
+def _screener_industry(industry: str, by_sector: dict[str, set[str]]) -> str:
+    """Profiles and the screener punctuate the same industries differently."""
+    words = re.findall(r"\w+", industry.lower())
+    for name in set().union(*by_sector.values()):
+        if re.findall(r"\w+", name.lower()) == words:
+            return str(name)
+    raise Unsupported(f"Yahoo Finance has no list of companies in {industry}. Name the ones to compare.")
+
+
+def _escape(symbol: str) -> str:
+    return quote(symbol, safe="=")
+
+
+def _refusal(status: int, pause: float = 0) -> ProviderDown:
+    if status == 429:
+        return ProviderDown("Yahoo Finance's rate limit was reached. Wait a few minutes and try again.", retry=True)
+    if status >= 500:
+        return ProviderDown(
+            f"Yahoo Finance is down (HTTP {status}). Try again in a few minutes.", retry=True, pause=pause
+        )
+    return ProviderDown(
+        f"Yahoo Finance refused the request (HTTP {status}). Try again later; if it lasts, upgrade yfinance.",
+        pause=pause,
+    )
+
+
+def _unreadable(pause: float = 0) -> ProviderDown:
+    return ProviderDown(
+        "Yahoo Finance sent a reply that could not be read. Try again later; if it lasts, upgrade yfinance.",
+        retry=True,
+        pause=pause,
+    )

@@ -1,0 +1,289 @@
+"""Which requests answer each question, and what to do when only some of them work."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from contextvars import copy_context
+from itertools import count
+from typing import Any, NoReturn
+
+from finagent.errors import MarketError, NoData, ProviderDown, UnknownSymbol, Unsupported
+from finagent.market.fetching import Fetcher, Reply
+from finagent.market.providers.base import Provider
+from finagent.market.providers.yahoo import charts, financials, summaries
+from finagent.market.providers.yahoo.articles import parse_articles
+from finagent.market.providers.yahoo.client import Client, TimedOut
+from finagent.market.providers.yahoo.fields import SECURITIES, Json, currency_code, dig, listing_of, text
+from finagent.market.providers.yahoo.quotes import has_price, parse_listings, parse_quote, parse_quotes
+from finagent.market.records import (
+    Analysts,
+    Board,
+    Frequency,
+    Fund,
+    History,
+    KeyStats,
+    Listing,
+    Matches,
+    MoverCategory,
+    News,
+    Quote,
+    Statement,
+    StatementName,
+)
+from finagent.market.spans import Span, today
+from finagent.settings import Settings
+
+# The title, Yahoo's ready-made US screen, and the field and direction (1 is highest first) for other countries.
+MOVERS = {
+    "gainers": ("Top gainers", "day_gainers", "percentchange", 1),
+    "losers": ("Top losers", "day_losers", "percentchange", -1),
+    "most-active": ("Most active", "most_actives", "dayvolume", 1),
+}
+# Without a floor, the lists are all penny stocks that hardly trade.
+LIQUID = [("intradaymarketcap", "gte", 2_000_000_000), ("dayvolume", "gt", 15_000)]
+
+
+class Yahoo(Provider):
+    name = "yahoo"
+    title = "Yahoo Finance"
+
+    def __init__(self, settings: Settings, fetcher: Fetcher) -> None:
+        super().__init__(settings, fetcher)
+        self._client = Client(settings.cache_folder / "yfinance", settings.market.timeout)
+
+    def check(self) -> str:
+        row = self._load_row("AAPL", last_try=True)
+        if not has_price(row):
+            raise ProviderDown("Yahoo Finance answers without prices. Try again later; if it lasts, upgrade yfinance.")
+        return "answers with prices only, no statistics" if _is_from_chart(row) else "answers, and needs no key"
+
+    def quote(self, listing: Listing) -> Quote:
+        reply = self._row(listing)
+        return parse_quote(reply.data, listing, reply.provenance)
+
+    def stats(self, listing: Listing) -> KeyStats:
+        details, notes = None, []
+        with ThreadPoolExecutor(1) as pool:
+            # Other kinds have no summary, and each 404 makes yfinance redo its handshake while every thread waits.
+            if listing.kind in SECURITIES:
+                pending = pool.submit(copy_context().run, self._summary, listing, summaries.STATS_MODULES, True)
+            reply = self._row(listing)
+            if listing.kind in SECURITIES:
+                with suppress(MarketError):
+                    details = pending.result()
+        if not has_price(reply.data):
+            raise NoData(f"Yahoo Finance has no statistics for {listing.label}. It may no longer trade.")
+        if listing.kind in SECURITIES and details is None:
+            notes.append("Yahoo Finance answered only in part, so the profile and some statistics are missing.")
+        provenance = reply.provenance.copy()
+        provenance["cached"] &= details is None or details.provenance["cached"]
+        return summaries.parse_stats(reply.data, details.data if details else {}, listing, provenance, notes)
+
+    def history(self, listing: Listing, span: Span) -> History:
+        params = charts.chart_params(span, today())
+        reply = self.fetcher.get(
+            f"chart/{listing.yahoo}/{params.get('range') or span}",
+            "quote" if params.get("range") == "1d" else "history",
+            lambda: self._client.chart(listing.yahoo, params),
+            lambda chart: bool(chart.get("timestamp")),
+        )
+        if not reply.data:
+            self._nothing(listing, "price history")
+        return charts.parse_history(reply.data, listing, span, reply.provenance)
+
+    def statement(self, listing: Listing, statement: StatementName, frequency: Frequency) -> Statement:
+        if listing.kind not in SECURITIES:
+            raise NoData(f"{listing.label} is not a company, so it has no financial statements.")
+        reply = self.fetcher.get(
+            f"statements/{listing.yahoo}/{frequency}",
+            "statements",
+            lambda: self._client.timeseries(listing.yahoo, frequency, financials.SERIES),
+            bool,
+        )
+        found = financials.parse_statement(reply.data, listing, statement, frequency, reply.provenance)
+        if found is None:
+            advice = " Try the annual one." if frequency == "quarterly" and listing.kind == "stock" else ""
+            self._nothing(listing, f"{frequency} {statement.replace('_', ' ')}", advice)
+        row = self._row_if_any(listing) if _is_unnamed(listing) or not found.currency else {}
+        return found.model_copy(
+            update={
+                "listing": listing_of(row, listing) if row else listing,
+                "currency": found.currency or currency_code(row.get("financialCurrency")),
+            }
+        )
+
+    def news(self, listing: Listing) -> News:
+        if _is_unnamed(listing) and (row := self._row_if_any(listing)):
+            listing = listing_of(row, listing)
+
+        def load() -> list[Json]:
+            with suppress(ProviderDown):
+                if parse_articles(stories := self._client.news(listing.yahoo), listing):
+                    return stories
+            return list(self._client.search(listing.yahoo)["news"])
+
+        reply = self.fetcher.get(f"news/{listing.yahoo}", "news", load, bool)
+        if not (articles := parse_articles(reply.data, listing)):
+            self._nothing(listing, "recent news")
+        return News(**reply.provenance, as_of=reply.fetched_at, listing=listing, articles=articles)
+
+    def search(self, text: str) -> Matches:
+        key = f"search/{text.casefold()}"
+        reply = self.fetcher.get(key, "reference", lambda: self._client.search(text)["quotes"], bool)
+        return Matches(**reply.provenance, as_of=reply.fetched_at, listings=tuple(parse_listings(reply.data)))
+
+    def movers(self, category: MoverCategory, country: str) -> Board:
+        if category not in MOVERS:
+            raise Unsupported("Yahoo Finance has no list of climate leaders. Ask for gainers, losers or most active.")
+        title, predefined, field, direction = MOVERS[category]
+
+        def load() -> list[Json]:
+            if country == "US":
+                return self._client.predefined_screen(predefined)
+            return self._client.screen(
+                country, [*LIQUID, (field, "gt" if direction > 0 else "lt", 0)], field, direction < 0
+            )
+
+        reply = self.fetcher.get(f"movers/{country}/{category}", "quote", load, bool)
+        quotes = [quote for quote in parse_quotes(reply.data, reply.provenance) if _is_local(quote.listing, country)]
+        market = _country_name(country)
+        if not quotes:
+            raise NoData(f"Yahoo Finance lists no {title.lower()} for {market} now. Try again once the market trades.")
+        return Board(
+            **reply.provenance,
+            as_of=max(quote.as_of for quote in quotes),
+            notes=(
+                "Companies worth at least 2 billion USD." if country == "US" else "Larger, regularly traded companies.",
+            ),
+            title=f"{title}: {market}" + ("" if market == country else f" ({country})"),
+            quotes=tuple(quotes),
+        )
+
+    def analysts(self, listing: Listing) -> Analysts:
+        if listing.kind not in SECURITIES:
+            raise NoData(f"{listing.label} is not a company, so it has no analyst ratings.")
+        reply = self._summary(listing, summaries.ANALYST_MODULES)
+        if not reply.data:
+            self._nothing(listing, "analyst coverage")
+        row = reply.data["price"] if dig(reply.data, "price", "currency") else self._row(listing).data
+        return summaries.parse_analysts(row, reply.data, listing, reply.provenance)
+
+    def fund(self, listing: Listing) -> Fund:
+        if listing.kind not in SECURITIES:
+            raise NoData(f"{listing.label} is not a fund. Name an ETF or a mutual fund, such as SPY.")
+        reply = self._summary(listing, summaries.FUND_MODULES)
+        if not reply.data:
+            self._nothing(listing, "holdings", " Name an ETF or a mutual fund, such as SPY.")
+        return summaries.parse_fund(reply.data, listing, reply.provenance)
+
+    def peers(self, listing: Listing) -> Matches:
+        if listing.kind != "stock":
+            raise NoData(f"{listing.label} is not a company, so it has no industry peers.")
+        industry = text(dig(self._summary(listing, summaries.STATS_MODULES).data, "assetProfile", "industry"))
+        if not industry:
+            self._nothing(listing, "industry", " Name the companies to compare.")
+        listing = listing_of(self._row_if_any(listing), listing)
+        country = listing.country or "US"
+        reply = self.fetcher.get(
+            f"peers/{country}/{industry}",
+            "reference",
+            lambda: self._client.screen(country, [("industry", "eq", industry)], "intradaymarketcap", False),
+            bool,
+        )
+        # Share classes and preferred shares come as rows of their own, under the company's name.
+        companies: dict[str, Listing] = {}
+        for peer in parse_listings(reply.data):
+            if peer.name != listing.name and peer.yahoo != listing.yahoo and _is_local(peer, country):
+                companies.setdefault(peer.name, peer)
+        market = _country_name(country)
+        if not companies:
+            raise NoData(f"Yahoo Finance lists no other company in {industry} for {market}. Name the ones to compare.")
+        return Matches(
+            **reply.provenance,
+            as_of=reply.fetched_at,
+            notes=(f"{industry}, {market}, largest first.",),
+            listings=tuple(companies.values()),
+        )
+
+    def _row(self, listing: Listing) -> Reply:
+        """The one reply behind a listing's quote and most of its statistics."""
+        tries = count()
+        reply = self.fetcher.get(
+            f"quote/{listing.yahoo}",
+            "quote",
+            lambda: self._load_row(listing.yahoo, last_try=next(tries) >= self.settings.market.retries),
+            has_price,
+        )
+        if not reply.data:
+            raise UnknownSymbol(f"Yahoo Finance does not know {listing.yahoo}. Check the spelling, or search by name.")
+        return reply
+
+    def _row_if_any(self, listing: Listing) -> Json:
+        try:
+            return dict(self._row(listing).data)
+        except MarketError:
+            return {}
+
+    def _load_row(self, symbol: str, *, last_try: bool) -> Json:
+        """Empty for an unknown symbol. The chart needs no crumb, so it often answers when the quote endpoint will not."""
+        row: Json = {}
+        failure = None
+        try:
+            row = next((row for row in self._client.quotes([symbol]) if row.get("symbol") == symbol), {})
+        except ProviderDown as error:
+            if isinstance(error, TimedOut) or (error.retry and not last_try):
+                raise
+            failure = error
+        if has_price(row):
+            return row
+        chart = self._client.chart(symbol, charts.chart_params(Span("1M"), today()))
+        if not chart and failure and failure.retry:
+            raise failure
+        return charts.quote_row(chart) if chart else row
+
+    def _summary(self, listing: Listing, modules: Sequence[str], optional: bool = False) -> Reply:
+        def load() -> Json:
+            return self._client.summary(listing.yahoo, modules)
+
+        key = f"summary/{listing.yahoo}/{','.join(modules)}"
+        return self.fetcher.get(key, "stats", _without_pause(load) if optional else load, bool)
+
+    def _nothing(self, listing: Listing, what: str, advice: str = "") -> NoReturn:
+        """Most endpoints answer alike for an unknown symbol and for one without such data. The quote tells which."""
+        try:
+            listing = listing_of(self._row(listing).data, listing)
+        except (NoData, ProviderDown):
+            pass
+        raise NoData(f"Yahoo Finance has no {what} for {listing.label}.{advice}")
+
+
+def _without_pause(load: Callable[[], Any]) -> Callable[[], Any]:
+    """For a request that the answer can do without, whose failure must not shut out the others."""
+
+    def attempt() -> Any:
+        try:
+            return load()
+        except ProviderDown as error:
+            error.pause = 0
+            raise
+
+    return attempt
+
+
+def _is_from_chart(row: Json) -> bool:
+    return "instrumentType" in row
+
+
+def _is_unnamed(listing: Listing) -> bool:
+    return listing.name in (listing.symbol, listing.ticker, listing.yahoo)
+
+
+def _is_local(listing: Listing, country: str) -> bool:
+    """London also quotes thousands of foreign shares, under codes that start with 0."""
+    return listing.country in (country, None) and not (country == "GB" and listing.yahoo.startswith("0"))
+
+
+def _country_name(country: str) -> str:
+    from babel import Locale
+
+    return str(Locale("en").territories.get(country, country))
