@@ -1,0 +1,196 @@
+"""What every strategy shares: ranking, the offer in a conversation, and explanations."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import chain, zip_longest
+from math import inf
+from typing import Any, NamedTuple
+
+import numpy as np
+from langchain_core.tools import BaseTool
+from numpy.typing import NDArray
+from rapidfuzz import fuzz, process
+
+from finagent.errors import InputError
+from finagent.language.embeddings_cache import TextCache
+from finagent.language.words import words
+from finagent.selection.catalogue import Examples, describe, distinct
+from finagent.selection.conversation import asks_for_something, is_follow_up
+from finagent.selection.lexical import WordIndex
+from finagent.selection.questions import mask_examples, shorten, understand
+from finagent.settings import Settings, load_settings
+
+Scores = NDArray[np.floating[Any]]
+Parts = dict[str, Scores]
+"""Each kind of evidence, as one number for every tool. A tool's score is their sum."""
+
+TURNS_RANKED = 3
+
+
+class ToolMatch(NamedTuple):
+    tool: BaseTool
+    score: float
+
+
+class Explanation(NamedTuple):
+    tool: str
+    score: float
+    offered: bool
+    parts: dict[str, float]
+    """What produced the score. They add up to it."""
+
+
+class Selector(ABC):
+    """Ranks a fixed catalogue. Safe to share between threads."""
+
+    def __init__(
+        self,
+        tools: Iterable[BaseTool],
+        examples: Examples | None = None,
+        top_k: int | None = None,
+        *,
+        settings: Settings | Mapping[str, Any] | None = None,
+    ) -> None:
+        self._settings = load_settings(settings)
+        self.top_k = self._settings.selection.top_k if top_k is None else top_k
+        if isinstance(self.top_k, bool) or not isinstance(self.top_k, int) or self.top_k < 1:
+            raise InputError(f"top_k must be a whole number, 1 or more, not {top_k!r}.")
+        if examples is not None and not isinstance(examples, Mapping):
+            raise InputError("examples must map each tool's name to a list of questions.")
+        self.tools = distinct(tools)
+        self.min_score = -inf
+        self._always: list[int] = []
+        self._entries = [describe(tool, examples) for tool in self.tools]
+        self._positions = {tool.name: position for position, tool in enumerate(self.tools)}
+        self._cache = TextCache(self._settings.cache_folder)
+
+    def rank(self, question: str) -> list[ToolMatch]:
+        """Every tool, best first."""
+        scores = _total(self._score(question))
+        order = _best_first(scores)
+        return list(map(ToolMatch, [self.tools[i] for i in order], scores[order].tolist()))
+
+    def select(self, question: str) -> list[BaseTool]:
+        """The top k at or over `min_score`, at least one, and then those that are always included."""
+        return [match.tool for match in self.offer(question)]
+
+    def offer(self, question: str, earlier: Sequence[str] = (), used: Sequence[str] = ()) -> list[ToolMatch]:
+        """`select` in a conversation: after the `earlier` questions, oldest first, and the tools `used` last turn."""
+        parts, offered = self._decide(question, earlier, used)
+        scores = _total(parts)
+        return [ToolMatch(self.tools[i], float(scores[i])) for i in offered]
+
+    def explain(
+        self, question: str, earlier: Sequence[str] = (), used: Sequence[str] = (), limit: int = 10
+    ) -> list[Explanation]:
+        """The offered tools and then the runners-up, `limit` in all."""
+        parts, offered = self._decide(question, earlier, used)
+        scores = _total(parts)
+        return [
+            Explanation(
+                self.tools[i].name,
+                float(scores[i]),
+                place < len(offered),
+                {name: float(values[i]) for name, values in parts.items() if values[i]},
+            )
+            for place, i in enumerate(list(dict.fromkeys(offered + _best_first(scores)))[: max(limit, 0)])
+        ]
+
+    def nearest(self, name: str, count: int = 3) -> list[BaseTool]:
+        """The tools that a model may have meant by a name that does not exist, by spelling and by meaning."""
+        title = " ".join(words(shorten(name))).lower()
+        titles = [entry.title for entry in self._entries]
+        spelt = process.extract(title, titles, scorer=fuzz.token_sort_ratio, score_cutoff=85, limit=count)
+        order = chain((position for *_, position in spelt), _best_first(_total(self._score(title))))
+        return [self.tools[i] for i in list(dict.fromkeys(order))[: max(count, 0)]]
+
+    @abstractmethod
+    def _evidence(self, question: str) -> Parts:
+        """The strategy itself. The question is not empty, and neither is the catalogue."""
+
+    @cached_property
+    def _masked_examples(self) -> list[list[str]]:
+        masked = iter(mask_examples([text for entry in self._entries for text in entry.examples], self._cache))
+        return [[next(masked) for _ in entry.examples] for entry in self._entries]
+
+    @cached_property
+    def _words(self) -> WordIndex:
+        return WordIndex(self._entries, self._masked_examples)
+
+    def _score(self, question: str) -> Parts:
+        text = shorten(question)
+        return self._evidence(text) if text and self.tools else {"words": np.zeros(len(self.tools))}
+
+    def _pick(self, scores: Scores) -> list[int]:
+        best = _best_first(scores)[: self.top_k]
+        return [i for i in best if scores[i] >= self.min_score] or best[:1]
+
+    def _decide(self, question: str, earlier: Sequence[str], used: Sequence[str]) -> tuple[Parts, list[int]]:
+        parts = self._score(question)
+        if self.tools and (earlier or used) and is_follow_up(question):
+            parts = self._carry(question, parts, self._in_play(earlier, used))
+        return parts, list(dict.fromkeys(self._pick(_total(parts)) + self._always))
+
+    def _in_play(self, earlier: Sequence[str], used: Sequence[str]) -> tuple[list[int], int]:
+        """The tools that the conversation is about, likeliest first, and how many of them were really called."""
+        called = list(dict.fromkeys(self._positions[name] for name in used if name in self._positions))
+        turns: list[str] = []
+        for turn in reversed([earlier] if isinstance(earlier, str) else earlier):
+            leans = is_follow_up(turn)
+            if not leans or asks_for_something(shorten(turn)):
+                turns.append(turn)
+            if not leans or len(turns) == TURNS_RANKED:
+                break
+        # A conversation can open with a bare name, which reads as a fragment.
+        picks = [self._pick(_total(self._score(turn))) for turn in turns or earlier[:1]]
+        return list(dict.fromkeys(called + _alternate(*picks))), len(called)
+
+    def _carry(self, question: str, parts: Parts, in_play: tuple[list[int], int]) -> Parts:
+        """Share the offer between a follow-up's own best tools and the conversation's."""
+        kept, called = in_play
+        scores = _total(parts)
+        own = self._pick(scores)
+        if asks_for_something(shorten(question)):
+            sure = max(called, 1)
+            order = own[:1] + kept[:sure] + _alternate(own[1:], kept[sure:], lead=2)
+        else:
+            sure = max(called, self.top_k - 1, 1)
+            order = kept[:sure] + own[:1] + kept[sure:] + own[1:]
+        return parts | {"conversation": lift(scores, list(dict.fromkeys(order))[: self.top_k], self.min_score)}
+
+
+class StandardSelector(Selector):
+    """Offers every tool, in the catalogue's order. Its scores, by words alone, only serve `rank` and `nearest`."""
+
+    def _evidence(self, question: str) -> Parts:
+        return {"words": self._words.scores(understand(question))}
+
+    def _decide(self, question: str, earlier: Sequence[str], used: Sequence[str]) -> tuple[Parts, list[int]]:
+        return self._score(question), list(range(len(self.tools)))
+
+
+def lift(scores: Scores, order: list[int], floor: float = -inf) -> Scores:
+    """The least to add to the scores so that the tools in `order` come first, in that order."""
+    added = np.zeros(len(scores))
+    level = max(float(np.delete(scores, order).max(initial=-inf)), floor)
+    for i in reversed(order):
+        level = float(scores[i]) if scores[i] > level else level + 0.001
+        added[i] = level - float(scores[i])
+    return added
+
+
+def _alternate(*rankings: list[int], lead: int = 1) -> list[int]:
+    """One from each ranking in turn, after `lead` from the first."""
+    first, *others = rankings or ([],)
+    return first[: lead - 1] + [i for row in zip_longest(first[lead - 1 :], *others) for i in row if i is not None]
+
+
+def _total(parts: Parts) -> Scores:
+    total: Scores = np.sum(list(parts.values()), axis=0, dtype=np.float64)
+    return total
+
+
+def _best_first(scores: Scores) -> list[int]:
+    order: list[int] = np.argsort(-scores, kind="stable").tolist()
+    return order

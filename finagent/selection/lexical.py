@@ -1,0 +1,28 @@
+"""The catalogue as words."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from finagent.language.words import BM25, terms
+from finagent.selection.catalogue import Entry
+from finagent.selection.questions import Question
+
+# The BM25 score that counts as about three quarters of a perfect match.
+SCALE = 30.0
+
+
+class WordIndex:
+    """BM25 over each tool's name (twice), description, parameters, keywords and masked examples."""
+
+    def __init__(self, entries: Sequence[Entry], examples: Sequence[Sequence[str]]) -> None:
+        texts = [
+            " ".join([entry.title, entry.title, entry.description, entry.parameters, *entry.keywords, *masked])
+            for entry, masked in zip(entries, examples, strict=True)
+        ]
+        self._index = BM25([terms(text) for text in texts], b=0.5)
+
+    def scores(self, question: Question) -> NDArray[np.float64]:
+        """From 0 to 1. Not scaled to the best match, so that one stray word stays weak evidence."""
+        return np.tanh(self._index.scores(terms(f"{question.text} {question.masked}")) / SCALE)

@@ -1,0 +1,119 @@
+"""Selection by meaning."""
+
+import logging
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from math import isnan
+from typing import Any
+
+from langchain_core.embeddings import Embeddings
+from langchain_core.tools import BaseTool
+
+from finagent.errors import InputError, ModelError
+from finagent.language.embeddings import Vectors, build_embeddings, explain_failure
+from finagent.language.embeddings_cache import checked, embed_cached, identity
+from finagent.selection.base import Parts, Selector
+from finagent.selection.catalogue import Examples
+from finagent.selection.questions import Question, understand
+from finagent.selection.store import ToolStore
+from finagent.settings import Settings
+
+log = logging.getLogger(__name__)
+
+DESCRIPTION_WEIGHT = 2
+# Seconds to leave a failed embedder alone, so that not every question waits for its timeout.
+PAUSE = 60
+
+
+class SemanticToolSelector(Selector):
+    """Scores a tool by the cosine between the question and the mean of its description and examples.
+
+    The documents are in `vector_store`. Without a working embedder that is None, and tools are ranked by words.
+    """
+
+    def __init__(
+        self,
+        tools: Iterable[BaseTool],
+        embeddings: Embeddings | None = None,
+        examples: Examples | None = None,
+        top_k: int | None = 4,
+        min_score: float = 0.0,
+        always_include: Iterable[str | BaseTool] = (),
+        *,
+        settings: Settings | Mapping[str, Any] | None = None,
+    ) -> None:
+        super().__init__(tools, examples, top_k, settings=settings)
+        if not isinstance(min_score, int | float) or isnan(min_score):
+            raise InputError(f"min_score must be a number, not {min_score!r}.")
+        if embeddings is not None and not callable(getattr(embeddings, "embed_documents", None)):
+            raise InputError(f"embeddings must be a LangChain Embeddings, not {type(embeddings).__name__}.")
+        self.min_score = min_score
+        always = [always_include] if isinstance(always_include, str | BaseTool) else always_include
+        self._always = [self._position(tool) for tool in always]
+        self._given = None if embeddings is None else type(embeddings).__name__
+        self._warned = False
+        self._paused_until = 0.0
+        self.vector_store: ToolStore | None = None
+        try:
+            embeddings = build_embeddings(self._settings) if embeddings is None else embeddings
+            if embeddings is not None:
+                self.vector_store = self._filled(ToolStore(embeddings, self._positions))
+        except Exception as error:  # an embedder can be anyone's code
+            self._warn(error)
+
+    def _evidence(self, question: str) -> Parts:
+        asked = understand(question)
+        vectors = self._embed([asked])
+        if vectors is None:
+            return {"words": self._words.scores(asked)}
+        return {"meaning": self._profiles @ vectors[0]}
+
+    @property
+    def _profiles(self) -> Vectors:
+        assert self.vector_store is not None
+        return self.vector_store.matrix.profiles
+
+    def _embed(self, questions: list[Question]) -> Vectors | None:
+        """One row for each question, or None when the embedder is absent or failing."""
+        store = self.vector_store
+        if store is None or not store.store or time.monotonic() < self._paused_until:
+            return None
+        try:
+            vectors = checked([store.embedding.embed_query(asked.masked) for asked in questions], len(questions))
+            if vectors.shape[1] != self._profiles.shape[1] and (maker := identity(store.embedding)):
+                # Another model has taken the name under which the vectors were cached.
+                self._cache.forget(maker)
+                self._filled(store)
+            if vectors.shape[1] != self._profiles.shape[1]:
+                raise ModelError("The embedder gives questions and tools vectors of different sizes. Use another.")
+        except Exception as error:
+            self._paused_until = time.monotonic() + PAUSE
+            self._warn(error)
+            return None
+        return vectors
+
+    def _filled(self, store: ToolStore) -> ToolStore:
+        if documents := list(self._documents()):
+            store.fill(documents, embed_cached(store.embedding, [text for text, _ in documents], self._cache))
+        return store
+
+    def _documents(self) -> Iterator[tuple[str, dict[str, Any]]]:
+        for entry, examples in zip(self._entries, self._masked_examples, strict=True):
+            summary = f"{entry.title}: {entry.description}"
+            # A tool is described with and without its parameters, which help as often as they drown the purpose.
+            texts = [summary, f"{summary} {entry.parameters}"] if entry.parameters else [summary]
+            for text in texts:
+                yield text, {"tool": entry.name, "weight": DESCRIPTION_WEIGHT / len(texts)}
+            for text in examples:
+                yield text, {"tool": entry.name}
+
+    def _position(self, tool: str | BaseTool) -> int:
+        name = tool.name if isinstance(tool, BaseTool) else tool
+        if name not in self._positions:
+            raise InputError(f"always_include names {name}, which is not among the tools. Add it to them.")
+        return self._positions[name]
+
+    def _warn(self, error: Exception) -> None:
+        if not self._warned:
+            self._warned = True
+            log.warning("%s Ranking tools by words meanwhile.", explain_failure(error, self._settings, self._given))
