@@ -37,6 +37,7 @@ class Entry:
     kind: Kind = "stock"
     country: str | None = None
     currency: str | None = None
+    """For a future, or a fund's London listing, where each line has its own currency."""
     nicknames: Sequence[str] = ()
     isins: Sequence[str] = ()
     industries: set[str] = field(default_factory=set)
@@ -53,7 +54,9 @@ class Entry:
     def _listing(self, symbol: str, yahoo: str) -> Listing:
         exchange = EXCHANGES.get(symbol.partition(":")[2])
         country = exchange.country if exchange else self.country
-        currency = self.currency or (exchange.currency if exchange else "USD")
+        currency = exchange.currency if exchange else "USD"
+        if self.currency and (exchange is None or exchange.code == "LON"):
+            currency = self.currency
         if self.kind in ("index", "yield"):
             currency = "points" if self.kind == "index" else "%"
         return Listing(symbol=symbol, yahoo=yahoo, name=self.name, kind=self.kind, country=country, currency=currency)
@@ -111,10 +114,12 @@ def directory() -> Directory:
     members = dict(_index_members())
     entries = []
     for entry, replaces in _our_entries():
-        for yahoo in entry.symbols:
+        for yahoo, symbol in entry.symbols.items():
             if (member := members.pop(yahoo, None)) and not replaces:
+                entry.symbols[yahoo] = symbol if ":" in symbol else member.symbols[yahoo]
                 entry.isins = [*entry.isins, *(isin for isin in member.isins if isin not in entry.isins)]
                 entry.industries |= member.industries
+                entry.small = member.small
         entries.append(entry)
     for _, (symbols,) in rows("dropped"):
         for yahoo in symbols.split():
@@ -158,6 +163,8 @@ def _our_entries() -> Iterator[tuple[Entry, bool]]:
                 else:
                     symbol, _, yahoo = word.partition("~")
                     entry.symbols[yahoo or to_yahoo(symbol)] = symbol
+            if kind == "stock":
+                entry.country = "US"  # A bare ticker.
             aliases = rest[0].split(", ") if rest else []
             entry.isins = [alias for alias in aliases if ISIN.fullmatch(alias)]
             entry.nicknames = [alias for alias in aliases if alias not in entry.isins]
