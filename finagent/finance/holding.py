@@ -1,0 +1,54 @@
+"""The return on shares bought once, from prices that the user gives."""
+
+from dataclasses import dataclass
+
+from finagent.finance import checks
+
+MIN_YEARS_TO_ANNUALISE = 0.08
+"""A month. The pace of a few days, kept up for a year, is a meaningless figure."""
+
+
+@dataclass(frozen=True)
+class HoldingReturn:
+    """Amounts are for one share when no amount was invested."""
+
+    shares: float
+    cost: float
+    current_value: float
+    dividends: float
+    gain: float
+    price_return_pct: float
+    total_return_pct: float
+    annual_return_pct: float | None
+
+
+def investment_return(
+    buy_price: float,
+    current_price: float,
+    amount_invested: float | None = None,
+    years_held: float | None = None,
+    dividends_per_share: float = 0,
+) -> HoldingReturn:
+    """`dividends_per_share` is the total over the whole holding, taken as cash."""
+    checks.positive("buy price", buy_price)
+    checks.positive("current price", current_price)
+    checks.not_negative("dividend per share", dividends_per_share)
+    cost = buy_price if amount_invested is None else amount_invested
+    checks.positive("amount invested", cost)
+    shares = cost / buy_price
+    multiple = checks.result((current_price + dividends_per_share) / buy_price)
+    annual = None
+    if years_held is not None:
+        checks.duration(years_held)
+        if years_held >= MIN_YEARS_TO_ANNUALISE:
+            annual = checks.result((multiple ** (1 / years_held) - 1) * 100)
+    return HoldingReturn(
+        shares=shares,
+        cost=cost,
+        current_value=checks.result(shares * current_price),
+        dividends=shares * dividends_per_share,
+        gain=shares * (current_price + dividends_per_share - buy_price),
+        price_return_pct=(current_price - buy_price) / buy_price * 100,
+        total_return_pct=(current_price + dividends_per_share - buy_price) / buy_price * 100,
+        annual_return_pct=annual,
+    )

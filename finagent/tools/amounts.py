@@ -1,0 +1,48 @@
+"""What the calculators share: numeric arguments as a model may write them, and inputs restated as text."""
+
+import re
+from typing import Any
+
+from pydantic import BeforeValidator
+
+from finagent.language.parameters import Fill
+from finagent.tools import formats
+
+_DECORATED = re.compile(r"(-?)[$€£¥₹]?(-?(?:[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}|\d+)(?:\.\d+)?) ?%?")
+
+
+def undecorated(value: Any) -> Any:
+    """`$10,000` or `8%` without its decoration. Anything else is left for pydantic to judge."""
+    match = _DECORATED.fullmatch(value.strip()) if isinstance(value, str) else None
+    return match[1] + match[2].replace(",", "") if match else value
+
+
+Lenient = BeforeValidator(undecorated)
+MONTHLY = Fill(
+    "amount",
+    before="monthly, sip of, sip, monthly contribution of, monthly contributions of, monthly deposits of",
+    after="a month, per month, each month, every month, monthly, /month, /mo, pm, sip",
+    plain=False,
+)
+
+
+def rate(pct: float) -> str:
+    return f"{formats.exact(pct)}% a year"
+
+
+def counted(count: float, noun: str) -> str:
+    return f"{formats.exact(count)} {noun}{'' if count == 1 else 's'}"
+
+
+def term(months: int) -> str:
+    years, rest = divmod(months, 12)
+    return " ".join(counted(*part) for part in ((years, "year"), (rest, "month")) if part[0]) or "0 months"
+
+
+def fraction_warning(*rates_pct: float | None) -> list[str]:
+    """A rate this small is more often a fraction given by mistake than what was meant."""
+    return [
+        f"Rates are in percent: {pct:g} was taken as {pct:g}%, not {pct * 100:g}%."
+        for pct in rates_pct
+        if pct and 0 < pct <= 0.2
+    ][:1]

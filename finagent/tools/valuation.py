@@ -1,0 +1,214 @@
+"""Discounted cash flows: a project's IRR and NPV, and the value of a business."""
+
+import re
+from dataclasses import asdict
+from datetime import date
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from finagent.finance.cashflows import Appraisal, appraise, discounted_cash_flow
+from finagent.language.parameters import Fill, Unset
+from finagent.tools import formats
+from finagent.tools.amounts import Lenient, counted, fraction_warning, rate
+from finagent.tools.cards import Card
+from finagent.tools.defining import Result, finance_tool
+
+MAX_FLOWS_SHOWN = 8
+ASSUMED = {"growth_rate_pct": 5, "discount_rate_pct": 10, "terminal_growth_pct": 2.5, "years": 5, "net_debt": 0}
+
+
+def _items(value: Any) -> Any:
+    """A list written as text. Where a space follows the separators, a bare comma groups thousands."""
+    if not isinstance(value, str):
+        return value
+    spaced = re.search(r",\s|;", value) or re.search(r",0\d", value)
+    return [item.strip("'\" ") for item in re.split(r",\s+|;" if spaced else ",", value.strip("[]() "))]
+
+
+_DiscountRate = Fill(
+    "rate",
+    before="discount rate, discount rate of, discounted at, wacc, wacc of, cost of capital, hurdle rate",
+    after="discount, discount rate, wacc, cost of capital, hurdle rate",
+)
+
+
+@finance_tool(
+    group="calculators",
+    keywords="irr, xirr, npv, xnpv, internal rate of return, net present value, present value, money-weighted",
+    words="cash flow, cash flows, cashflows, flows, project, investment, then, and, yearly, annual, calculate",
+    examples=[
+        "IRR of -1000, 300, 400, 500",
+        "NPV at 10% of -50,000 followed by 15,000 a year for five years",
+        "What's the internal rate of return on this project?",
+        "XIRR: paid 10,000 on 2021-03-01, 5,000 on 2022-06-15, got back 19,000 on 2024-12-31",
+        "A machine costs 80k and saves 25k a year for four years. Is it worth it at an 8% hurdle rate?",
+        "net present value of these cash flows",
+        "I put 200k into a rental, got 14k a year and sold for 260k in year 5. What did it yield?",
+        "money-weighted return of my deposits and withdrawals",
+        "What are payments of 5,000 in each of the next three years worth today at 6%?",
+        "At what discount rate does this deal break even?",
+        "capital budgeting: outlay 2m, inflows 600k, 800k, 900k",
+        "I lent a friend 3,000 and got 1,000, 1,200 and 1,300 back. What rate did I earn?",
+        "annualised return on irregular dated payments",
+        "Does this investment clear our cost of capital?",
+    ],
+)
+def calculate_irr(
+    cash_flows: Annotated[
+        list[Annotated[float, Lenient]],
+        Field(description="In order, one a year; money paid in is negative"),
+        BeforeValidator(_items),
+        Fill("amount"),
+    ],
+    dates: Annotated[
+        list[date] | Unset, Field(description="YYYY-MM-DD of each flow, only if given"), BeforeValidator(_items)
+    ] = None,
+    discount_rate_pct: Annotated[float | Unset, Field(description="Percent, for NPV"), Lenient, _DiscountRate] = None,
+) -> Result:
+    """Internal rate of return (IRR) and net present value (NPV) of a list of cash flows."""
+    found = appraise(cash_flows, dates, discount_rate_pct)
+    irr = found.rates_pct[0] if len(found.rates_pct) == 1 else None
+    rates = " or ".join(formats.percent(each) for each in found.rates_pct)
+    answers = [f"IRR {rates} a {'year' if dates else 'period'}" if rates else "no IRR"]
+    if discount_rate_pct is not None:
+        answers.append(f"NPV {formats.number(found.npv)} at {formats.exact(discount_rate_pct)}%")
+    flows = [formats.exact(flow) + (f" on {dates[index]}" if dates else "") for index, flow in enumerate(cash_flows)]
+    if len(flows) > (shown := MAX_FLOWS_SHOWN // 2 if dates else MAX_FLOWS_SHOWN):
+        flows[shown - 1 : -1] = [f"({len(flows) - shown} more)"]
+    timing = (
+        f"Discounted to {min(dates)}, by actual days over 365."
+        if dates
+        else "One flow a period, so rates are yearly if the flows are. The first is today's and is not discounted."
+    )
+    card = Card(
+        title="Cash flows",
+        headline=", ".join(answers),
+        facts={
+            "Flows": "; ".join(flows),
+            "Paid in": formats.number(found.paid_in),
+            "Received": formats.number(found.received),
+        },
+        notes=[*_irr_caveats(found), timing, *fraction_warning(discount_rate_pct)],
+    )
+    inputs = {"cash_flows": cash_flows, "dates": dates or None, "discount_rate_pct": discount_rate_pct}
+    return Result(inputs | {"irr_pct": irr} | asdict(found), [card])
+
+
+def _irr_caveats(found: Appraisal) -> list[str]:
+    if found.sign_changes > 1:
+        return [f"The flows change sign {found.sign_changes} times, so they can have several IRRs or none. Go by NPV."]
+    if not found.sign_changes:
+        return ["An IRR needs money both paid in (negative) and received (positive)."]
+    return [] if found.rates_pct else ["The rate is too extreme to be found. Check the amounts and dates."]
+
+
+@finance_tool(
+    group="calculators",
+    keywords="dcf, discounted cash flow, intrinsic value, fair value, terminal growth, terminal value",
+    words="valuation, value, model, run, company, business, per share, forecast, growing, rate, with, calculate",
+    examples=[
+        "DCF with free cash flow of 5 billion, 8% growth and a 10% discount rate",
+        "What's the intrinsic value of a company making 200m in FCF?",
+        "Run a discounted cash flow valuation",
+        "fair value per share: FCF 1.2bn, WACC 9%, terminal growth 2%, 400m shares",
+        "What is a business that throws off 300,000 a year in cash worth?",
+        "two-stage model, ten years at 12% then 3% for ever",
+        "Value this firm from its future cash generation, with net debt of 2 billion",
+        "Estimate what Microsoft is really worth from its cash flows",
+        "Gordon growth terminal value and enterprise value",
+        "How does the valuation change if I raise the WACC to 11%?",
+        "What should I pay for a shop clearing 90k a year and growing 4%?",
+        "dcf fcf 750 growth 6 discount 9.5",
+        "Is the stock undervalued on a DCF basis?",
+        "equity value from projected owner earnings",
+    ],
+)
+def calculate_dcf(
+    free_cash_flow: Annotated[
+        float,
+        Field(description="Last year's, in full"),
+        Lenient,
+        Fill("amount", before="fcf, fcf of, free cash flow, free cash flow of", after="fcf, in fcf, free cash flow"),
+    ],
+    growth_rate_pct: Annotated[
+        float | Unset,
+        Field(description="Percent a year, default 5"),
+        Lenient,
+        Fill("rate", before="growth, growth of, growth rate, growing, growing at", after="growth", plain=False),
+    ] = None,
+    discount_rate_pct: Annotated[
+        float | Unset,
+        Field(description="Percent, default 10"),
+        Lenient,
+        Fill("rate", before=_DiscountRate.before, after=_DiscountRate.after, plain=False),
+    ] = None,
+    terminal_growth_pct: Annotated[
+        float | Unset,
+        Field(description="Percent, default 2.5"),
+        Lenient,
+        Fill(
+            "rate",
+            before="terminal, terminal growth, terminal growth of, terminal growth rate, perpetual growth",
+            after="terminal, terminal growth, perpetual growth, for ever, forever",
+            plain=False,
+        ),
+    ] = None,
+    years: Annotated[int | Unset, Field(description="1 to 50, default 5"), Fill("duration")] = None,
+    net_debt: Annotated[
+        float | Unset,
+        Field(description="Debt less cash, default 0"),
+        Lenient,
+        Fill("amount", before="net debt, net debt of", after="net debt, of net debt, in net debt", plain=False),
+    ] = None,
+    shares: Annotated[
+        float | Unset,
+        Field(description="Shares outstanding, for a value per share"),
+        Lenient,
+        Fill("amount", before="shares, shares outstanding", after="shares, shares outstanding", plain=False),
+    ] = None,
+) -> Result:
+    """Value a business by discounted cash flow (DCF), from its free cash flow."""
+    given = {
+        "growth_rate_pct": growth_rate_pct,
+        "discount_rate_pct": discount_rate_pct,
+        "terminal_growth_pct": terminal_growth_pct,
+        "years": years,
+        "net_debt": net_debt,
+    }
+    assumed = [name for name, value in given.items() if value is None]
+    used: dict[str, Any] = {name: ASSUMED[name] if value is None else value for name, value in given.items()}
+    shares = shares or None
+    value = discounted_cash_flow(free_cash_flow, shares=shares, **used)
+
+    def restated(name: str, text: str) -> str:
+        return f"{text} (assumed)" if name in assumed else text
+
+    headline = f"equity value {_amount(value.equity_value)}"
+    if value.value_per_share is not None:
+        headline = f"{formats.price(value.value_per_share)} a share, {headline}"
+    notes = ["Flows fall at year end. Small changes in the rates move the result a lot."]
+    if value.equity_value <= 0:
+        notes.insert(0, "Net debt exceeds the value of the business, which leaves nothing for the shares.")
+    card = Card(
+        title="Discounted cash flow",
+        headline=headline,
+        facts={
+            "Last year's free cash flow": _amount(free_cash_flow),
+            "Growth": restated("growth_rate_pct", rate(used["growth_rate_pct"])),
+            "Forecast": restated("years", counted(used["years"], "year")),
+            "Terminal growth": restated("terminal_growth_pct", rate(used["terminal_growth_pct"])),
+            "Discount rate": restated("discount_rate_pct", rate(used["discount_rate_pct"])),
+            "Enterprise value": _amount(value.enterprise_value),
+            "Of which terminal value": formats.percent(value.terminal_share_pct),
+            "Net debt": restated("net_debt", _amount(used["net_debt"])),
+            "Shares": _amount(shares).removesuffix(".00") if shares else formats.UNKNOWN,
+        },
+        notes=[*notes, *fraction_warning(growth_rate_pct, discount_rate_pct, terminal_growth_pct)],
+    )
+    inputs = {"free_cash_flow": free_cash_flow, **used, "shares": shares, "assumed": assumed}
+    return Result(inputs | asdict(value), [card])
+
+
+def _amount(value: float) -> str:
+    return formats.compact(value) if abs(value) >= 1e6 else formats.number(value)
