@@ -9,7 +9,11 @@ from typing import NamedTuple
 
 from dateutil.relativedelta import relativedelta
 
+from finagent.market.cache import Cache
+from finagent.market.fetching import Fetcher
+from finagent.market.providers.serpapi import SerpApi
 from finagent.market.spans import today
+from finagent.settings import Settings
 
 KEY = "made-up-serpapi-key-0123456789"
 EMPTY = {
@@ -188,6 +192,17 @@ def replaying(folder):
         return pages.get((query.get("q"), query.get("window")), EMPTY)
 
     return handler
+
+
+def in_turn(*replies):
+    """A handler that gives these replies in order, and then keeps to the last."""
+    waiting = list(replies)
+    return lambda request: waiting.pop(0) if len(waiting) > 1 else waiting[0]
+
+
+def provider_at(server, *, mode="normal", key=KEY, retries=0, **market):
+    settings = Settings(serpapi_api_key=key, market={"serpapi_url": server.url, **market})
+    return SerpApi(settings, Fetcher("serpapi", Cache(settings.cache_folder, 10**7), mode=mode, retries=retries))
 
 
 def _days(window, last):

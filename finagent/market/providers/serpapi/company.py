@@ -90,6 +90,9 @@ def statement(page: Page, name: StatementName, frequency: Frequency) -> Statemen
             dated.setdefault((year, month), period)
     order = sorted(dated, reverse=True)
     filled = [when for when in order if any(value is not None for value in dated[when].values.values())]
+    if dated and not filled and frequency == "quarterly":
+        # Indian companies, for one, report cash flows only by half-year and year.
+        raise NoData(f"SerpApi's quarterly {name.replace('_', ' ')} of {page.listing.label} is blank. Ask for annual.")
     if not filled:
         raise _nothing(page, f"{frequency} {name.replace('_', ' ')}")
 

@@ -91,9 +91,14 @@ def _has_us_hours(page: Page) -> bool:
 def _regular(page: Page) -> list[Tick]:
     graph = ticks(page.data)
     if _has_us_hours(page):
-        # Extended hours are not always marked. A lone point outside them is a daily close with an odd stamp.
+        # Extended hours are not always marked. But an earlier day with no other points is a close with an odd stamp.
         traded = {at.date() for at, _ in graph if US_OPEN <= at.time() <= US_CLOSE}
-        graph = [(at, price) for at, price in graph if at.date() not in traded or US_OPEN <= at.time() <= US_CLOSE]
+        last = max(traded, default=date.max)
+        graph = [
+            (at, price)
+            for at, price in graph
+            if US_OPEN <= at.time() <= US_CLOSE or (at.date() not in traded and at.date() < last)
+        ]
     theirs, ours = values.currency_code(items(page.data.get("graph"))[0].get("currency")), page.currency
     if theirs and theirs != ours and currencies.major(theirs) == currencies.major(ours):
         # Pounds beside pence: either label may be the wrong one, so the prices decide.
