@@ -13,8 +13,8 @@ from finagent.finance import checks
 
 MAX_FLOWS = 1000
 MAX_FORECAST_YEARS = 50
-# Flows that change sign several times can have several rates, and a solver finds the one nearest its start.
-_GUESSES = (0.1, -0.99, -0.9, -0.7, -0.5, -0.25, -0.1, 0.0, 0.05, 0.15, 0.2, 0.3, 0.5, 0.75, 1.0, 2.0, 4.0, 10.0, 100.0)
+# Logs of 1 + rate, from about -99.99% to 2,000,000%, and closest together near zero, where most rates are.
+_SCAN = [math.sinh(step / 100) for step in range(-300, 301)]
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,7 @@ def appraise(
     for flow in flows:
         checks.signed("cash flow", flow)
     days, amounts = _by_day(flows, dates) if dates else (None, list(flows))
-    signs = [amount > 0 for amount in amounts if amount]
-    changes = sum(before != after for before, after in pairwise(signs))
+    changes = _sign_changes(amounts)
     npv = None
     if discount_rate_pct is not None:
         npv = checks.result(_present_value(checks.rate("discount rate", discount_rate_pct), amounts, days))
@@ -71,7 +70,7 @@ def appraise(
 def money_weighted_pct(flows: Sequence[float], dates: Sequence[date]) -> float | None:
     """The yearly rate of purchases followed by one final value."""
     days, amounts = _by_day(flows, dates)
-    return next(iter(_rates_pct(amounts, days, 1)), None)
+    return next(iter(_rates_pct(amounts, days, _sign_changes(amounts))), None)
 
 
 def discounted_cash_flow(
@@ -128,6 +127,10 @@ def _by_day(flows: Sequence[float], dates: Sequence[date]) -> tuple[list[date], 
     return list(totals), list(totals.values())
 
 
+def _sign_changes(amounts: Sequence[float]) -> int:
+    return sum(before != after for before, after in pairwise(amount > 0 for amount in amounts if amount))
+
+
 def _present_value(rate: float, amounts: Sequence[float], days: Sequence[date] | None) -> float:
     if days:
         # pyxirr.xnpv refuses flows that are all of one sign, though their value is well defined.
@@ -140,22 +143,39 @@ def _present_value(rate: float, amounts: Sequence[float], days: Sequence[date] |
     return math.inf if value is None else value
 
 
-def _rates_pct(amounts: Sequence[float], days: Sequence[date] | None, most: int) -> tuple[float, ...]:
+def _rates_pct(amounts: Sequence[float], days: Sequence[date] | None, sign_changes: int) -> tuple[float, ...]:
+    if not sign_changes:
+        return ()
     # The solver's tolerance is absolute, so it is given flows of about one.
-    largest = max(map(abs, amounts)) or 1
+    largest = max(map(abs, amounts))
     amounts = [amount / largest for amount in amounts]
-    sizes = [abs(amount) for amount in amounts]
-    found: list[float] = []
-    for guess in _GUESSES:
-        if len(found) == most:
-            break
-        if days:
-            rate = pyxirr.xirr(days, amounts, guess=guess, silent=True)
-        else:
-            rate = pyxirr.irr(amounts, guess=guess, silent=True)
-        if rate is None or not -1 < rate < checks.MAX_AMOUNT:
-            continue
-        is_root = abs(_present_value(rate, amounts, days)) < 1e-6 * _present_value(rate, sizes, days) < math.inf
-        if is_root and not any(math.isclose(rate, other, rel_tol=1e-4, abs_tol=1e-4) for other in found):
-            found.append(rate)
-    return tuple(sorted(rate * 100 for rate in found))
+    rate = pyxirr.xirr(days, amounts, silent=True) if days else pyxirr.irr(amounts, silent=True)
+    solved = []
+    if rate is not None and -1 < rate < checks.MAX_AMOUNT:
+        size = _present_value(rate, [abs(amount) for amount in amounts], days)
+        solved = [rate * 100] if abs(_present_value(rate, amounts, days)) < 1e-8 * size < math.inf else []
+    if solved and sign_changes == 1:
+        return tuple(solved)
+    # pyxirr gives one rate however many there are, whatever its first guess.
+    scanned = _scan(amounts, [(day - days[0]).days / 365 for day in days] if days else range(len(amounts)))
+    missed = [pct for pct in solved if not any(math.isclose(pct, other, abs_tol=0.01) for other in scanned)]
+    return tuple(sorted(scanned + missed))
+
+
+def _scan(amounts: Sequence[float], times: Sequence[float]) -> list[float]:
+    """Each rate, in percent, at which the present value changes sign."""
+    flows = [(amount, time) for amount, time in zip(amounts, times, strict=True) if amount]
+
+    def is_positive(log_rate: float) -> bool:
+        # Valued at the end that keeps every factor at or below one: the sign is the same, and nothing overflows.
+        origin = flows[0 if log_rate > 0 else -1][1]
+        return sum(amount * math.exp(log_rate * (origin - time)) for amount, time in flows) > 0
+
+    rates = []
+    for (low, low_sign), (high, high_sign) in pairwise((point, is_positive(point)) for point in _SCAN):
+        if low_sign != high_sign:
+            for _ in range(50):
+                middle = (low + high) / 2
+                low, high = (middle, high) if is_positive(middle) == low_sign else (low, middle)
+            rates.append(math.expm1(low) * 100)
+    return rates

@@ -21,7 +21,7 @@ _CONTEXT = decimal.Context(
     Emax=99,
     Emin=-99,
     rounding=decimal.ROUND_HALF_UP,
-    traps=[decimal.Overflow, decimal.Underflow, decimal.DivisionByZero, decimal.InvalidOperation],
+    traps=[decimal.Overflow, decimal.Subnormal, decimal.DivisionByZero, decimal.InvalidOperation],
 )
 _ROUNDING_ERROR = Decimal("1e-40")
 _HELP = "Use numbers, + - * / ^ %, brackets, and sqrt, ln, log10, exp, abs, round, min or max."
@@ -111,7 +111,7 @@ def evaluate(expression: str) -> Calculation:
             return Calculation(_spelt_out(tree), float(value), _shown(value))
     except ZeroDivisionError:
         raise InputError("The expression divides by zero. Check the divisor.") from None
-    except (decimal.Overflow, decimal.Underflow):
+    except (decimal.Overflow, decimal.Subnormal):
         raise InputError("A number is too large or too small: the limits are 1e-99 and 1e100. Check powers.") from None
     except decimal.InvalidOperation:
         raise InputError(

@@ -1,7 +1,7 @@
 """A place's quotes as one board, for as few metered requests as possible."""
 
 from finagent.errors import MarketError, NoData, ProviderDown
-from finagent.market.failover import Failover, most_telling, takeover_notes
+from finagent.market.failover import Failover, most_telling, noted, takeover_notes
 from finagent.market.parallel import in_parallel
 from finagent.market.places import Place
 from finagent.market.records import Board, Listing, Quote
@@ -11,16 +11,7 @@ LEADING = 3
 
 
 def board(place: Place, sources: Failover) -> Board:
-    errors: list[MarketError] = []
-    rows: dict[str, Quote] = {}
-    try:
-        overview = sources.ask(lambda provider: provider.overview(), sources.providers[:1])
-    except MarketError as error:
-        errors.append(error)
-    else:
-        for row in overview.quotes:
-            notes = tuple(dict.fromkeys(overview.notes + row.notes))
-            rows[row.listing.symbol] = rows[row.listing.yahoo] = row.model_copy(update={"notes": notes})
+    rows, outages = _overview(sources)
 
     def quote(listing: Listing) -> Quote:
         row = rows.get(listing.symbol) or rows.get(listing.yahoo)
@@ -37,17 +28,18 @@ def board(place: Place, sources: Failover) -> Board:
 
     results = in_parallel(quote, place.listings)
     quotes = tuple(result for result in results if isinstance(result, Quote))
+    failures = [result for result in results if isinstance(result, ProviderDown)]
     if not quotes:
-        cause = most_telling(errors + [result for result in results if isinstance(result, MarketError)])
-        if isinstance(cause, ProviderDown):
-            raise cause
+        if failures or outages:
+            raise most_telling([*failures, *outages])
         raise NoData(f"No source has figures for {place.name} just now. Try again later.")
     stale = any(row.stale for row in quotes)
     cautions = [note for row in sorted(quotes, key=lambda row: row.fetched_at) for note in row.notes]
-    if not stale:
-        cautions += takeover_notes(errors, next(p for p in sources.providers if p.name == quotes[0].source))
+    for successor in sources.providers[1:]:
+        if any(row.source == successor.name and not row.stale for row in quotes):
+            cautions += takeover_notes(outages, successor)
     if missing := [each.name for each, got in zip(place.listings, results, strict=True) if not isinstance(got, Quote)]:
-        cautions.append(f"No figures for {', '.join(missing)}.")
+        cautions.append(f"No figures for {', '.join(missing)}. {most_telling(failures) if failures else ''}".strip())
     return Board(
         title=place.name,
         quotes=quotes,
@@ -58,3 +50,17 @@ def board(place: Place, sources: Failover) -> Board:
         stale=stale,
         notes=tuple(dict.fromkeys(cautions)),
     )
+
+
+def _overview(sources: Failover) -> tuple[dict[str, Quote], list[ProviderDown]]:
+    """The first provider's overview by symbol, perhaps stale, and its outage if it had one."""
+    outages = []
+    try:
+        rows = sources.ask_live(lambda provider: provider.overview(), sources.providers[:1]).quotes
+    except ProviderDown as outage:
+        outages.append(outage)
+        last = sources.fall_back(lambda provider: provider.overview(), outage)
+        rows = tuple(noted(row, last.notes[-1]) for row in last.quotes) if last else ()
+    except MarketError:
+        rows = ()
+    return {key: row for row in rows for key in (row.listing.symbol, row.listing.yahoo)}, outages

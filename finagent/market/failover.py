@@ -41,6 +41,14 @@ class Failover:
 
     def ask(self, call: Callable[[Provider], R], among: Sequence[Provider] | None = None) -> R:
         """The first answer from `among`, by default all providers. After an outage it may be a stale one."""
+        try:
+            return self.ask_live(call, among)
+        except ProviderDown as outage:
+            if stale := self.fall_back(call, outage):
+                return stale
+            raise
+
+    def ask_live(self, call: Callable[[Provider], R], among: Sequence[Provider] | None = None) -> R:
         failures: list[tuple[Provider, MarketError]] = []
         for provider in self.providers if among is None else among:
             try:
@@ -49,11 +57,13 @@ class Failover:
                 failures.append((provider, error))
             else:
                 return noted(record, *takeover_notes([error for _, error in failures], provider))
-        outages = [error for _, error in failures if isinstance(error, ProviderDown)]
-        if outages and not self._settings.market.fresh and (last := self.last_known(call)):
-            age = _age(last.fetched_at)
-            return noted(last, f"Not live: this is the last cached value, {age} old. {most_telling(outages)}")
         raise _explain(failures)
+
+    def fall_back(self, call: Callable[[Provider], R], outage: ProviderDown) -> R | None:
+        """The last cached answer, whose last note gives its age and the cause. None when fresh data was asked for."""
+        if self._settings.market.fresh or (last := self.last_known(call)) is None:
+            return None
+        return noted(last, f"Not live: this is the last cached value, {_age(last.fetched_at)} old. {outage}")
 
     def last_known(self, call: Callable[[Provider], R]) -> R | None:
         """The newest cached answer of any provider, at any age. Sends no request."""

@@ -15,7 +15,7 @@ OPTION = re.compile(
     r"(O:)?[A-Z.]{1,6} *\d{6}[CP]\d{8}$"  # the OCC's form
     r"|.*\d *(calls?|puts?)\b"
     r"|.* (calls?|puts?) (options?|\$?\d)"
-    r"|\S+ (calls|puts|options|options? chain)$"
+    r"|.+ (calls|puts|options?|options? chain)$"
     r"|[A-Z]+ ?\d\w* ?\d{2}(CE|PE)$",  # India's form
     re.IGNORECASE,
 )
@@ -28,9 +28,7 @@ BOND = re.compile(
     re.IGNORECASE,
 )
 ISIN = re.compile(r"[A-Z]{2}[A-Z0-9]{9}\d", re.IGNORECASE)
-GOOGLE_FORM = re.compile(r"[\w.&-]{1,24}:[A-Z_]{2,20}", re.IGNORECASE | re.ASCII)
-YAHOO_FORM = re.compile(r"\^[\w.-]{1,15}|[\w.-]{1,12}=[XF]|[\w&-]{1,20}\.(?!com$|inc$)[A-Z]{1,3}", re.I | re.ASCII)
-BARE_TICKER = re.compile(r"[A-Z]{1,5}(-[A-Z]{1,3})?|[A-Z0-9]{2,10}-[A-Z]{3}")
+TICKER = re.compile(r"[A-Z]{1,5}(-[A-Z]{1,3})?|[A-Z0-9&-]{1,20}\.[A-Z]{1,3}")
 LEGAL_WORDS = frozenset(
     "the inc incorporated corp corporation co company ltd limited plc llc lp ag se sa nv ab asa oyj spa "  # noqa: SIM905
     "holding holdings group and stock stocks share shares".split()
@@ -50,7 +48,7 @@ def tidy(text: str) -> str:
 def resolve(
     text: str, kinds: Collection[Kind] | None, home: str | None, search: Callable[[str], Sequence[Listing]]
 ) -> Listing:
-    text = tidy(text).strip("\"'“”‘’ ").removeprefix("$")
+    text = tidy(text).strip("\"'“”‘’ ")
     if OPTION.match(text) and not symbols.named(text):
         raise InputError(f"{text} looks like an option, and no source here has options. Ask about the share itself.")
     if BOND.match(text):
@@ -64,30 +62,36 @@ def resolve(
         raise InputError(f"{text} could be {_listed(found)}. Give the symbol of the one you mean.")
     hits = [hit for hit in search(text) if not kinds or hit.kind in kinds]
     if not hits:
-        raise unknown(text)
+        raise with_near_names(f"No listing was found for {text}. Check the spelling, or give its symbol.", text)
     if match := _clear_match(text, hits, home):
         return match
     raise InputError(f"{text} has no clear match. It could be {_listed(hits)}. Give the symbol of the one you mean.")
 
 
-def unknown(text: str) -> UnknownSymbol:
-    near = symbols.misspelt(text) or symbols.search(text, limit=3)
-    advice = f"Did you mean {_listed(near[:3])}?" if near else "Check the spelling."
-    return UnknownSymbol(
-        f"No listing was found for {text}. {advice} You can also give a symbol with its exchange, such as TCS:NSE."
-    )
+def with_near_names(message: str, text: str) -> UnknownSymbol:
+    near = [] if "Did you mean" in message else symbols.misspelt(text) or symbols.search(text) or _loosely(text)
+    near = [listing for listing in near if listing.symbol != text][:3]
+    return UnknownSymbol(f"{message} Did you mean {_listed(near)}?" if near else message)
+
+
+def _loosely(text: str) -> list[Listing]:
+    """Too loose to act on, but good enough to suggest."""
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    by_name = {" ".join(_words(each.name)): each for each in reversed(symbols.listings())}
+    near = process.extract(" ".join(_words(text)), list(by_name), scorer=OSA.normalized_similarity, score_cutoff=0.7)
+    return [by_name[name] for name, _, _ in near]
 
 
 def _as_symbol(text: str, kinds: Collection[Kind] | None) -> list[Listing]:
+    """A ticker that the directory lacks, as it is. Only the provider can tell whether it exists."""
+    ticker = text[1:].upper() if text.startswith("$") else text
     if kinds and set(kinds) == {"crypto"}:
-        coin = re.fullmatch(r"([A-Z0-9]{2,10})(-[A-Z]{3})?", text)
-        symbol = f"{coin[1]}{coin[2] or '-USD'}" if coin else ""
-        return [Listing(symbol=symbol, yahoo=symbol, name=symbol, kind="crypto", currency=symbol[-3:])] if coin else []
-    if GOOGLE_FORM.fullmatch(text):
-        return [symbols.from_google(text.upper())]
-    if YAHOO_FORM.fullmatch(text) or BARE_TICKER.fullmatch(text):
-        return [symbols.from_yahoo(text.upper())]
-    return []
+        symbol = f"{ticker}-USD"
+        coin = Listing(symbol=symbol, yahoo=symbol, name=symbol, kind="crypto", currency="USD")
+        return [coin] if re.fullmatch(r"[A-Z0-9]{2,6}", ticker) else []
+    return [symbols.from_yahoo(ticker)] if TICKER.fullmatch(ticker) else []
 
 
 def _clear_match(text: str, hits: Sequence[Listing], home: str | None) -> Listing | None:

@@ -149,10 +149,10 @@ class Market:
         listing = self.resolve(what)
         try:
             return self._sources.ask(lambda provider: call(provider, listing), among)
-        except UnknownSymbol:
-            if self.sample or listing.name != listing.symbol or listing.exchange:
+        except UnknownSymbol as error:
+            if listing.exchange:
                 raise
-            raise resolving.unknown(listing.symbol) from None
+            raise resolving.with_near_names(str(error), listing.symbol) from None
 
     def _search(self, text: str) -> Matches:
         return self._sources.ask(lambda provider: provider.search(text), self._sources.unmetered_first)

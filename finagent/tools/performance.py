@@ -73,10 +73,7 @@ def analyze_performance(
     span = Span.of(window, start, end)
     names = list(dict.fromkeys(tickers))
     resolved = in_parallel(lambda name: series.require_price(market.resolve(name)), names)
-    listings = [listing for listing in resolved if isinstance(listing, Listing)]
-    wanted = {each.yahoo: each for each in (*map(_home_index, listings), *listings) if each}
-    replies = in_parallel(lambda listing: market.history(listing, span, full=True), wanted.values())
-    histories = dict(zip(wanted, replies, strict=True))
+    histories = _histories(market, [listing for listing in resolved if isinstance(listing, Listing)], span)
 
     found: dict[str, _Analysis] = {}
     missing = {}
@@ -105,6 +102,22 @@ def analyze_performance(
     }
     indexes = [each.index for each in analyses if each.index and each.relation.beta is not None]
     return Result(data, [card], [*(each.history for each in analyses), *indexes])
+
+
+def _histories(market: Market, listings: Sequence[Listing], span: Span) -> dict[str, History | FinagentError]:
+    """Of the listings and their home indexes, by Yahoo's symbol."""
+    found: dict[str, History | FinagentError] = {}
+
+    def fetch(*more: Listing | None) -> None:
+        wanted = {listing.yahoo: listing for listing in more if listing and listing.yahoo not in found}
+        replies = in_parallel(lambda listing: market.history(listing, span, full=True), wanted.values())
+        found.update(zip(wanted, replies, strict=True))
+
+    fetch(*listings, *map(_home_index, listings))
+    # The country of a symbol outside the directory may be known only from its reply.
+    replies = [found[listing.yahoo] for listing in listings]
+    fetch(*(_home_index(reply.listing) for reply in replies if isinstance(reply, History)))
+    return found
 
 
 def _home_index(listing: Listing) -> Listing | None:
@@ -156,7 +169,8 @@ def _late_starts(analyses: Sequence[_Analysis], span: Span) -> list[str]:
 def _single_card(analysis: _Analysis, notes: Sequence[str]) -> Card:
     history, result, relation = analysis.history, analysis.performance, analysis.relation
     facts = {
-        "Basis": series.dividend_basis(history) + ("" if history.currency == "points" else f", in {_unit(history)}"),
+        "Basis": series.dividend_basis(history),
+        "Currency": series.currency_of(history) or formats.UNKNOWN,
         "Annual return": formats.percent(result.annual_return_pct, signed=True),
     }
     if history.dividends:

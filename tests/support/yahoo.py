@@ -20,6 +20,10 @@ from zoneinfo import ZoneInfo
 import requests
 from dateutil.relativedelta import relativedelta
 
+from finagent.market.cache import Cache
+from finagent.market.fetching import Fetcher
+from finagent.market.providers.yahoo import Yahoo
+from finagent.settings import Settings
 from tests.support.server import Request
 
 LAST_DAY = date(2025, 6, 13)
@@ -94,7 +98,14 @@ def fake_yahoo(handler=None, latency=0):
         reset()
 
 
-def _stamp(day, zone, hour, minute=0):
+def provider(mode="normal", **market):
+    """The provider on its own, with the given market settings and by default no retries."""
+    settings = Settings(market={"retries": 0, **market})
+    cache = Cache(settings.cache_folder, 10_000_000)
+    return Yahoo(settings, Fetcher("yahoo", cache, mode=mode, retries=settings.market.retries))
+
+
+def stamp(day, zone, hour, minute=0):
     return int(datetime(day.year, day.month, day.day, hour, minute, tzinfo=ZoneInfo(zone)).timestamp())
 
 
@@ -107,7 +118,7 @@ def instrument(name, price, previous, currency="USD", kind="EQUITY", exchange="N
         "exchange": exchange,
         "exchangeTimezoneName": zone,
         "marketState": "CLOSED",
-        "regularMarketTime": _stamp(LAST_DAY, zone, 16),
+        "regularMarketTime": stamp(LAST_DAY, zone, 16),
         "regularMarketPrice": price,
         "regularMarketPreviousClose": previous,
         "regularMarketChange": round(price - previous, 6),
@@ -176,12 +187,12 @@ def chart(symbol, row, closes, events=None, **meta):
             **{key: row[key] for key in kept},
             **meta,
         },
-        "timestamp": [_stamp(when, zone, 9, 30) if isinstance(when, date) else when for when in closes],
+        "timestamp": [stamp(when, zone, 9, 30) if isinstance(when, date) else when for when in closes],
         "events": {
             kind: {
                 str(stamp): {"date": stamp, **event}
                 for day, event in by_day.items()
-                for stamp in [_stamp(day, zone, 9, 30)]
+                for stamp in [stamp(day, zone, 9, 30)]
             }
             for kind, by_day in (events or {}).items()
         },
@@ -193,7 +204,7 @@ def chart(symbol, row, closes, events=None, **meta):
 def _chart(symbol, row, query):
     price, previous, zone = row["regularMarketPrice"], row["regularMarketPreviousClose"], row["exchangeTimezoneName"]
     if query.get("interval", "1d") != "1d":
-        closes = {_stamp(LAST_DAY, zone, 10 + n): round(previous + (price - previous) * n / 6, 4) for n in range(7)}
+        closes = {stamp(LAST_DAY, zone, 10 + n): round(previous + (price - previous) * n / 6, 4) for n in range(7)}
         return chart(symbol, row, closes, dataGranularity=query["interval"], chartPreviousClose=previous)
     days = [LAST_DAY - timedelta(n) for n in range((LAST_DAY - FIRST_DAY).days + 1)]
     days = [day for day in days if day.weekday() < 5 or row["quoteType"] == "CRYPTOCURRENCY"]
@@ -258,11 +269,11 @@ def _summary(symbol, row):
         },
         "earningsHistory": {
             "history": [
-                {"quarter": _stamp(end, "UTC", 0), "epsActual": actual, "epsEstimate": hoped, "currency": reports_in}
+                {"quarter": stamp(end, "UTC", 0), "epsActual": actual, "epsEstimate": hoped, "currency": reports_in}
                 for end, actual, hoped in quarters
             ]
         },
-        "calendarEvents": {"earnings": {"earningsDate": [_stamp(date(2025, 7, 31), row["exchangeTimezoneName"], 16)]}},
+        "calendarEvents": {"earnings": {"earningsDate": [stamp(date(2025, 7, 31), row["exchangeTimezoneName"], 16)]}},
     }
 
 

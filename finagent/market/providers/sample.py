@@ -1,6 +1,7 @@
 """A made-up market for demos and tests. It needs no network, is never cached and never stands in for real data."""
 
 from datetime import date, datetime, time, timedelta
+from decimal import Decimal
 from functools import cache
 from typing import TypedDict
 
@@ -67,7 +68,7 @@ class Sample(Provider):
             listing=listing,
             price=price,
             currency=_unit(listing),
-            change=round(price - previous, 12),
+            change=float(Decimal(str(price)) - Decimal(str(previous))),
             change_pct=round((price / previous - 1) * 100, 4),
             previous_close=previous,
             **_stamp(days[-1].item()),
@@ -231,9 +232,7 @@ def _known(listing: Listing) -> Listing:
         return listing.model_copy(update={"currency": quote})
     if found := directory.get(listing.symbol) or directory.get(listing.yahoo):
         return found
-    near = symbols.misspelt(listing.ticker)
-    advice = f"Did you mean {near[0].label}?" if near else "Try a large company or fund, or use live data."
-    raise UnknownSymbol(f"{listing.label} is not in the sample market. {advice}")
+    raise UnknownSymbol(f"{listing.label} is not in the sample market. Try a large company or fund, or use live data.")
 
 
 def _company(listing: Listing, wanted: str) -> Listing:

@@ -74,6 +74,7 @@ class Directory:
         nicknames: dict[str, list[Entry]] = {}
         names: dict[str, list[Entry]] = {}
         short_names: dict[str, list[Entry]] = {}
+        first_words: Counter[str] = Counter()
         for entry in entries:
             for yahoo, symbol in entry.symbols.items():
                 self.by_yahoo[yahoo] = entry
@@ -88,10 +89,13 @@ class Directory:
             name = without_legal_form(full := key(entry.name))
             for form in {full, name}:
                 names.setdefault(form, []).append(entry)
+            first_words[name.partition(" ")[0]] += not entry.small
             ending = _HOLDING if entry.small else _DESCRIPTION
             while entry.kind == "stock" and (shorter := ending.sub("", name)) != name:
                 name = shorter.removesuffix(" and")
                 short_names.setdefault(name, []).append(entry)
+        # "American" is not short for American International Group, as other names start with it too.
+        short_names = {name: same for name, same in short_names.items() if first_words[name] <= (not same[0].small)}
         # A nickname outranks a name: "Nasdaq" is the index, and the company needs its "Inc".
         self.by_name = short_names | names | nicknames
 
@@ -117,7 +121,7 @@ def directory() -> Directory:
         for yahoo, symbol in entry.symbols.items():
             if (member := members.pop(yahoo, None)) and not replaces:
                 entry.symbols[yahoo] = symbol if ":" in symbol else member.symbols[yahoo]
-                entry.isins = [*entry.isins, *(isin for isin in member.isins if isin not in entry.isins)]
+                entry.isins = entry.isins or member.isins
                 entry.industries |= member.industries
                 entry.small = member.small
         entries.append(entry)
@@ -188,11 +192,19 @@ def _index_members() -> Iterator[tuple[str, Entry]]:
                 _REMARK.sub("", company["name"]),
                 {yahoo: symbol if ":" in symbol else _with_us_exchange(symbol, company)},
                 country="US",
-                isins=company.get("isins", ()),
+                isins=_own_isin(company.get("isins", ()), symbol),
                 industries={industry.lower() for industry in company.get("industries", ())},
                 small=index == _SMALL_CAPS,
             )
             yield yahoo, entry
+
+
+def _own_isin(isins: Sequence[str], symbol: str) -> Sequence[str]:
+    """The package mixes in the ISINs of ADRs, other share classes and namesakes. Keep one only if it stands alone."""
+    country = EXCHANGES[symbol.partition(":")[2] or "NYSE"].country
+    if len(isins) > 1 or (isins and isins[0].startswith("US")):
+        isins = [isin for isin in isins if isin.startswith(country)]
+    return isins if len(isins) == 1 else ()
 
 
 def _with_us_exchange(ticker: str, company: dict[str, Any]) -> str:

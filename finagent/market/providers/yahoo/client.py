@@ -125,7 +125,7 @@ class Client:
         if status == 400 and "Data doesn't exist" in str(dig(error, "description")):
             return [{"meta": {}}]
         if status >= 400:
-            raise _refusal(status, pause)
+            raise _refusal(status, 0 if status in (400, 404, 422) else pause)
         if error or not isinstance(body, dict):
             raise _unreadable(pause)
         return rows(body.get("result"))

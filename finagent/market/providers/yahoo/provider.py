@@ -8,6 +8,7 @@ from itertools import count
 from typing import Any, NoReturn
 
 from finagent.errors import MarketError, NoData, ProviderDown, UnknownSymbol, Unsupported
+from finagent.market import symbols
 from finagent.market.fetching import Fetcher, Reply
 from finagent.market.providers.base import Provider
 from finagent.market.providers.yahoo import charts, financials, summaries
@@ -63,18 +64,19 @@ class Yahoo(Provider):
 
     def stats(self, listing: Listing) -> KeyStats:
         details, notes = None, []
-        with ThreadPoolExecutor(1) as pool:
-            # Other kinds have no summary, and each 404 makes yfinance redo its handshake while every thread waits.
-            if listing.kind in SECURITIES:
+        if listing.kind in SECURITIES:
+            with ThreadPoolExecutor(1) as pool:
                 pending = pool.submit(copy_context().run, self._summary, listing, summaries.STATS_MODULES, True)
+                reply = self._row(listing)
+            try:
+                details = pending.result()
+            except MarketError:
+                notes.append("Yahoo Finance answered only in part, so the profile and some statistics are missing.")
+        else:
+            # Other kinds have no summary, and each 404 makes yfinance redo its handshake while every thread waits.
             reply = self._row(listing)
-            if listing.kind in SECURITIES:
-                with suppress(MarketError):
-                    details = pending.result()
         if not has_price(reply.data):
             raise NoData(f"Yahoo Finance has no statistics for {listing.label}. It may no longer trade.")
-        if listing.kind in SECURITIES and details is None:
-            notes.append("Yahoo Finance answered only in part, so the profile and some statistics are missing.")
         provenance = reply.provenance.copy()
         provenance["cached"] &= details is None or details.provenance["cached"]
         return summaries.parse_stats(reply.data, details.data if details else {}, listing, provenance, notes)
@@ -131,6 +133,19 @@ class Yahoo(Provider):
         key = f"search/{text.casefold()}"
         reply = self.fetcher.get(key, "reference", lambda: self._client.search(text)["quotes"], bool)
         return Matches(**reply.provenance, as_of=reply.fetched_at, listings=tuple(parse_listings(reply.data)))
+
+    def overview(self) -> Board:
+        wanted = {listing.yahoo: listing for listing in symbols.listings() if listing.kind not in SECURITIES}
+
+        def load() -> list[Json]:
+            return self._client.quotes(list(wanted))
+
+        # Single quotes can still come from the chart endpoint when this fails.
+        reply = self.fetcher.get("overview", "quote", _without_pause(load), bool)
+        if not (quotes := parse_quotes(reply.data, reply.provenance, wanted)):
+            raise NoData("Yahoo Finance sent no market overview. Try again later.")
+        as_of = max(quote.as_of for quote in quotes)
+        return Board(**reply.provenance, as_of=as_of, title="World markets", quotes=tuple(quotes))
 
     def movers(self, category: MoverCategory, country: str) -> Board:
         if category not in MOVERS:
@@ -225,7 +240,7 @@ class Yahoo(Provider):
             return {}
 
     def _load_row(self, symbol: str, *, last_try: bool) -> Json:
-        """Empty for an unknown symbol. The chart needs no crumb, so it often answers when the quote endpoint will not."""
+        """Empty for an unknown symbol. The chart needs no crumb, so it often answers when quotes are refused."""
         row: Json = {}
         failure = None
         try:
@@ -236,7 +251,12 @@ class Yahoo(Provider):
             failure = error
         if has_price(row):
             return row
-        chart = self._client.chart(symbol, charts.chart_params(Span("1M"), today()))
+        try:
+            chart = self._client.chart(symbol, charts.chart_params(Span("1M"), today()))
+        except ProviderDown as error:
+            if failure or error.retry or error.pause:
+                raise
+            chart = {}
         if not chart and failure and failure.retry:
             raise failure
         return charts.quote_row(chart) if chart else row
@@ -250,10 +270,8 @@ class Yahoo(Provider):
 
     def _nothing(self, listing: Listing, what: str, advice: str = "") -> NoReturn:
         """Most endpoints answer alike for an unknown symbol and for one without such data. The quote tells which."""
-        try:
+        with suppress(NoData, ProviderDown):
             listing = listing_of(self._row(listing).data, listing)
-        except (NoData, ProviderDown):
-            pass
         raise NoData(f"Yahoo Finance has no {what} for {listing.label}.{advice}")
 
 

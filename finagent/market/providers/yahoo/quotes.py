@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
-from finagent.errors import InputError, NoData
+from finagent.errors import NoData
 from finagent.market.fetching import Provenance
 from finagent.market.providers.yahoo.fields import (
     KINDS,
@@ -77,20 +77,19 @@ def _extended(row: Json, unit: Unit, regular: float) -> ExtendedQuote | None:
     return ExtendedQuote(session=session, price=price, change_pct=round((price / regular - 1) * 100, 6))
 
 
-def parse_quotes(rows: Iterable[Json], provenance: Provenance) -> list[Quote]:
+def parse_quotes(rows: Iterable[Json], provenance: Provenance, asked: dict[str, Listing] | None = None) -> list[Quote]:
     """The rows that make a quote; one bad row does not spoil a list."""
     quotes = []
     for row in filter(_is_instrument, rows):
-        with suppress(NoData, InputError):
-            quotes.append(parse_quote(row, None, provenance))
+        with suppress(NoData):
+            quotes.append(parse_quote(row, (asked or {}).get(row["symbol"]), provenance))
     return quotes
 
 
 def parse_listings(rows: Iterable[Json]) -> list[Listing]:
     listings: dict[str, Listing] = {}
     for row in filter(_is_instrument, rows):
-        with suppress(InputError):
-            listings.setdefault(row["symbol"], listing_of(row))
+        listings.setdefault(row["symbol"], listing_of(row))
     return list(listings.values())
 
 

@@ -1,0 +1,60 @@
+"""The tools of one graph, by name, with the selector that ranks them and the tool that searches them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from difflib import get_close_matches
+from functools import cached_property
+from typing import Any
+
+from langchain_core.tools import BaseTool, tool
+
+from finagent.agent.schemas import signature
+from finagent.agent.turns import FIND_TOOLS, Turn
+from finagent.errors import InputError
+from finagent.selection import Selector
+
+NEAREST = 3
+
+
+class Catalogue:
+    """A caller's own selector needs only `select(question)`; `offer`, `rank` and `nearest` are used if it has them."""
+
+    def __init__(self, tools: Sequence[BaseTool], selector: Selector) -> None:
+        self.tools = {each.name: each for each in tools}
+        if len(self.tools) < len(tools):
+            name = Counter(each.name for each in tools).most_common(1)[0][0]
+            raise InputError(f"Two tools are named {name}. Rename one of them.")
+        self._selector = selector
+
+    def get(self, name: str) -> BaseTool | None:
+        return self.tools.get(name) or (self.finder if name == FIND_TOOLS else None)
+
+    def has(self, name: str) -> bool:
+        return name in self.tools or name == FIND_TOOLS
+
+    def offer(self, turn: Turn) -> list[dict[str, Any]]:
+        selector = self._selector
+        if not self.tools:
+            return []
+        if hasattr(selector, "offer"):
+            matches = selector.offer(turn.question, turn.earlier_questions, turn.used_before)
+            scored = [(match.tool.name, match.score) for match in matches]
+        else:
+            scored = [(each.name, 1.0) for each in selector.select(turn.question)]
+        return [{"tool": name, "score": round(float(score), 4)} for name, score in scored if name in self.tools]
+
+    def nearest(self, name: str) -> list[BaseTool]:
+        if self.tools and hasattr(self._selector, "nearest"):
+            return [each for each in self._selector.nearest(name, NEAREST) if each.name in self.tools]
+        return [self.tools[near] for near in get_close_matches(name, self.tools, NEAREST, cutoff=0)]
+
+    @cached_property
+    def finder(self) -> BaseTool:
+        @tool(FIND_TOOLS, response_format="content_and_artifact")
+        def find_tools(need: str) -> tuple[str, list[str]]:
+            """Search for more tools when none of these fits."""
+            found = [each for each in self._selector.select(need) if each.name in self.tools][:NEAREST]
+            lines = ["You can now call:", *map(signature, found)] if found else ["No tool does that."]
+            return "\n".join(lines), [each.name for each in found]
+
+        return find_tools

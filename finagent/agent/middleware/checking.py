@@ -1,0 +1,51 @@
+"""Traces each figure of the model's answer, and gives the model one chance to mend those that cannot be traced."""
+
+from typing import Any
+
+from langchain_core.messages import AIMessage
+
+from finagent.agent.figures import check
+from finagent.agent.middleware.base import Behaviour, Flow, Step
+from finagent.agent.prompts import prompt
+from finagent.agent.turns import Turn, facts, noting
+from finagent.errors import ModelError
+
+# Results older than these have left the window of most models.
+EARLIER_RESULTS = 40
+
+
+class CheckFigures(Behaviour):
+    def around(self, step: Step) -> Flow:
+        turn = step.turn
+        reply: AIMessage = yield step
+        if reply.tool_calls or turn.all_failed or facts(reply).get("verbatim"):
+            return reply
+        reply = _checked(reply, turn)
+        wrong = _unverified(reply)
+        if not wrong or any(facts(round_.reply).get("mending") for round_ in turn.rounds):
+            return reply
+        try:
+            second: AIMessage = yield step.but(draft=reply.text, note=prompt("mend", figures=", ".join(wrong)))
+        except ModelError:
+            return reply
+        if second.tool_calls:
+            made = [(call.tool, call.arguments) for call in turn.calls]
+            fetches = step.tools and any((call["name"], call["args"]) not in made for call in second.tool_calls)
+            return noting(second, mending=True) if fetches else reply
+        second = _checked(second, turn)
+        return second if len(_unverified(second)) <= len(wrong) else reply
+
+
+def _checked(reply: AIMessage, turn: Turn) -> AIMessage:
+    before = [call.text for earlier in reversed(turn.earlier) for call in earlier.calls][:EARLIER_RESULTS]
+    shown = [*(call.text for call in turn.calls), *before]
+    figures: list[dict[str, Any]] = []
+    for figure in check(reply.text, shown, "\n".join([*turn.earlier_questions[-3:], turn.question])):
+        is_earlier = figure.call is not None and figure.call >= len(turn.calls)
+        noted = {"text": figure.text, "status": figure.status, "start": figure.start, "end": figure.end}
+        figures.append(noted | {"call": None if is_earlier else figure.call, "earlier": is_earlier})
+    return noting(reply, figures=figures)
+
+
+def _unverified(reply: AIMessage) -> list[str]:
+    return [figure["text"] for figure in facts(reply)["figures"] if figure["status"] == "unverified"]

@@ -1,0 +1,69 @@
+"""Gives every reply its cost, and the last one its status and the notices that no model may leave out."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import asdict
+
+from langchain_core.messages import AIMessage
+
+from finagent.agent.answer import Call
+from finagent.agent.middleware.base import Behaviour, Flow, Step
+from finagent.agent.turns import facts, noting
+from finagent.errors import ModelError
+from finagent.selection.conversation import is_follow_up
+
+SAMPLE = "Sample data: these market figures are made up."
+STALE = "Out of date: the source could not be reached, so this uses data saved earlier{when}."
+
+
+class Conclude(Behaviour):
+    def around(self, step: Step) -> Flow:
+        if refusal := step.opening["refusal"]:
+            reply = noting(step.in_hand(error=refusal), refused=True)
+        else:
+            try:
+                reply = yield step
+            except ModelError as error:
+                reply = step.in_hand(error=str(error))
+        if any(reply.id == message.id for message in step.request.messages):
+            # A message with a known id would replace the earlier one.
+            reply = reply.model_copy(update={"id": None})
+        reply = noting(reply, **asdict(step.meter))
+        return reply if reply.tool_calls else self._final(step, reply)
+
+    def _final(self, step: Step, reply: AIMessage) -> AIMessage:
+        turn, noted = step.turn, facts(reply)
+        text, status, error = reply.text, noted.get("status", "answered"), noted.get("error")
+        if turn.all_failed:
+            # Whatever the model wrote, it had nothing to go on.
+            text, status, error = "", "failed", " ".join(dict.fromkeys(map(_problem, turn.lookups)))
+            reply = noting(reply, figures=[])
+        used = turn.calls
+        if any(figure["earlier"] for figure in noted.get("figures", ())):
+            used = [*used, *(call for earlier in turn.earlier for call in earlier.calls)]
+        elif not used and is_follow_up(turn.question):
+            used = turn.calls_before
+        notices = list(dict.fromkeys([*noted.get("notices", ()), *_warnings(used)])) if text else []
+        answer = "\n\n".join(filter(None, [text, "\n".join(notices)]))
+        models = (facts(message).get("model") for message in (reply, *turn.messages))
+        return noting(
+            reply.model_copy(update={"content": "\n\n".join(filter(None, [answer, error]))}),
+            status=status,
+            answer=answer,
+            error=error,
+            notices=notices,
+            model=next(filter(None, models), None),
+            seconds=round(time.time() - step.opening["started"], 3),
+        )
+
+
+def _problem(call: Call) -> str:
+    return (call.error or call.text).removeprefix("Error: ")
+
+
+def _warnings(calls: list[Call]) -> Iterator[str]:
+    for call in calls:
+        if "sample" in (call.source or "").split("+"):
+            yield SAMPLE
+        if any(card.get("source", "").endswith("OUT OF DATE") for card in call.cards):
+            yield STALE.format(when=f" (as of {call.as_of[:10]})" if call.as_of else "")

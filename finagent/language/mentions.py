@@ -1,0 +1,45 @@
+"""A typed stretch of a question."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from finagent.market.spans import Window
+
+
+@dataclass(frozen=True)
+class Period:
+    """A stretch of the past. It has a `window` only when it is exactly one, and no `end` when it runs until now."""
+
+    start: date | None = None
+    end: date | None = None
+    window: Window | None = None
+    ranged: bool = False
+    """Both ends were spelt out, unlike in "in 2020"."""
+
+    def __str__(self) -> str:
+        if self.window:
+            return f"window {self.window}"
+        return f"start {self.start}" + (f", end {self.end}" if self.end else "")
+
+
+@dataclass(frozen=True, eq=False)
+class Mention:
+    text: str
+    start: int
+    end: int
+    readings: Mapping[str, Any]
+    """What the text can mean, by kind, the likeliest first: "3M" is a window, a company and an amount."""
+    sure: bool = True
+    """False for what may be a plain word, such as "target"."""
+    currency: str | None = None
+    """The currency written with an amount, or the second one of a pair."""
+
+    @property
+    def kind(self) -> str:
+        return next(iter(self.readings))
+
+    @property
+    def value(self) -> Any:
+        return self.readings[self.kind]

@@ -1,0 +1,201 @@
+"""Finds amounts, rates, currencies and arithmetic."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from finagent.language.mentions import Mention
+from finagent.market import currencies
+
+_ONES = "one two three four five six seven eight nine"
+_TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_WORDS = {word: value for value, word in enumerate(f"{_ONES} {_TEENS}".split(), 1)}
+_WORDS |= {word: value * 10 for value, word in enumerate(_TENS.split(), 2)}
+NUMBER_WORD = rf"(?:(?:{_TENS.replace(' ', '|')})[ -](?:{_ONES.replace(' ', '|')})|{'|'.join(_WORDS)})\b"
+
+_SCALES = {
+    scale: size
+    for names, size in (
+        ("hundred", 1e2),
+        ("k thousand grand", 1e3),
+        ("lakh lakhs lac lacs", 1e5),
+        ("m mm mn mil million", 1e6),
+        ("cr crore crores", 1e7),
+        ("b bn billion", 1e9),
+        ("tn trillion", 1e12),
+    )
+    for scale in names.split()
+}
+_SCALE = "|".join(sorted(_SCALES, key=len, reverse=True))
+_SIGNS = {"us$": "USD", "c$": "CAD", "ca$": "CAD", "a$": "AUD", "au$": "AUD", "nz$": "NZD", "hk$": "HKD", "s$": "SGD"}
+_SIGNS |= {
+    "r$": "BRL",
+    "$": "USD",
+    "£": "GBP",
+    "€": "EUR",
+    "¥": "JPY",
+    "₹": "INR",
+    "₩": "KRW",
+    "rs.": "INR",
+    "rs": "INR",
+}
+_SIGN = "|".join(map(re.escape, _SIGNS))
+# Units that name one currency to nearly everyone. A bare peso or krone does not.
+_NICKNAMES = {
+    "USD": "dollar, buck, american dollar, us dollar, greenback",
+    "GBP": "pound, sterling, quid, pound sterling, pounds sterling, uk pound",
+    "GBX": "pence",
+    "JPY": "yen",
+    "INR": "rupee",
+    "CHF": "franc",
+    "CNY": "yuan, renminbi, rmb",
+    "AUD": "aussie dollar",
+    "CAD": "loonie",
+    "NZD": "kiwi dollar, nz dollar",
+    "HKD": "hk dollar",
+    "AED": "dirham, uae dirham",
+    "KRW": "korean won",
+    "ZAR": "rand",
+    "THB": "baht",
+    "PLN": "zloty",
+    "TRY": "lira",
+    "RUB": "rouble, ruble",
+    "ILS": "shekel",
+    "MYR": "ringgit",
+    "IDR": "rupiah",
+    "NGN": "naira",
+    "HUF": "forint",
+    "BRL": "reais",
+    "SAR": "riyal",
+    "VND": "dong",
+    "BDT": "taka",
+}
+# Codes that are also words or well-known tickers count only beside an amount or another currency.
+_WORD_CODES = frozenset(re.findall(r"\w+", "ALL AMD BAM BOB COP CUP GEL MAD MOP PEN PHP RON RUB SOS TOP TRY TTD WST"))
+
+_DIGITS = r"\d+(?:[.,]\d+)*|\.\d+"
+_GROUPED = re.compile(r"(?:0|[1-9]\d*|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})?(?:\.\d+)?")
+_AMOUNT = re.compile(
+    rf"(?<![\w.^:])(?P<minus>[-−](?=\S)|minus )?(?P<sign>{_SIGN})? ?(?P<inner>[-−])?"
+    rf"(?:(?P<digits>{_DIGITS})|(?P<words>{NUMBER_WORD}|(?:half )?a(?= (?:hundred|thousand|lakh|crore|[mb]illion))))"
+    rf"(?P<scales>(?: ?(?:{_SCALE})\b){{0,2}})(?: ?(?P<after>[$£€¥₹])(?! ?\d))?",
+    re.IGNORECASE,
+)
+_RATE = re.compile(
+    rf"(?<![\w.,])(?P<minus>[-−]|minus )?(?P<number>\d+(?:\.\d+)?|\.\d+|{NUMBER_WORD}) ?(?:%|per ?cent\b|pct\b|pc\b)"
+    r"(?: ?(?:a year|per year|per annum|p\.?a\b\.?|annually|annual|yearly|/ ?y(?:ea)?r|apr)(?!\w))?",
+    re.IGNORECASE,
+)
+_OPERATORS = {
+    r"multiplied by|times|(?<=[\d )])[x×](?=[\d (])": "*",
+    r"divided by|÷": "/",
+    r"plus": "+",
+    r"minus|−": "-",
+    r"to the power of|to the power|\*\*": "^",
+    r"squared": "^2",
+    r"cubed": "^3",
+    r"(?:square root|sqrt) (?:of )?([\d.]+)": r"sqrt(\1)",
+    r"([\d.]+) ?(?:%|per ?cent) of": r"\1 / 100 *",
+}
+_ARITHMETIC = re.compile(r"(?:[-(.\d$£€₹]|\b(?:sqrt|square root|log|ln|exp|abs)\b).*(?:[\d)]|squared|cubed)", re.I)
+
+
+def number_of(text: str) -> float:
+    """The value of digits, of words up to ninety-nine, or of "a"."""
+    if text[-1].isdigit():
+        return float(text.replace(",", ""))
+    return 0.5 if text.lower().startswith("half") else sum(_WORDS.get(w, 1) for w in re.split("[ -]", text.lower()))
+
+
+def rates(text: str) -> Iterator[Mention]:
+    for match in _RATE.finditer(text):
+        value = number_of(match["number"])
+        yield Mention(match[0], *match.span(), {"rate": -value if match["minus"] else value})
+
+
+def money(text: str) -> Iterator[Mention]:
+    """Amounts, each with the currency written beside it, and currencies on their own."""
+    units = list(_currencies(text))
+    yield from (unit for unit in units if unit.sure)
+    for match in _AMOUNT.finditer(text):
+        start, end = match.end() - len(match[0].lstrip()), match.end()
+        currency = _SIGNS.get((match["sign"] or match["after"] or "").lower())
+        following = next((unit for unit in units if unit.start >= end and not text[end : unit.start].strip()), None)
+        leading = next((unit for unit in units if unit.end <= start and not text[unit.end : start].strip()), None)
+        # "$100 CAD" is in Canadian dollars, but "£100 USD" asks for a conversion.
+        if following and (currency is None or (match["sign"] == "$" and following.value.endswith("D"))):
+            currency, end = following.value, following.end
+        elif leading and currency is None and leading.text.upper() == leading.value and _opens(text, leading, units):
+            currency, start = leading.value, leading.start
+        elif text[end : end + 1].isalnum():
+            continue
+        yield Mention(text[start:end], start, end, _amount(match, currency), currency=currency)
+
+
+def _opens(text: str, code: Mention, units: list[Mention]) -> bool:
+    """Whether a code belongs to the number after it, as in "USD 100", and unlike in "GBP to USD 100"."""
+    return not any(unit.end <= code.start and code.start - unit.end <= len(" into ") for unit in units)
+
+
+def _amount(match: re.Match[str], currency: str | None) -> dict[str, Any]:
+    digits = match["digits"]
+    # 6,5 and 10.000 mean different things in different countries.
+    if digits and (not _GROUPED.fullmatch(digits) or re.fullmatch(r"[1-9]\d{0,2}\.\d\d0", digits)):
+        return {"unclear": digits}
+    value = number_of(digits or match["words"])
+    for scale in re.findall(_SCALE, match["scales"].lower()):
+        value *= _SCALES[scale]
+    value = float(f"{-value if match['minus'] or match['inner'] else value:.15g}")
+    if currency or match["scales"]:
+        return {"amount": value}
+    return {"number": value, "amount": value} | ({"count": int(value)} if value.is_integer() else {})
+
+
+def _currencies(text: str) -> Iterator[Mention]:
+    words = list(re.finditer(r"[^\W\d_]+|[$£€¥₹](?! ?[-−.]?\w)", text))
+    found: list[Mention] = []
+    for index, first in enumerate(words):
+        for last in reversed(words[index : index + 4]):
+            phrase = text[first.start() : last.end()]
+            code = _names().get(phrase.lower()) or _SIGNS.get(phrase)
+            if code and not (found and first.start() < found[-1].end):
+                if code not in _WORD_CODES or len(phrase) > 3 or phrase.isupper():
+                    found.append(Mention(phrase, first.start(), last.end(), {"currency": code}))
+                break
+    for unit in found:
+        doubtful = unit.text in _WORD_CODES and len(found) == 1
+        yield Mention(unit.text, unit.start, unit.end, unit.readings, sure=False) if doubtful else unit
+
+
+@cache
+def _names() -> dict[str, str]:
+    from babel.numbers import get_currency_name
+
+    names = {}
+    for code in sorted(currencies.codes()):
+        spellings = (get_currency_name(code, count, locale="en").lower() for count in (1, 2))
+        names |= dict.fromkeys([code.lower(), *spellings], code)
+    for code, nicknames in _NICKNAMES.items():
+        names |= {name + ending: code for name in nicknames.split(", ") for ending in ("", "s")}
+    return names | {"gbx": "GBX"}
+
+
+def arithmetic(text: str) -> Iterator[Mention]:
+    """The question's numbers and all between them, if that is one sum."""
+    match = _ARITHMETIC.search(text)
+    if not match or re.search(r"\d{4}-\d\d-\d\d|\d+/\d+/\d{4}|^(?:19|20)\d\d ?- ?(?:19|20)\d\d$", match[0]):
+        return
+    if text[match.start() - 1 : match.start()].isalpha() or text[match.end() : match.end() + 1].isalpha():
+        return
+    expression = re.sub(r"[$£€₹]", "", match[0].lower())
+    expression = re.sub(_DIGITS, lambda n: n[0].replace(",", "") if _GROUPED.fullmatch(n[0]) else n[0], expression)
+    expression = re.sub(rf"(\d+(?:\.\d+)?) ?({_SCALE})\b", lambda n: f"{float(n[1]) * _SCALES[n[2]]:.15g}", expression)
+    for words, operator in _OPERATORS.items():
+        expression = re.sub(words, operator, expression)
+    plain = re.sub(r"\b(?:sqrt|log|ln|exp|abs)\(", "+(", expression)
+    has_operator = re.search(r"[\d)] *[-+*/^]|\+\(", plain)
+    # "-100 -50 200" is a list of flows.
+    if has_operator and re.fullmatch(r"[-+*/^(). \d]+", plain) and not re.search(r"[\d)] +[\d(]", plain):
+        yield Mention(match[0], *match.span(), {"expression": " ".join(expression.split())})

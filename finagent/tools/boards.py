@@ -1,0 +1,123 @@
+"""Whole markets: indexes, boards and movers."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from finagent.language.parameters import AnyCase, Fill, Unset
+from finagent.market.records import Board, MoverCategory
+from finagent.market.service import Market
+from finagent.tools import formats
+from finagent.tools.cards import Card, Table
+from finagent.tools.defining import Result, finance_tool
+from finagent.tools.quotes import quoted_price
+
+MOVER_CUES = {
+    "gainers": """gainer, winner, riser, advancers, up the most, up most, rising the most, gaining the most,
+        gained the most, rose the most""",
+    "losers": """loser, faller, decliner, down the most, down most, falling the most, fell the most, dropped the most,
+        dropping the most, lost the most""",
+    "most-active": "most active, most traded, most actively traded, most heavily traded, highest volume, volume leaders",
+    "climate-leaders": "climate leaders",
+}
+
+
+def _result(board: Board, limit: int | None = None) -> Result:
+    rows = [
+        [quote.listing.label, quoted_price(quote), formats.percent(quote.change_pct, signed=True)]
+        for quote in board.quotes[:limit]
+    ]
+    card = Card(title=board.title, table=Table(columns=["Listing", "Price", "Day change"], rows=rows))
+    return Result(board, [card], [*board.quotes[:limit], board])
+
+
+@finance_tool(
+    group="markets",
+    keywords="""index, indexes, indices, benchmarks, how are the markets, how are markets, market overview,
+        market summary, markets today""",
+    words="major, main, key, market, doing, level, looking, overview, all, across, around, up, down, or",
+    examples=[
+        "Show me the major indexes",
+        "How are world markets doing?",
+        "European indices today",
+        "main benchmarks in the Americas",
+        "Asia-Pacific index levels",
+        "global stock market overview",
+        "Where do the big indexes stand around the world?",
+        "How did the Asian indexes close?",
+        "list the EMEA benchmarks",
+        "Are the markets up or down today?",
+    ],
+)
+def get_market_indexes(
+    market: Market,
+    region: Annotated[
+        Literal["americas", "europe-middle-east-africa", "asia-pacific"] | Unset,
+        Field(description="Default: the world"),
+        AnyCase,
+        Fill("region"),
+    ] = None,
+) -> Result:
+    """Levels of the major stock indexes of the world or a region."""
+    return _result(market.board(region or "world"))
+
+
+@finance_tool(
+    group="markets",
+    keywords="market, doing, looking, index, indexes, indices, overview, board, prices, summary, equities, stocks",
+    words="up, down, or, major, main, top, close, closed, performing, trading, snapshot, level, how did, rates",
+    bare=True,
+    examples=[
+        "How is the Indian market?",
+        "How are UK stocks doing today?",
+        "What's happening in the Japanese market?",
+        "Germany market update",
+        "Is Wall Street up or down?",
+        "How's the crypto market looking?",
+        "show me commodities and futures",
+        "overview of the major currencies",
+        "Did Australian shares have a good day?",
+        "state of the markets in Europe",
+        "What's the mood on the Canadian stock market?",
+        "How are the top coins doing overall?",
+        "US treasury yields across the curve",
+    ],
+)
+def get_market_data(
+    market: Market,
+    country_or_region: Annotated[
+        str, Field(description="A country, a region, crypto, currencies, futures or bonds"), Fill("place")
+    ],
+) -> Result:
+    """How the market of a country or region is doing today."""
+    return _result(market.board(country_or_region))
+
+
+@finance_tool(
+    group="markets",
+    keywords=", ".join(MOVER_CUES.values()),
+    words="top, top 5, top 10, top five, top ten, biggest, largest, best, worst, which, who, market, day, session",
+    examples=[
+        "Top gainers today",
+        "biggest losers",
+        "Which stocks are the most active?",
+        "What's moving the most in the market?",
+        "Which shares are getting hammered today?",
+        "today's best performing stocks in India",
+        "most traded names by volume",
+        "Who are the risers and fallers in London?",
+        "What's surging right now?",
+        "worst performers of the session",
+        "climate leaders list",
+        "What's hot and trending on the market?",
+    ],
+)
+def get_market_movers(
+    market: Market,
+    category: Annotated[
+        MoverCategory, Field(description="Default gainers"), AnyCase, Fill("choice", choices=MOVER_CUES)
+    ] = "gainers",
+    country: Annotated[str | Unset, Field(description="Default: the home market"), Fill("country")] = None,
+) -> Result:
+    """Today's top gainers, losers or most active stocks."""
+    return _result(market.movers(category, country), limit=10)

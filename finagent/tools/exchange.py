@@ -1,0 +1,85 @@
+"""Currencies and coins."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from finagent.language.parameters import Fill
+from finagent.market.service import Market
+from finagent.tools import formats
+from finagent.tools.cards import Card
+from finagent.tools.defining import Result, finance_tool
+from finagent.tools.quotes import PRICE_WORDS, quote_card
+
+
+@finance_tool(
+    group="currencies",
+    keywords=PRICE_WORDS + ", at, where is, worth, value, rate, sitting",
+    words="crypto, coin, token, cryptocurrency",
+    bare=True,
+    examples=[
+        "What's the price of Bitcoin?",
+        "ETH in euros",
+        "How much is one Solana worth in rupees?",
+        "btc",
+        "Is Dogecoin up today?",
+        "What is XRP trading at?",
+        "Ethereum value in pounds right now",
+        "How is my crypto coin Cardano doing?",
+        "Has Bitcoin crashed overnight?",
+        "quote for Litecoin in USD",
+    ],
+)
+def get_crypto_price(
+    market: Market,
+    symbol: Annotated[str, Field(description="Coin name or symbol"), Fill("coin")],
+    currency: Annotated[str, Field(description="ISO code, default USD"), Fill("currency")] = "USD",
+) -> Result:
+    """Latest price of a cryptocurrency."""
+    quote = market.coin(symbol, currency)
+    return Result(quote, [quote_card(quote)], [quote])
+
+
+@finance_tool(
+    group="currencies",
+    keywords="convert, conversion, exchange, exchange rate, rate, fx, forex, change",
+    words="""worth, equal, equals, price, quote, trading, trading at, value, how many, will i get, do i get, can i get,
+        would i get, get, buy, will, that, spot, doing, cross""",
+    bare=True,
+    examples=[
+        "Convert 100 dollars to euros",
+        "USD to INR",
+        "250 pounds in yen",
+        "What's the euro dollar exchange rate?",
+        "How many rupees do I get for a dirham?",
+        "GBP/USD",
+        "How strong is the yen against the dollar today?",
+        "I'm off to Mexico, how many pesos is $500?",
+        "What's 2,000 Swiss francs worth in Canadian dollars?",
+        "The hotel costs 90 euros, how much is that in sterling?",
+        "forex rate for the Aussie dollar",
+        "I'm sending money home to India, what rate will I get?",
+    ],
+)
+def get_currency_exchange_rate(
+    market: Market,
+    from_currency: Annotated[str, Field(description="ISO code"), Fill("currency", before="from, per")],
+    to_currency: Annotated[
+        str, Field(description="ISO code"), Fill("currency", before="how many, to, into, against, vs, versus, in")
+    ],
+    amount: Annotated[float, Field(ge=0, le=1e18, description="Default 1"), Fill("amount")] = 1,
+) -> Result:
+    """Exchange rate between two currencies, and an amount converted."""
+    quote = market.rate(from_currency, to_currency)
+    base, target = quote.listing.ticker.partition("-")[0], quote.currency
+    converted = amount * quote.price
+    facts = {
+        "Rate": f"1 {formats.unit(base)} = {formats.price(quote.price, target, digits=4)}",
+        "Inverse": f"1 {formats.unit(target)} = {formats.price(1 / quote.price, base, digits=4)}",
+        "Day change": formats.percent(quote.change_pct, signed=True),
+    }
+    headline = f"{formats.exact(amount)} {formats.unit(base)} = {formats.price(converted, target)}"
+    if amount == 1:
+        headline = facts.pop("Rate")
+    data = {"from_currency": base, "to_currency": target, "amount": amount, "rate": quote.price, "converted": converted}
+    return Result(data | dict(quote), [Card(title=f"{base} to {target}", headline=headline, facts=facts)], [quote])
