@@ -23,13 +23,17 @@ class Place(NamedTuple):
 
 def find_place(text: str) -> Place | None:
     """The board of a country (by name, adjective, code, city or exchange), a region or a kind of market."""
-    words = key(" ".join(map(without_possessive, text.split())))
-    for phrase in (words, _AROUND.sub("", words)):
+    for phrase in (_words(text), core_words(text)):
         if name := _names().get(phrase):
             return _place(name)
         if exchange := find_exchange(phrase):
             return _place(_names()[exchange.country.lower()])
     return None
+
+
+def core_words(text: str) -> str:
+    """`india` of "India's stock market"."""
+    return _AROUND.sub("", _words(text))
 
 
 def home_index(country: str | None) -> Listing | None:
@@ -39,6 +43,10 @@ def home_index(country: str | None) -> Listing | None:
         return None
     # India's board opens with the Sensex, but its funds and analysts measure against the Nifty.
     return place.listings[1 if place.country == "IN" else 0]
+
+
+def _words(text: str) -> str:
+    return key(" ".join(map(without_possessive, text.split())))
 
 
 @cache
