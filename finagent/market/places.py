@@ -45,6 +45,10 @@ def home_index(country: str | None) -> Listing | None:
     return place.listings[1 if place.country == "IN" else 0]
 
 
+def on_boards() -> list[Listing]:
+    return [listing for name in _rows() for listing in _place(name).listings]
+
+
 def _words(text: str) -> str:
     return key(" ".join(map(without_possessive, text.split())))
 

@@ -162,7 +162,12 @@ def test_a_day_and_a_year_to_date_start_from_the_previous_close(yahoo):
 
 def test_days_are_the_exchanges_and_gaps_and_repeats_go(yahoo, server):
     zone = "Pacific/Auckland"  # opens on the day before, by UTC
-    closes = {date(2025, 6, 11): 5.0, date(2025, 6, 12): None, LAST_DAY: 6.0, stamp(LAST_DAY, zone, 15): 6.099999904632568}
+    closes = {
+        date(2025, 6, 11): 5.0,
+        date(2025, 6, 12): None,
+        LAST_DAY: 6.0,
+        stamp(LAST_DAY, zone, 15): 6.099999904632568,
+    }
     server.handler = answering(chart=chart("AIR.NZ", instrument("Air NZ", 6.1, 5, "NZD", zone=zone), closes))
     history = yahoo.history(from_yahoo("AIR.NZ"), Span("5D"))
     assert [(point.day, point.price) for point in history.points] == [(date(2025, 6, 11), 5), (LAST_DAY, 6.1)]
@@ -225,7 +230,10 @@ def test_statements_are_in_the_reporting_currency(yahoo):
 
 def series(**lines):
     results = [
-        {name: [{"asOfDate": end, "currencyCode": code, "reportedValue": {"raw": raw}} for end, code, raw in points] + [None]}
+        {
+            name: [{"asOfDate": end, "currencyCode": code, "reportedValue": {"raw": raw}} for end, code, raw in points]
+            + [None]
+        }
         for name, points in lines.items()
     ]
     return {"timeseries": {"result": results}}
@@ -274,7 +282,11 @@ def test_news_falls_back_to_search_and_drops_other_companies(yahoo, server, stre
     ]
     found = {"quotes": [], "news": [{"link": "https://news.example/a", **story} for story in stories]}
     server.handler = answering(news=stream, search=found)
-    assert [article.title for article in yahoo.news(AAPL).articles] == ["Tagged", "Apple rises in Frankfurt", "Untagged"]
+    assert [article.title for article in yahoo.news(AAPL).articles] == [
+        "Tagged",
+        "Apple rises in Frankfurt",
+        "Untagged",
+    ]
 
 
 def test_search_lists_instruments_only(yahoo, server):
@@ -317,7 +329,10 @@ def test_movers_that_yahoo_lacks(yahoo, server):
 def test_analysts(yahoo):
     view = yahoo.analysts(VOD)
     assert (view.currency, view.price, view.target_high, view.ratings["buy"]) == ("GBX", 72.5, 101.5, 20)
-    assert [(past.quarter_end.month, past.actual, past.estimate) for past in view.earnings] == [(3, 1.6, 1.7), (12, 2.4, 2.3)]
+    assert [(past.quarter_end.month, past.actual, past.estimate) for past in view.earnings] == [
+        (3, 1.6, 1.7),
+        (12, 2.4, 2.3),
+    ]
     assert (view.earnings_currency, view.next_earnings) == ("EUR", date(2025, 7, 31))
 
 

@@ -164,7 +164,11 @@ def test_analysts(yahoo):
     assert ocado.ratings == {"strong buy": 0, "buy": 4, "hold": 4, "sell": 2, "strong sell": 3}
     assert ocado.next_earnings == date(2025, 2, 27)
     assert (alibaba.currency, alibaba.earnings_currency) == ("USD", "CNY")
-    assert alibaba.earnings[-1].model_dump() == {"quarter_end": date(2024, 3, 31), "actual": 10.14, "estimate": 10.23547}
+    assert alibaba.earnings[-1].model_dump() == {
+        "quarter_end": date(2024, 3, 31),
+        "actual": 10.14,
+        "estimate": 10.23547,
+    }
     assert alibaba.notes == ("The next earnings date is an estimate.",)
 
 

@@ -48,6 +48,7 @@ def endpoint(request):
 @dataclass
 class Transport(requests.adapters.BaseAdapter):
     handler: object
+    cookies: object
     latency: float = 0
     requests: list = field(default_factory=list)
     """The requests for data."""
@@ -58,6 +59,8 @@ class Transport(requests.adapters.BaseAdapter):
         time.sleep(self.latency)
         if url.hostname in ("fc.yahoo.com", "guce.yahoo.com") or url.path.endswith("/getcrumb"):
             self.handshakes.append(prepared.url)
+            # Without the cookie, yfinance would ask for it again before every request.
+            self.cookies.set("A3", "a-cookie", domain=".yahoo.com", expires=2**32)
             reply = "a-crumb"
         else:
             body = json.loads(prepared.body or "null")
@@ -85,8 +88,8 @@ def fake_yahoo(handler=None, latency=0):
         cache._CookieDBManager.set_location(cache._CookieDBManager.get_location())
         cache._CookieCacheManager._Cookie_cache = None
 
-    transport = Transport(handler or default, latency)
     session = requests.Session()
+    transport = Transport(handler or default, session.cookies, latency)
     session.trust_env = False
     for scheme in ("http://", "https://"):
         session.mount(scheme, transport)
@@ -189,11 +192,7 @@ def chart(symbol, row, closes, events=None, **meta):
         },
         "timestamp": [stamp(when, zone, 9, 30) if isinstance(when, date) else when for when in closes],
         "events": {
-            kind: {
-                str(stamp): {"date": stamp, **event}
-                for day, event in by_day.items()
-                for stamp in [stamp(day, zone, 9, 30)]
-            }
+            kind: {str(at): {"date": at, **event} for day, event in by_day.items() for at in [stamp(day, zone, 9, 30)]}
             for kind, by_day in (events or {}).items()
         },
         "indicators": {"quote": [{"close": list(closes.values())}]},

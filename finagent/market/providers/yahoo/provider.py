@@ -8,7 +8,7 @@ from itertools import count
 from typing import Any, NoReturn
 
 from finagent.errors import MarketError, NoData, ProviderDown, UnknownSymbol, Unsupported
-from finagent.market import symbols
+from finagent.market import places, symbols
 from finagent.market.fetching import Fetcher, Reply
 from finagent.market.providers.base import Provider
 from finagent.market.providers.yahoo import charts, financials, summaries
@@ -135,7 +135,8 @@ class Yahoo(Provider):
         return Matches(**reply.provenance, as_of=reply.fetched_at, listings=tuple(parse_listings(reply.data)))
 
     def overview(self) -> Board:
-        wanted = {listing.yahoo: listing for listing in symbols.listings() if listing.kind not in SECURITIES}
+        known = (*symbols.listings(), *places.on_boards())
+        wanted = {listing.yahoo: listing for listing in known if listing.kind not in SECURITIES}
 
         def load() -> list[Json]:
             return self._client.quotes(list(wanted))
