@@ -29,7 +29,9 @@ FillKind = Literal[
     "amount",
     "rate",
     "duration",  # in years
+    "age",  # a duration, or the time since "four years ago"
     "days",
+    "day",
     "count",
     "window",
     "start",
@@ -51,6 +53,8 @@ class Fill:
     before: str = ""
     after: str = ""
     plain: bool = True
+    never: str = ""
+    """Cues before a mention which show that it is something else: a "payment of" 2,000 is not the sum borrowed."""
     choices: Mapping[str, str] = field(default_factory=dict)
 
 

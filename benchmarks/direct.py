@@ -1,0 +1,71 @@
+"""Scores direct answers on model-labelled questions.
+
+    python benchmarks/direct.py benchmarks/questions/direct_held_out.jsonl [--misses]
+
+Each line has a `question` and the `calls` that would each be right. None means that it needs a model.
+"""
+
+import argparse
+import json
+from datetime import date
+from pathlib import Path
+from unittest.mock import patch
+
+from finagent import ALL_TOOLS
+from finagent.agent.direct import Planner
+from finagent.finance.expression import evaluate
+from finagent.market import places, spans, symbols
+from finagent.tools.defining import fills
+
+# The labels of questions such as "the last 18 months" count back from this day.
+LABELLED_ON = date(2026, 12, 25)
+TOOLS = {tool.name: tool for tool in ALL_TOOLS}
+
+
+def meaning(kind, value):
+    """What an argument stands for, so that "Apple" equals "AAPL" and "2400*0.15" equals "15/100*2400"."""
+    if isinstance(value, list):
+        return [meaning(kind, each) for each in value]
+    if value is None:
+        return None
+    if kind == "expression":
+        return round(evaluate(value).value, 6)
+    if kind in ("instrument", "company", "security", "fund", "name", "coin"):
+        found = symbols.find(value)
+        return [each.yahoo for each in found] or value.upper()
+    if kind in ("place", "country", "exchange"):
+        place = places.find_place(value)
+        return place.name if place else value
+    return round(value, 6) if isinstance(value, float) else value
+
+
+def normal(name, arguments):
+    tool = TOOLS[name]
+    kinds = {parameter: fill.kind for parameter, fill in fills(tool).items()}
+    values = dict(tool.args_schema.model_validate(arguments))
+    return name, {parameter: meaning(kinds.get(parameter), value) for parameter, value in values.items()}
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("questions", type=Path)
+    parser.add_argument("--misses", action="store_true")
+    options = parser.parse_args()
+    rows = [json.loads(line) for line in options.questions.read_text(encoding="utf-8").splitlines()]
+    planner = Planner(ALL_TOOLS)
+    direct = right = 0
+    for row in rows:
+        with patch.object(spans, "today", lambda: LABELLED_ON):
+            call = planner.plan(row["question"])
+        is_right = bool(call) and normal(*call) in [normal(each["tool"], each["arguments"]) for each in row["calls"]]
+        direct, right = direct + bool(call), right + is_right
+        if options.misses and not is_right and (call or row["calls"]):
+            print("WRONG" if call else "aside", row["question"], "->", call and tuple(call), row["calls"][:1])
+    plain = sum(bool(row["calls"]) for row in rows)
+    print(f"{len(rows)} questions, {len(rows) - plain} of which need a model")
+    print(f"right:    {right} of {direct} direct answers ({right / direct:.1%})")
+    print(f"answered: {right} of {plain} plain look-ups ({right / plain:.1%})")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,86 @@
+"""A tool and a question, in the form in which they are fitted to each other."""
+
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple, get_args, get_origin
+
+from langchain_core.tools import BaseTool
+from pydantic import BaseModel, ValidationError
+
+from finagent.agent.direct import vocabulary
+from finagent.agent.direct.vocabulary import Phrase, phrases_of, words_of
+from finagent.language.mentions import Mention
+from finagent.language.reader import read
+from finagent.tools.defining import fills
+
+
+class Question:
+    def __init__(self, text: str, known: Collection[str]) -> None:
+        self.text = text
+        self.words = words_of(text, known)
+        self.mentions = [mention for mention in read(text).mentions if self.positions(mention) or mention.sure]
+
+    def positions(self, mention: Mention) -> range:
+        """The positions of a mention's words. A sign such as "€" has none."""
+        start = sum(word.end <= mention.start for word in self.words)
+        return range(start, sum(word.start < mention.end for word in self.words))
+
+
+class Cues(NamedTuple):
+    before: frozenset[Phrase]
+    after: frozenset[Phrase]
+    never: frozenset[Phrase]
+
+
+class Profile:
+    def __init__(self, tool: BaseTool, schema: type[BaseModel]) -> None:
+        about = tool.metadata or {}
+        self.name = tool.name
+        self.bare = bool(about.get("bare"))
+        self.fills = fills(tool)
+        self.kinds = {fill.kind for fill in self.fills.values()}
+        self.cues = {
+            name: Cues(*map(phrases_of, (fill.before, fill.after, fill.never))) for name, fill in self.fills.items()
+        }
+        self.choices = {
+            name: {value: phrases_of(cues) for value, cues in fill.choices.items()}
+            for name, fill in self.fills.items()
+            if fill.choices
+        }
+        self.lists = {name for name in self.fills if _is_list(schema.model_fields[name].annotation)}
+        self._amounts = [name for name, fill in self.fills.items() if fill.kind == "amount"]
+        self.is_calculation = bool(self._amounts) and "currency" not in self.kinds
+        self.keywords = phrases_of(about.get("keywords", ()))
+        self.words = phrases_of(about.get("words", ())) | vocabulary.FILLER
+        self.words |= vocabulary.SCENARIO if self.is_calculation else frozenset()
+        groups = [self.keywords, self.words, *(each for cues in self.cues.values() for each in cues)]
+        groups += [each for choice in self.choices.values() for each in choice.values()]
+        self.stems = {stem for group in groups for phrase in group for stem in phrase}
+        self._schema = schema
+
+    def plain(self, kind: str) -> list[str]:
+        return [name for name, fill in self.fills.items() if fill.kind == kind and fill.plain]
+
+    def accepts(self, arguments: Mapping[str, Any]) -> bool:
+        amounts = [arguments[name] for name in self._amounts if name in arguments]
+        if self.is_calculation and not amounts:
+            return False
+        # Cash flows with no sign written leave open which of them were paid in.
+        if any(isinstance(flows, list) and not min(flows) < 0 < max(flows) for flows in amounts):
+            return False
+        try:
+            self._schema.model_validate(dict(arguments))
+        except ValidationError:
+            return False
+        return True
+
+
+def profile_of(tool: BaseTool) -> Profile | None:
+    """None for a tool that does not say how a question fills it."""
+    schema = tool.args_schema
+    if isinstance(schema, type) and issubclass(schema, BaseModel) and "bare" in (tool.metadata or {}):
+        return Profile(tool, schema)
+    return None
+
+
+def _is_list(annotation: Any) -> bool:
+    return get_origin(annotation) is list or any(get_origin(each) is list for each in get_args(annotation))
