@@ -94,7 +94,7 @@ class Models:
         return _openai(name, settings) if kind == "openai" else None
 
 
-def check(settings: Settings | None = None) -> str:
+def check_model(settings: Settings | None = None) -> str:
     """One line on the model that would answer. Raises `ModelError`, with the next step, when none would.
 
     It asks the server for its list of models, which costs no tokens.

@@ -98,6 +98,10 @@ class AgentSettings(Section):
     time_limit: float = Field(180, gt=0)
     model_timeout: float = Field(180, gt=0)
     num_ctx: int = Field(8192, ge=1024)
+    calling: Literal["auto", "native", "constrained"] = "auto"
+    # For a million tokens, in whatever currency the user pays in.
+    input_price: float | None = Field(None, ge=0)
+    output_price: float | None = Field(None, ge=0)
 
 
 class Settings(BaseSettings):
