@@ -4,7 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from finagent.errors import InputError
 from finagent.language.parameters import AnyCase, Fill, Unset
+from finagent.market.places import find_place
 from finagent.market.records import Board, MoverCategory
 from finagent.market.service import Market
 from finagent.tools import formats
@@ -35,7 +37,7 @@ def _result(board: Board, limit: int | None = None) -> Result:
     group="markets",
     keywords="""index, indexes, indices, benchmarks, how are the markets, how are markets, market overview,
         market summary, markets today""",
-    words="major, main, key, market, doing, level, looking, overview, all, across, around, up, down, or",
+    words="major, main, key, market, doing, level, looking, overview, all, across, around, up or down, where, big, equity",
     examples=[
         "Show me the major indexes",
         "How are world markets doing?",
@@ -64,8 +66,9 @@ def get_market_indexes(
 
 @finance_tool(
     group="markets",
-    keywords="market, doing, looking, index, indexes, indices, overview, board, prices, summary, equities, stocks",
-    words="up, down, or, major, main, top, close, closed, performing, trading, snapshot, level, how did, rates",
+    keywords="""market, doing, looking, index, indexes, indices, overview, board, prices, summary, equities, stocks,
+        shares, update""",
+    words="up, down, or, major, main, top, close, closed, performing, trading, snapshot, level, rates, going, data, happening",
     bare=True,
     examples=[
         "How is the Indian market?",
@@ -96,7 +99,7 @@ def get_market_data(
 @finance_tool(
     group="markets",
     keywords=", ".join(MOVER_CUES.values()),
-    words="top, top 5, top 10, top five, top ten, biggest, largest, best, worst, which, who, market, day, session",
+    words="top, top 5, top 10, top five, top ten, biggest, largest, best, worst, which, who, market, day, session, main",
     examples=[
         "Top gainers today",
         "biggest losers",
@@ -120,4 +123,9 @@ def get_market_movers(
     country: Annotated[str | Unset, Field(description="Default: the home market"), Fill("country")] = None,
 ) -> Result:
     """Today's top gainers, losers or most active stocks."""
-    return _result(market.movers(category, country), limit=10)
+    place = find_place(country) if country else None
+    if country and not (place and place.country):
+        raise InputError(
+            f"Movers are listed by country, and {country[:40]!r} is not a known one. Name one, such as US."
+        )
+    return _result(market.movers(category, place.country if place else None), limit=10)

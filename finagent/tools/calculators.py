@@ -49,9 +49,9 @@ def calculate(
 
 @finance_tool(
     group="calculators",
-    keywords="return, roi, profit, gain, loss, bought, paid, sold, cagr, annualised, annualized, make, made, lose",
+    keywords="return, roi, profit, gain, loss, bought, paid, sold, cagr, annualised, annualized, make, made, lose, lost",
     words="""investment, invested, put in, total, annual, percent, percentage, share, shares, stock, price, now, held,
-        holding, worth, up, down, went, rose, fell, calculate""",
+        holding, worth, up, down, went, rose, fell, per share, received, got, them, they're, gone, trade, later""",
     examples=[
         "I bought at 120 and it's now 165, what's my return?",
         "Put $5,000 in at $40 a share, now $58. How much have I made?",
@@ -75,23 +75,36 @@ def calculate_investment_return(
         float | Unset,
         Field(description="Total money put in"),
         Lenient,
-        Fill("amount", before="invested, invest, put, put in, investment of", after="invested, worth", plain=False),
+        Fill(
+            "amount",
+            before="invested, invest, put, investment, position size",
+            after="invested, worth, of shares, of stock, investment",
+            plain=False,
+        ),
     ] = None,
     buy_price: Annotated[
         float,
         Field(description="Per share"),
         Lenient,
-        Fill("amount", before="bought at, bought for, buy at, buying at, in at, paid, from, cost, entry, buy price"),
+        Fill(
+            "amount",
+            before="at, bought, bought for, buy, buying, paid, from, cost, cost basis, entry, buy price, purchase price",
+            plain=False,
+        ),
     ],
     current_price: Annotated[
         float,
         Field(description="Per share, now or when sold"),
         Lenient,
         Fill(
-            "amount", before="now, now at, sold at, sold for, selling at, to, exit, current price", after="now, today"
+            "amount",
+            before="""now, now at, now worth, now trading at, trading at, today at, currently, currently at, it's at, sold,
+                sold at, sold for, sold them at, sold them for, sell at, selling at, out at, to, exit, current price""",
+            after="now, today",
+            plain=False,
         ),
     ],
-    years_held: Annotated[float | Unset, Field(description="For the annual return"), Lenient, Fill("duration")] = None,
+    years_held: Annotated[float | Unset, Field(description="For the annual return"), Lenient, Fill("age")] = None,
     dividends_per_share: Annotated[
         float,
         Field(description="Total received, default 0"),

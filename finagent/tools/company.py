@@ -52,9 +52,11 @@ def news_card(news: News, title: str) -> Card:
         price to earnings, price earnings, earnings multiple, eps, earnings per share, 52 week, 52 wk, 52w, 52wk, 52 w,
         beta, volume, dividend yield, div yield, ceo, chief executive, who runs, sector, industry, employees,
         headcount, headquarters, headquartered, hq, website, shares outstanding, outstanding shares, enterprise value,
-        price to book, p/b, pb, day range, day high, day low, fundamentals, year high, year low""",
-    words="""ratio, multiple, forward, trailing, ttm, high, low, range, average, avg, daily, trading, trading at, trade at,
-        who, how many, which, where, and, company, key""",
+        price to book, p/b, pb, day range, day high, day low, fundamentals, year high, year low, based, how big,
+        people work, staff, vital stats""",
+    words="""ratio, multiple, forward, trailing, ttm, week high, week low, wk high, wk low, 52w high, 52w low, high and low,
+        high low, high/low, low and high, range, average, avg, daily, trading, trading at, trade at, who, how many, which,
+        where, and, key, basic, number, main, total, by, operate, located""",
     examples=[
         "What is Apple's market cap?",
         "Tesla P/E ratio",
@@ -87,7 +89,8 @@ def get_company_key_stats(market: Market, ticker: Ticker) -> Result:
     group="company",
     keywords="""news, headline, article, stories, story, what's new, what's happening, what is happening,
         in the news, press coverage, latest on""",
-    words="any, recent, top, last, newest, breaking, there, been, coverage, around, regarding",
+    words="""any, anything, recent, recently, lately, top, last, newest, breaking, there, coverage, around, regarding,
+        some, few, items, this week, new""",
     examples=[
         "Latest news on Apple",
         "Tesla headlines",
@@ -118,7 +121,7 @@ def get_stock_news(
     group="company",
     keywords="""snapshot, overview, summary, rundown, run down, lowdown, tell me about, everything, full picture,
         all about, profile, info, information, details, at a glance, full report""",
-    words="full, complete, whole, company, brief, you have, you've got",
+    words="full, complete, whole, brief, you have, you've got, some, all, more, general, overall, picture",
     examples=[
         "Tell me about Apple",
         "Give me an overview of Tesla",

@@ -21,13 +21,21 @@ from finagent.tools.context import current_market
 
 log = logging.getLogger(__name__)
 
-SOURCE_TITLES = {"serpapi": "Google Finance via SerpApi", "yahoo": "Yahoo Finance", "sample": "SAMPLE DATA (made up)"}
+SOURCE_TITLES = {
+    "serpapi": "Google Finance via SerpApi",
+    "yahoo": "Yahoo Finance",
+    "sample": "SAMPLE DATA (made up)",
+    "directory": "finagent's directory of listings",
+    "exchange-calendars": "The exchange's calendar",
+    "definition": "By definition",
+    "convention": "Market convention",
+}
 # The kind of mention, as the selector's rules know it, that each kind of parameter takes.
 _MENTIONS = {
     **dict.fromkeys(("company", "security", "name"), "instrument"),
     **dict.fromkeys(("country", "region", "exchange"), "place"),
-    **dict.fromkeys(("start", "end"), "date"),
-    "days": "duration",
+    **dict.fromkeys(("start", "end", "day"), "date"),
+    **dict.fromkeys(("days", "age"), "duration"),
     "count": "number",
 }
 

@@ -14,8 +14,8 @@ from finagent.tools.quotes import PRICE_WORDS, quote_card
 
 @finance_tool(
     group="currencies",
-    keywords=PRICE_WORDS + ", at, where is, worth, value, rate, sitting",
-    words="crypto, coin, token, cryptocurrency",
+    keywords=PRICE_WORDS + ", worth, value, rate",
+    words="crypto, coin, token, cryptocurrency, one, 1, where, going, last, terms, percent",
     bare=True,
     examples=[
         "What's the price of Bitcoin?",
@@ -44,7 +44,8 @@ def get_crypto_price(
     group="currencies",
     keywords="convert, conversion, exchange, exchange rate, rate, fx, forex, change",
     words="""worth, equal, equals, price, quote, trading, trading at, value, how many, will i get, do i get, can i get,
-        would i get, get, buy, will, that, spot, doing, cross""",
+        would i get, get, buy, that, spot, doing, cross, make, come to, equivalent, currency, where, turn, swap, i have,
+        how is, how's""",
     bare=True,
     examples=[
         "Convert 100 dollars to euros",
@@ -63,7 +64,9 @@ def get_crypto_price(
 )
 def get_currency_exchange_rate(
     market: Market,
-    from_currency: Annotated[str, Field(description="ISO code"), Fill("currency", before="from, per")],
+    from_currency: Annotated[
+        str, Field(description="ISO code"), Fill("currency", before="from, per, for a, for one, in a, in one")
+    ],
     to_currency: Annotated[
         str, Field(description="ISO code"), Fill("currency", before="how many, to, into, against, vs, versus, in")
     ],

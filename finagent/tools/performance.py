@@ -40,10 +40,12 @@ class _Analysis:
 @finance_tool(
     group="analysis",
     keywords="""performance, performed, perform, total return, annual return, annualised return, annualized return,
-        cagr, volatility, volatile, drawdown, sharpe, sharpe ratio, beta, correlation, correlated, risk, risky,
-        riskier, risk-adjusted, outperform, outperformed, underperformed, beat, beaten""",
-    words="""return, returns, max, maximum, worst, analyse, analyze, analysis, compare, vs, versus, against, between,
-        and, or, with dividends, including dividends, annualised, annualized, historical, which, better, more""",
+        cagr, volatility, volatile, drawdown, sharpe, sharpe ratio, beta, correlation, correlated, return,
+        risk metrics, risk and return, risk-adjusted, outperform, outperformed, underperformed, beat, beaten""",
+    bare=True,
+    words="""max, maximum, worst, analyse, analyze, analysis, compare, vs, versus, against, between,
+        and, or, with dividends, including dividends, annualised, annualized, historical, which, more, done better,
+        performed better, did better, do better, done, stats, metrics, index, total""",
     examples=[
         "How volatile has Tesla been over the past year?",
         "Total return of Coca-Cola over 10 years with dividends",

@@ -16,6 +16,7 @@ from finagent.tools.defining import Result, finance_tool
 CONVENTION = "Compounded monthly, with contributions at the end of each month."
 
 Rate = Annotated[float, Field(description="Percent a year"), Lenient, Fill("rate")]
+_BORROWED = Fill("amount", never="payment, repayment, instalment, emi, pay, paying, deposit, interest")
 Years = Annotated[float, Lenient, Fill("duration")]
 
 
@@ -24,7 +25,9 @@ Years = Annotated[float, Lenient, Fill("duration")]
     keywords="""compound, compounding, compounded, compound interest, grow, grows, growth, future value, fv, sip,
         become, end up with, will i have, would i have, be worth, turn into, accumulate""",
     words="""invest, invested, investing, save, saving, put, add, adding, plus, deposit, contribute, starting with,
-        start with, interest, return, returns, earning, rate, annual, a year, per year, annually, after, calculate""",
+        start with, interest, return, returns, earning, rate, annual return, annual rate, annual interest, monthly compounding,
+        compounded monthly, compounding monthly, contributing, depositing, putting, away, into, savings, leave, final,
+        corpus, maturity, value, balance, adjusted, adjust, real terms, today's money, worth, growing, end""",
     bare=True,
     examples=[
         "$500 a month at 8% for 20 years",
@@ -90,7 +93,7 @@ def calculate_compound_growth(
     group="calculators",
     keywords="loan, mortgage, emi, borrow, borrowing, borrowed, repayment, repayments, instalment, payment",
     words="""monthly, a month, per month, each month, payments, pay, cost, interest, total interest, rate, apr, fixed,
-        term, home, house, car, auto, student, personal, calculate""",
+        term, home, house, car, auto, student, personal, take out, taking out, paid, pay back, repay, overall""",
     examples=[
         "Monthly payment on a $350,000 mortgage at 6.5% for 30 years",
         "EMI for a 40 lakh home loan at 8.75% over 20 years",
@@ -109,7 +112,7 @@ def calculate_compound_growth(
     ],
 )
 def calculate_loan_payment(
-    principal: Annotated[float, Field(description="Amount borrowed"), Lenient, Fill("amount")],
+    principal: Annotated[float, Field(description="Amount borrowed"), Lenient, _BORROWED],
     annual_rate_pct: Rate,
     years: Years,
 ) -> Result:
@@ -135,9 +138,11 @@ def calculate_loan_payment(
 
 @finance_tool(
     group="calculators",
-    keywords="goal, target, reach, hit, get to, need to save, need to invest, should i save, how long, save up",
+    keywords="""goal, target, reach, hit, get to, need to save, need to invest, should i save, how long, save up,
+        how much per month, how much a month, how much each month, how much monthly, needed, required""",
     words="""save, saving, savings, saved, invest, investing, put away, set aside, need, needed, take, until, monthly,
-        a month, per month, each month, already, have, interest, return, returns, earning, a year, annual, calculate""",
+        a month, per month, each month, already, have, interest, return, returns, earning, annual return, sip, put aside,
+        must, contribution, contribute, how many years, there, house, deposit, retirement, corpus, adding, add""",
     examples=[
         "How much do I need to save each month to reach $1 million in 30 years at 7%?",
         "How long until I have 50,000 if I put away 600 a month?",
@@ -172,8 +177,8 @@ def calculate_savings_goal(
         Lenient,
         Fill(
             "amount",
-            before="already have, start with, starting with, starting from, from, saved",
-            after="saved, so far, already, in savings",
+            before="already have, i have, i've got, start with, starting with, starting from, from, saved",
+            after="saved, saved up, so far, already, in savings",
             plain=False,
         ),
     ] = 0,

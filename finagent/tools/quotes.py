@@ -14,8 +14,9 @@ from finagent.tools.cards import Card, Table
 from finagent.tools.defining import Result, finance_tool
 
 PRICE_WORDS = """price, quote, trading, trade, traded, trading at, trade at, going for, selling for, how much is,
-    how much are, how much for, cost, last price, spot, close, closed, closing, level, doing, up, down, up or down,
-    red or green, green or red, moving, move, moved, change, cmp, ltp, px"""
+    how much are, how much for, cost, last price, spot, close, closed at, closing, level, doing, up, down,
+    up or down, red or green, green or red, moving, move, moved, change, cmp, ltp, px, at, where is, sitting, how is,
+    how's, how did, how are, do today, performance today, performing, going at, priced, finish, holding up"""
 
 
 def quoted_price(quote: Quote) -> str:
@@ -41,8 +42,9 @@ def quote_card(quote: Quote) -> Card:
 
 @finance_tool(
     group="prices",
-    keywords=PRICE_WORDS + ", at, where is, stand, standing, sitting, rate, yield, do today, how did",
-    words="one share, per share, a share, per ounce, an ounce, per barrel, a barrel, index, etf, futures, nav, percent",
+    keywords=PRICE_WORDS + ", stand, standing, rate, yield, nav",
+    words="""one share, per share, a share, a single share, per ounce, an ounce, per oz, per barrel, a barrel, index, etf,
+        fund, futures, percent, where, going, market price, last, real time, ticker, on the day, day, value, points""",
     bare=True,
     examples=[
         "What is Apple trading at?",
@@ -69,9 +71,9 @@ def get_stock_quote(market: Market, ticker: Ticker) -> Result:
 
 @finance_tool(
     group="prices",
-    keywords="compare, comparison, vs, versus, side by side, against, stack up, compared",
-    words="""price, quote, trading, trading at, doing, valuation, pe, p/e, pe ratio, p/e ratio, market cap, and,
-        dividend yield, between, which, bigger, larger, higher, or, by""",
+    keywords="""compare, comparison, vs, versus, side by side, against, stack up, compared, head to head, next to, bigger,
+        larger, price, quote, trading at, doing, valuation, pe, p/e, market cap, dividend yield""",
+    words="and, ratio, between, which, which one, higher, lower, or, by, than, put, line up, each other, both, trading",
     bare=True,
     examples=[
         "Compare Apple and Microsoft",

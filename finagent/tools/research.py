@@ -12,7 +12,8 @@ from finagent.tools.lookup import listings_table
     group="company",
     keywords="""analyst, analyst rating, rating, price target, target price, consensus, recommendation, wall street,
         earnings date, next earnings, report earnings, report next, next report, report, reporting, next results,
-        results date, earnings surprise, beat, beat estimates, beat earnings, estimates, when is earnings, brokers""",
+        results date, earnings surprise, beat, beat estimates, beat earnings, estimates, when is, when are, brokers,
+        earnings call, earnings report date, upside""",
     words="""think, say, saying, rate, view, opinion, average, mean, target, when, next, earnings, date, due, or miss,
         miss, expectations, last quarter, vs, versus, against, history, buy hold sell, results, eps, and""",
     examples=[
@@ -69,7 +70,8 @@ def _verdict(actual: float | None, estimate: float | None) -> str:
     keywords="""holding, hold, what's in, what is in, what's inside, inside, own, constituents, components, composition,
         made of, made up of, positions, weights, weighting, sector, expense ratio, ter, fee, ongoing charge, invest in,
         invested in, stocks are in, stocks in, companies are in, companies in""",
-    words="top, top 10, top ten, top 5, biggest, largest, main, breakdown, allocation, etf, fund, which, companies, and",
+    words="""top, top 10, top ten, top 5, top five, biggest, largest, main, breakdown, allocation, etf, fund, which,
+        companies, and, exposure, split, mix, charge, annual, management, portfolio, actually""",
     examples=[
         "What does SPY hold?",
         "top 10 holdings of QQQ",

@@ -62,7 +62,10 @@ def calculate_irr(
         Fill("amount"),
     ],
     dates: Annotated[
-        list[date] | Unset, Field(description="YYYY-MM-DD of each flow, only if given"), BeforeValidator(_items)
+        list[date] | Unset,
+        Field(description="YYYY-MM-DD of each flow, only if given"),
+        BeforeValidator(_items),
+        Fill("day"),
     ] = None,
     discount_rate_pct: Annotated[float | Unset, Field(description="Percent, for NPV"), Lenient, _DiscountRate] = None,
 ) -> Result:
@@ -129,7 +132,7 @@ def calculate_dcf(
         float,
         Field(description="Last year's, in full"),
         Lenient,
-        Fill("amount", before="fcf, fcf of, free cash flow, free cash flow of", after="fcf, in fcf, free cash flow"),
+        Fill("amount", before="fcf, fcf of, free cash flow, free cash flow of", after="fcf, free cash flow"),
     ],
     growth_rate_pct: Annotated[
         float | Unset,
