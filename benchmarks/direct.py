@@ -43,6 +43,8 @@ def normal(name, arguments):
     tool = TOOLS[name]
     kinds = {parameter: fill.kind for parameter, fill in fills(tool).items()}
     values = dict(tool.args_schema.model_validate(arguments))
+    if name == "get_technical_indicators" and values["period"] in (14, 20, 50, 200):
+        values["period"] = None  # Shown whether asked for or not.
     return name, {parameter: meaning(kinds.get(parameter), value) for parameter, value in values.items()}
 
 

@@ -118,12 +118,13 @@ def rates(text: str) -> Iterator[Mention]:
 def money(text: str) -> Iterator[Mention]:
     """Amounts, each with the currency written beside it, and currencies on their own."""
     units = list(_currencies(text))
-    yield from (unit for unit in units if unit.sure)
+    sure = [unit for unit in units if unit.sure]
+    yield from sure
     for match in _AMOUNT.finditer(text):
         start, end = match.end() - len(match[0].lstrip()), match.end()
         currency = _SIGNS.get((match["sign"] or match["after"] or "").lower())
         following = next((unit for unit in units if unit.start >= end and not text[end : unit.start].strip()), None)
-        leading = next((unit for unit in units if unit.end <= start and not text[unit.end : start].strip()), None)
+        leading = next((unit for unit in sure if unit.end <= start and not text[unit.end : start].strip()), None)
         # "$100 CAD" is in Canadian dollars, but "£100 USD" asks for a conversion.
         if following and (currency is None or (match["sign"] == "$" and following.value.endswith("D"))):
             currency, end = following.value, following.end

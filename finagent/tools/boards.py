@@ -36,8 +36,8 @@ def _result(board: Board, limit: int | None = None) -> Result:
 @finance_tool(
     group="markets",
     keywords="""index, indexes, indices, benchmarks, how are the markets, how are markets, market overview,
-        market summary, markets today""",
-    words="major, main, key, market, doing, level, looking, overview, all, across, around, up or down, where, big, equity",
+        market summary, markets today, how is the market, how's the market, the market doing, the market up""",
+    words="major, main, key, market, doing, level, looking, overview, all, across, around, up or down, where, big, equity, stand, finish, close",
     examples=[
         "Show me the major indexes",
         "How are world markets doing?",
@@ -68,7 +68,7 @@ def get_market_indexes(
     group="markets",
     keywords="""market, doing, looking, index, indexes, indices, overview, board, prices, summary, equities, stocks,
         shares, update""",
-    words="up, down, or, major, main, top, close, closed, performing, trading, snapshot, level, rates, going, data, happening",
+    words="up, down, or, major, main, top, close, closed, performing, trading, snapshot, level, rates, going, going on, data, happening, finish, overall",
     bare=True,
     examples=[
         "How is the Indian market?",

@@ -88,9 +88,9 @@ def get_company_key_stats(market: Market, ticker: Ticker) -> Result:
 @finance_tool(
     group="company",
     keywords="""news, headline, article, stories, story, what's new, what's happening, what is happening,
-        in the news, press coverage, latest on""",
+        in the news, press coverage, latest on, announcements""",
     words="""any, anything, recent, recently, lately, top, last, newest, breaking, there, coverage, around, regarding,
-        some, few, items, this week, new""",
+        some, few, items, this week, new, catch me up""",
     examples=[
         "Latest news on Apple",
         "Tesla headlines",

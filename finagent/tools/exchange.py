@@ -15,7 +15,7 @@ from finagent.tools.quotes import PRICE_WORDS, quote_card
 @finance_tool(
     group="currencies",
     keywords=PRICE_WORDS + ", worth, value, rate",
-    words="crypto, coin, token, cryptocurrency, one, 1, where, going, last, terms, percent",
+    words="crypto, coin, token, cryptocurrency, one, 1, where, last, terms, percent",
     bare=True,
     examples=[
         "What's the price of Bitcoin?",

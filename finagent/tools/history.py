@@ -19,8 +19,8 @@ LONGEST_CLOSURE = timedelta(days=10)
 
 @finance_tool(
     group="prices",
-    keywords="history, historical, historic, chart, graph, plot, trend, price action, past prices",
-    words="""price, close, closing, closed, quote, done, doing, perform, performed, performing, moved, move, movement,
+    keywords="price history, stock history, historical, historic, chart, graph, plot, trend, price action, past prices",
+    words="""history, price, close, closing, closed, quote, done, doing, perform, performed, performing, moved, move, movement,
         change, changed, up, down, gain, gained, lost, lose, risen, rise, rose, fallen, fall, fell, dropped, drop, gone,
         go, grown, fared, trading, trade, traded, trended, trending, level, rate, yield, worth, cost, daily, intraday,
         high, low, highest, lowest, high and low, highest and lowest, range, data, index, etf, fund, percent,
@@ -114,7 +114,7 @@ def _dated(history: History, point: Point) -> str:
     group="company",
     keywords="dividend, div, divi, payout, distribution, ex dividend, ex div, dividend yield, yield",
     words="""pay, paid, paying, payment, history, historical, record, per share, how much, last, recent, annual, amount,
-        past, pay out, paid out, when, date, how often, frequency, list, schedule, info, details, track record, any""",
+        past, pay out, paid out, when, date, how often, frequency, list, schedule, info, details, track record, any, go, shareholders""",
     examples=[
         "Does Coca-Cola pay a dividend?",
         "Johnson & Johnson dividend history",

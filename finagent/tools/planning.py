@@ -52,7 +52,12 @@ def calculate_compound_growth(
         float,
         Field(description="Starting amount, default 0"),
         Lenient,
-        Fill("amount", before="start with, starting with, initial, principal, lump sum of", after="now, upfront"),
+        Fill(
+            "amount",
+            before="start with, starting with, initial, principal, lump sum",
+            after="now, upfront, lump sum",
+            never="save for, invest for, to have, to get, to make, to, into, become, end up with, want, need",
+        ),
     ] = 0,
     annual_rate_pct: Rate,
     years: Years,
@@ -139,7 +144,7 @@ def calculate_loan_payment(
 @finance_tool(
     group="calculators",
     keywords="""goal, target, reach, hit, get to, need to save, need to invest, should i save, how long, save up,
-        how much per month, how much a month, how much each month, how much monthly, needed, required""",
+        how much per month, how much a month, how much each month, how much monthly, how much to save, needed, required""",
     words="""save, saving, savings, saved, invest, investing, put away, set aside, need, needed, take, until, monthly,
         a month, per month, each month, already, have, interest, return, returns, earning, annual return, sip, put aside,
         must, contribution, contribute, how many years, there, house, deposit, retirement, corpus, adding, add""",

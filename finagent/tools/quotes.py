@@ -15,7 +15,7 @@ from finagent.tools.defining import Result, finance_tool
 
 PRICE_WORDS = """price, quote, trading, trade, traded, trading at, trade at, going for, selling for, how much is,
     how much are, how much for, cost, last price, spot, close, closed at, closing, level, doing, up, down,
-    up or down, red or green, green or red, moving, move, moved, change, cmp, ltp, px, at, where is, sitting, how is,
+    up or down, red or green, green or red, moving, move, moved, change, cmp, ltp, px, at, sitting, how is,
     how's, how did, how are, do today, performance today, performing, going at, priced, finish, holding up"""
 
 
@@ -44,7 +44,7 @@ def quote_card(quote: Quote) -> Card:
     group="prices",
     keywords=PRICE_WORDS + ", stand, standing, rate, yield, nav",
     words="""one share, per share, a share, a single share, per ounce, an ounce, per oz, per barrel, a barrel, index, etf,
-        fund, futures, percent, where, going, market price, last, real time, ticker, on the day, day, value, points""",
+        fund, futures, percent, where, gone up, gone down, go up, go down, market price, last, real time, ticker, on the day, day, value, points""",
     bare=True,
     examples=[
         "What is Apple trading at?",

@@ -12,10 +12,10 @@ from finagent.tools.lookup import listings_table
     group="company",
     keywords="""analyst, analyst rating, rating, price target, target price, consensus, recommendation, wall street,
         earnings date, next earnings, report earnings, report next, next report, report, reporting, next results,
-        results date, earnings surprise, beat, beat estimates, beat earnings, estimates, when is, when are, brokers,
+        results date, earnings surprise, beat, beat expectations, beat estimates, beat earnings, estimates, when is, when are, brokers,
         earnings call, earnings report date, upside""",
     words="""think, say, saying, rate, view, opinion, average, mean, target, when, next, earnings, date, due, or miss,
-        miss, expectations, last quarter, vs, versus, against, history, buy hold sell, results, eps, and""",
+        miss, expectations, last quarter, vs, versus, against, history, buy hold sell, results, eps, and, last time""",
     examples=[
         "What do analysts think of Apple?",
         "Nvidia price target",
@@ -71,7 +71,7 @@ def _verdict(actual: float | None, estimate: float | None) -> str:
         made of, made up of, positions, weights, weighting, sector, expense ratio, ter, fee, ongoing charge, invest in,
         invested in, stocks are in, stocks in, companies are in, companies in""",
     words="""top, top 10, top ten, top 5, top five, biggest, largest, main, breakdown, allocation, etf, fund, which,
-        companies, and, exposure, split, mix, charge, annual, management, portfolio, actually""",
+        companies, and, exposure, split, mix, charge, annual, management, portfolio, actually, each year, a year""",
     examples=[
         "What does SPY hold?",
         "top 10 holdings of QQQ",
@@ -106,7 +106,7 @@ def get_fund_holdings(market: Market, ticker: FundTicker) -> Result:
     group="company",
     keywords="""peer, competitor, rival, competition, compete, similar, similar to, companies like, stocks like, comps,
         comparable, comparables, alternatives, same industry, same sector""",
-    words="who, which, main, top, biggest, closest, companies, other, group, some, as, against, industry",
+    words="who, which, main, top, biggest, closest, companies, other, group, some, as, against, industry, name, a few, else, most",
     examples=[
         "Who are Nvidia's competitors?",
         "companies similar to Costco",

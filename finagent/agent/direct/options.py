@@ -11,6 +11,7 @@ from finagent.market import spans
 
 INSTRUMENTS = frozenset({"instrument", "company", "security", "fund", "coin", "name"})
 NAMED = INSTRUMENTS | {"place", "country", "region", "exchange"}
+_NARROWER = {"pair": "currency", "place": "region"}
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Option:
 
     @property
     def is_likeliest(self) -> bool:
-        return self.kind == self.mention.kind or (self.kind, self.mention.kind) == ("currency", "pair")
+        return self.kind == self.mention.kind or _NARROWER.get(self.mention.kind) == self.kind
 
     @property
     def is_symbol(self) -> bool:

@@ -13,7 +13,8 @@ from finagent.agent.direct.profiles import Profile, Question, profile_of
 
 MAX_LENGTH = 300
 _PERIODS = ("window", "start", "end")
-_OPENER = re.compile(r"(?:(?:and|also|now|ok|okay|then|same for|what about|how about)\b[ ,]*)+", re.IGNORECASE)
+_OPENER = re.compile(r"(?:ok(?:ay)?,? )?(?:(?:and|also|now|then|same for|what about|how about)\b[ ,]*)+", re.IGNORECASE)
+_NAME_ALONE = re.compile(r"(?:\S+ ){0,2}\S+\?")
 # "What is an index?" and "what's RSI?" ask for a meaning. "What's the RSI?" asks for a figure.
 _DEFINITION = re.compile(r"what(?:['’]?s| is| are)\b(?!.*\b(?:the|today|now|its?|their)\b)", re.IGNORECASE)
 
@@ -37,11 +38,12 @@ class Planner:
         opener = _OPENER.match(text)
         rest = text[opener.end() :] if opener else text
         # On its own, "And Microsoft?" would be a quote whatever was asked before.
-        if call := self._alone(rest, keyword_needed=bool(opener)) or (opener and self._alone(text)):
+        opened = bool(opener or (previous and _NAME_ALONE.fullmatch(text)))
+        if call := self._alone(rest, keyword_needed=opened):
             return call
         if previous and previous.tool in self._tools and not _DEFINITION.match(rest):
-            return self._amended(rest, previous, bool(opener)) or self._same_subject(rest, previous)
-        return None
+            call = self._amended(rest, previous, opened) or self._same_subject(rest, previous)
+        return call or (None if opener else self._alone(text))
 
     def _alone(self, text: str, *, keyword_needed: bool = False) -> DirectCall | None:
         question = Question(text, self._known)
@@ -98,7 +100,9 @@ class Planner:
 
 
 def _asks_what_it_is(question: Question) -> bool:
-    """As in "what is an index?" and "is SPY a hold?"."""
+    """As in "what is an index?", "what is the bond market?", "how to trade gold" and "is SPY a hold?"."""
+    if re.match(r"how to\b|what(?:['’]?s| is) the \w+ market\W*$", question.text, re.IGNORECASE):
+        return True
     sure = [mention for mention in question.mentions if mention.sure]
     after_names = (question.text[mention.end :] for mention in sure if "instrument" in mention.readings)
     if re.match(r"(?:is|are) ", question.text, re.IGNORECASE) and any(re.match(" an? ", rest) for rest in after_names):

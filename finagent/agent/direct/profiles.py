@@ -62,7 +62,7 @@ class Profile:
 
     def accepts(self, arguments: Mapping[str, Any]) -> bool:
         amounts = [arguments[name] for name in self._amounts if name in arguments]
-        if self.is_calculation and not amounts:
+        if self.is_calculation and not (amounts and (len(arguments) > 1 or self.lists)):
             return False
         # Cash flows with no sign written leave open which of them were paid in.
         if any(isinstance(flows, list) and not min(flows) < 0 < max(flows) for flows in amounts):

@@ -49,15 +49,15 @@ def _stem(token: str) -> str:
 
 
 def _mended(stem: str, known: Collection[str]) -> str:
-    if stem in known or len(stem) < 5 or not stem.isalpha():
+    if stem in known or len(stem) < 4 or not stem.isalpha():
         return stem
-    # Among short words one letter makes another word ("prize", "rise"), so only swapped letters count there.
+    # Among short words another letter makes another word ("prize"), so only a swapped or lost letter counts there.
     near = [
         word
         for word in known
         if word[0] == stem[0]
         and OSA.distance(stem, word, score_cutoff=1) == 1
-        and (len(word) >= 8 or sorted(word) == sorted(stem))
+        and (len(word) >= 8 or len(word) > len(stem) > 4 or sorted(word) == sorted(stem))
     ]
     return near[0] if len(near) == 1 else stem
 
@@ -78,7 +78,7 @@ FILLER = COURTESY | phrases_of(
     may i have, can we see, let me see, let me know, let see, i want, i need, id like, i would like, id love, need,
     want, know, do you know, do you have, you got, have you got, any idea, wondering, im wondering, i was wondering,
     curious, im curious, remind me, look like, looking like, these days, so far, again, exactly, roughly, inc, corp,
-    plc, ltd, company, most recent"""
+    plc, ltd, company, most recent, what sort of, what kind of, things"""
 )
 # How people set out a sum.
 SCENARIO = phrases_of(
