@@ -31,10 +31,10 @@ _JARGON = frozenset(
     re.findall(
         r"\w+",
         """A I AI AM PM OK US UK EU UAE USA CEO CFO PE PB PEG EPS ROE ROA ROI ROIC ROCE IRR XIRR NPV DCF FCF WACC CAGR
-        EBIT EBITDA RSI MACD SMA EMA DMA ETF ETFS REIT IPO ADR NAV TER AUM APR APY AER EMI SIP SWP FD RD PPF NPS EPF ELSS
-        IRA ISA LISA SIPP TFSA RRSP NISA HSA CD CDS GDP CPI PPI PMI FED FOMC ECB BOE BOJ RBI RBA IMF SEC IRS HMRC SEBI
-        VAT GST ESG FIRE YTD YOY QOQ TTM FY EV ATH FX ISIN CMP LTP HQ LPA NFT DCA RSU ESPP FAQ API CSV PDF HELP HELLO HI
-        HEY YES NO THANKS ASAP PLEASE PLS NATO OPEC BRICS FAANG SOFR LIBOR SONIA TIPS PNL""",
+        EBIT EBITDA RSI MACD SMA EMA DMA ETF ETFS REIT IPO ADR NAV TER AUM APR APY AER EMI SIP SWP FD RD PPF NPS EPF
+        ELSS IRA ISA LISA SIPP TFSA RRSP NISA HSA CD CDS GDP CPI PPI PMI FED FOMC ECB BOE BOJ RBI RBA IMF SEC IRS HMRC
+        SEBI VAT GST ESG FIRE YTD YOY QOQ TTM FY EV ATH FX ISIN CMP LTP HQ LPA NFT DCA RSU ESPP FAQ API CSV PDF HELP
+        HELLO HI HEY YES NO THANKS ASAP PLEASE PLS NATO OPEC BRICS FAANG SOFR LIBOR SONIA TIPS PNL""",
     )
 )
 _REGIONS = {
@@ -139,7 +139,8 @@ class _Spot:
         if _ISIN.fullmatch(name.upper()):
             return self._mention(symbols.find(name), name.upper())
         if _SPELT_OUT.fullmatch(name) and (found := symbols.find(name)):
-            if not name.isalpha() or found[0].kind in ("currency", "crypto"):
+            is_pair = found[0].kind in ("currency", "crypto")
+            if is_pair or not name.isalpha():
                 return self._mention(found, name.upper().removeprefix("$"))
         return self._mention([], name[1:].upper()) if re.fullmatch(r"\$[A-Za-z.]{1,6}", name) else None
 

@@ -73,7 +73,9 @@ _NICKNAMES = {
     "BDT": "taka",
 }
 # Codes that are also words or well-known tickers count only beside an amount or another currency.
-_WORD_CODES = frozenset(re.findall(r"\w+", "ALL AMD BAM BOB COP CUP GEL IRR MAD MOP PEN PHP RON RUB SOS TOP TRY TTD WST"))
+_WORD_CODES = frozenset(
+    re.findall(r"\w+", "ALL AMD BAM BOB COP CUP GEL IRR MAD MOP PEN PHP RON RUB SOS TOP TRY TTD WST")
+)
 
 _DIGITS = r"\d+(?:[.,]\d+)*|\.\d+"
 _GROUPED = re.compile(r"(?:0|[1-9]\d*|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})?(?:\.\d+)?")

@@ -33,7 +33,7 @@ _DATED = re.compile(
     re.IGNORECASE,
 )
 _NAMED: dict[Window, str] = {
-    "YTD": r"ytd|year[ -]to[ -]date|(?:so far )?this year(?: so far)?|since the (?:start|beginning) of (?:the|this) year",
+    "YTD": r"ytd|year[ -]to[ -]date|(?:so far )?this year(?: so far)?|since the (?:start|beginning) of th(?:e|is) year",
     "MAX": r"max|all[ -]time|since (?:its |the )?(?:ipo|inception|listing)|(?:full|entire) history",
     "1D": r"today|intraday",
 }

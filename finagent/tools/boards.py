@@ -19,7 +19,8 @@ MOVER_CUES = {
         gained the most, rose the most""",
     "losers": """loser, faller, decliner, down the most, down most, falling the most, fell the most, dropped the most,
         dropping the most, lost the most""",
-    "most-active": "most active, most traded, most actively traded, most heavily traded, highest volume, volume leaders",
+    "most-active": """most active, most traded, most actively traded, most heavily traded, highest volume,
+        volume leaders""",
     "climate-leaders": "climate leaders",
 }
 
@@ -37,7 +38,8 @@ def _result(board: Board, limit: int | None = None) -> Result:
     group="markets",
     keywords="""index, indexes, indices, benchmarks, how are the markets, how are markets, market overview,
         market summary, markets today, how is the market, how's the market, the market doing, the market up""",
-    words="major, main, key, market, doing, level, looking, overview, all, across, around, up or down, where, big, equity, stand, finish, close",
+    words="""major, main, key, market, doing, level, looking, overview, all, across, around, up or down, where, big,
+        equity, stand, finish, close""",
     examples=[
         "Show me the major indexes",
         "How are world markets doing?",
@@ -68,7 +70,8 @@ def get_market_indexes(
     group="markets",
     keywords="""market, doing, looking, index, indexes, indices, overview, board, prices, summary, equities, stocks,
         shares, update""",
-    words="up, down, or, major, main, top, close, closed, performing, trading, snapshot, level, rates, going, going on, data, happening, finish, overall",
+    words="""up, down, or, major, main, top, close, closed, performing, trading, snapshot, level, rates, going,
+        going on, data, happening, finish, overall""",
     bare=True,
     examples=[
         "How is the Indian market?",
@@ -99,7 +102,8 @@ def get_market_data(
 @finance_tool(
     group="markets",
     keywords=", ".join(MOVER_CUES.values()),
-    words="top, top 5, top 10, top five, top ten, biggest, largest, best, worst, which, who, market, day, session, main",
+    words="""top, top 5, top 10, top five, top ten, biggest, largest, best, worst, which, who, market, day, session,
+        main""",
     examples=[
         "Top gainers today",
         "biggest losers",

@@ -49,7 +49,8 @@ def calculate(
 
 @finance_tool(
     group="calculators",
-    keywords="return, roi, profit, gain, loss, bought, paid, sold, cagr, annualised, annualized, make, made, lose, lost",
+    keywords="""return, roi, profit, gain, loss, bought, paid, sold, cagr, annualised, annualized, make, made, lose,
+        lost""",
     words="""investment, invested, put in, total, annual, percent, percentage, share, shares, stock, price, now, held,
         holding, worth, up, down, went, rose, fell, per share, received, got, them, they're, gone, trade, later""",
     examples=[
@@ -98,8 +99,9 @@ def calculate_investment_return(
         Lenient,
         Fill(
             "amount",
-            before="""now, now at, now worth, now trading at, trading at, today at, currently, currently at, it's at, sold,
-                sold at, sold for, sold them at, sold them for, sell at, selling at, out at, to, exit, current price""",
+            before="""now, now at, now worth, now trading at, trading at, today at, currently, currently at, it's at,
+                sold, sold at, sold for, sold them at, sold them for, sell at, selling at, out at, to, exit,
+                current price""",
             after="now, today",
             plain=False,
         ),

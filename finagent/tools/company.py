@@ -47,16 +47,16 @@ def news_card(news: News, title: str) -> Card:
 
 @finance_tool(
     group="company",
-    keywords="""key stats, stats, statistics, key statistics, key metrics, key figures, key numbers, metrics, market cap,
-        mcap, mkt cap, marketcap, market capitalization, market capitalisation, market value, valuation, pe, p/e,
-        price to earnings, price earnings, earnings multiple, eps, earnings per share, 52 week, 52 wk, 52w, 52wk, 52 w,
-        beta, volume, dividend yield, div yield, ceo, chief executive, who runs, sector, industry, employees,
+    keywords="""key stats, stats, statistics, key statistics, key metrics, key figures, key numbers, metrics,
+        market cap, mcap, mkt cap, marketcap, market capitalization, market capitalisation, market value, valuation, pe,
+        p/e, price to earnings, price earnings, earnings multiple, eps, earnings per share, 52 week, 52 wk, 52w, 52wk,
+        52 w, beta, volume, dividend yield, div yield, ceo, chief executive, who runs, sector, industry, employees,
         headcount, headquarters, headquartered, hq, website, shares outstanding, outstanding shares, enterprise value,
         price to book, p/b, pb, day range, day high, day low, fundamentals, year high, year low, based, how big,
         people work, staff, vital stats""",
-    words="""ratio, multiple, forward, trailing, ttm, week high, week low, wk high, wk low, 52w high, 52w low, high and low,
-        high low, high/low, low and high, range, average, avg, daily, trading, trading at, trade at, who, how many, which,
-        where, and, key, basic, number, main, total, by, operate, located""",
+    words="""ratio, multiple, forward, trailing, ttm, week high, week low, wk high, wk low, 52w high, 52w low,
+        high and low, high low, high/low, low and high, range, average, avg, daily, trading, trading at, trade at, who,
+        how many, which, where, and, key, basic, number, main, total, by, operate, located""",
     examples=[
         "What is Apple's market cap?",
         "Tesla P/E ratio",

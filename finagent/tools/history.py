@@ -20,10 +20,10 @@ LONGEST_CLOSURE = timedelta(days=10)
 @finance_tool(
     group="prices",
     keywords="price history, stock history, historical, historic, chart, graph, plot, trend, price action, past prices",
-    words="""history, price, close, closing, closed, quote, done, doing, perform, performed, performing, moved, move, movement,
-        change, changed, up, down, gain, gained, lost, lose, risen, rise, rose, fallen, fall, fell, dropped, drop, gone,
-        go, grown, fared, trading, trade, traded, trended, trending, level, rate, yield, worth, cost, daily, intraday,
-        high, low, highest, lowest, high and low, highest and lowest, range, data, index, etf, fund, percent,
+    words="""history, price, close, closing, closed, quote, done, doing, perform, performed, performing, moved, move,
+        movement, change, changed, up, down, gain, gained, lost, lose, risen, rise, rose, fallen, fall, fell, dropped,
+        drop, gone, go, grown, fared, trading, trade, traded, trended, trending, level, rate, yield, worth, cost, daily,
+        intraday, high, low, highest, lowest, high and low, highest and lowest, range, data, index, etf, fund, percent,
         percentage, exchange rate, up or down, how far, where, draw, going back, value, by""",
     bare=True,
     examples=[
@@ -114,7 +114,8 @@ def _dated(history: History, point: Point) -> str:
     group="company",
     keywords="dividend, div, divi, payout, distribution, ex dividend, ex div, dividend yield, yield",
     words="""pay, paid, paying, payment, history, historical, record, per share, how much, last, recent, annual, amount,
-        past, pay out, paid out, when, date, how often, frequency, list, schedule, info, details, track record, any, go, shareholders""",
+        past, pay out, paid out, when, date, how often, frequency, list, schedule, info, details, track record, any, go,
+        shareholders""",
     examples=[
         "Does Coca-Cola pay a dividend?",
         "Johnson & Johnson dividend history",

@@ -43,8 +43,9 @@ def quote_card(quote: Quote) -> Card:
 @finance_tool(
     group="prices",
     keywords=PRICE_WORDS + ", stand, standing, rate, yield, nav",
-    words="""one share, per share, a share, a single share, per ounce, an ounce, per oz, per barrel, a barrel, index, etf,
-        fund, futures, percent, where, gone up, gone down, go up, go down, market price, last, real time, ticker, on the day, day, value, points""",
+    words="""one share, per share, a share, a single share, per ounce, an ounce, per oz, per barrel, a barrel, index,
+        etf, fund, futures, percent, where, gone up, gone down, go up, go down, market price, last, real time, ticker,
+        on the day, day, value, points""",
     bare=True,
     examples=[
         "What is Apple trading at?",
@@ -71,8 +72,8 @@ def get_stock_quote(market: Market, ticker: Ticker) -> Result:
 
 @finance_tool(
     group="prices",
-    keywords="""compare, comparison, vs, versus, side by side, against, stack up, compared, head to head, next to, bigger,
-        larger, price, quote, trading at, doing, valuation, pe, p/e, market cap, dividend yield""",
+    keywords="""compare, comparison, vs, versus, side by side, against, stack up, compared, head to head, next to,
+        bigger, larger, price, quote, trading at, doing, valuation, pe, p/e, market cap, dividend yield""",
     words="and, ratio, between, which, which one, higher, lower, or, by, than, put, line up, each other, both, trading",
     bare=True,
     examples=[

@@ -12,8 +12,8 @@ from finagent.tools.lookup import listings_table
     group="company",
     keywords="""analyst, analyst rating, rating, price target, target price, consensus, recommendation, wall street,
         earnings date, next earnings, report earnings, report next, next report, report, reporting, next results,
-        results date, earnings surprise, beat, beat expectations, beat estimates, beat earnings, estimates, when is, when are, brokers,
-        earnings call, earnings report date, upside""",
+        results date, earnings surprise, beat, beat expectations, beat estimates, beat earnings, estimates, when is,
+        when are, brokers, earnings call, earnings report date, upside""",
     words="""think, say, saying, rate, view, opinion, average, mean, target, when, next, earnings, date, due, or miss,
         miss, expectations, last quarter, vs, versus, against, history, buy hold sell, results, eps, and, last time""",
     examples=[
@@ -106,7 +106,8 @@ def get_fund_holdings(market: Market, ticker: FundTicker) -> Result:
     group="company",
     keywords="""peer, competitor, rival, competition, compete, similar, similar to, companies like, stocks like, comps,
         comparable, comparables, alternatives, same industry, same sector""",
-    words="who, which, main, top, biggest, closest, companies, other, group, some, as, against, industry, name, a few, else, most",
+    words="""who, which, main, top, biggest, closest, companies, other, group, some, as, against, industry, name, a few,
+        else, most""",
     examples=[
         "Who are Nvidia's competitors?",
         "companies similar to Costco",

@@ -58,8 +58,8 @@ def _cell(value: float | None, line: Line) -> str:
 @finance_tool(
     group="company",
     keywords="financials, financial statement, financial results, accounts, " + ", ".join(STATEMENT_CUES.values()),
-    words="""statement, stmt, total, last, recent, report, reported, figures, numbers, make, made, spend, spent, generate,
-        bring in, carry, sitting on, hold, and""",
+    words="""statement, stmt, total, last, recent, report, reported, figures, numbers, make, made, spend, spent,
+        generate, bring in, carry, sitting on, hold, and""",
     examples=[
         "What was Apple's revenue last quarter?",
         "Microsoft annual income statement",

@@ -65,9 +65,9 @@ def _mended(stem: str, known: Collection[str]) -> str:
 # All that may stand beside a bare name: "tsla please" asks for a quote, and "what is Tesla" does not.
 COURTESY = phrases_of(
     """please, pls, plz, thanks, thank you, thx, ty, cheers, ta, hi, hey, hello, hiya, yo, ok, okay, morning,
-    good morning, good afternoon, good evening, quick, quickly, quick one, quick question, real quick, just, kindly, mate,
-    now, right now, rn, atm, at the moment, at present, today, this morning, currently, current, latest, live, stock,
-    share, the, show, show me, check, pull up, bring up, get, get me, fetch, give me, gimme"""
+    good morning, good afternoon, good evening, quick, quickly, quick one, quick question, real quick, just, kindly,
+    mate, now, right now, rn, atm, at the moment, at present, today, this morning, currently, current, latest, live,
+    stock, share, the, show, show me, check, pull up, bring up, get, get me, fetch, give me, gimme"""
 )
 # "And", "will", "should", "why", "not", "my" and "I" are absent on purpose: each can change what is asked.
 FILLER = COURTESY | phrases_of(
@@ -82,9 +82,9 @@ FILLER = COURTESY | phrases_of(
 )
 # How people set out a sum.
 SCENARIO = phrases_of(
-    """i, we, my, our, im, id, ive, weve, am, if, and, then, will, would, ill, that, this, say, suppose, assume, assuming,
-    expect, expecting, around, approx, by, after, calculate, calc, calculator, compute, work out, figure out, come to,
-    come out to, total, amount, money, each, period"""
+    """i, we, my, our, im, id, ive, weve, am, if, and, then, will, would, ill, that, this, say, suppose, assume,
+    assuming, expect, expecting, around, approx, by, after, calculate, calc, calculator, compute, work out, figure out,
+    come to, come out to, total, amount, money, each, period"""
 )
 # May stand between a cue and its figure: "growth rate of about 6%".
 LINKS = frozenset({"of", "is", "are", "was", "it", "a", "an", "the", "about", "around", "at", "another", "in"})
