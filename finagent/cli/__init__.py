@@ -1,1 +1,1 @@
-"""Commands and the chat loop: the only code that prints."""
+"""Commands and the chat. This is the only code that prints. Heavy imports wait until a command needs them."""

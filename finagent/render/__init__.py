@@ -1,1 +1,1 @@
-"""Results as terminal cards. Returns them; never prints."""
+"""Answers and cards as terminal renderables, plain text and HTML. Nothing here prints."""

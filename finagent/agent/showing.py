@@ -1,0 +1,51 @@
+"""What is shown of an answer: its cards, its sources and its footer."""
+
+from collections.abc import Iterator, Sequence
+
+from finagent.agent.answer import Answer, Call
+from finagent.language.text import one_line
+from finagent.render.view import View
+from finagent.tools.amounts import counted
+from finagent.tools.cards import Card
+
+
+def view_of(answer: Answer) -> View:
+    # A tool from elsewhere has no card, so its text must still be shown.
+    has_cards = all(call.cards for call in answer.calls if call.ok)
+    return View(
+        text=answer.text,
+        verbatim=answer.verbatim,
+        unverified=[figure.end for figure in answer.figures if figure.status == "unverified"],
+        cards=cards_of(answer.calls) if has_cards or not answer.verbatim else (),
+        sources=list(dict.fromkeys(sources_of(answer.calls))),
+        notices=answer.notices,
+        footer=[*([f"Read as {answer.reading}"] if answer.reading else []), _cost(answer)],
+    )
+
+
+def cards_of(calls: Sequence[Call]) -> list[Card]:
+    cards = [Card.model_validate(card) for call in calls for card in call.cards]
+    return [card for index, card in enumerate(cards) if card not in cards[:index]]
+
+
+def sources_of(calls: Sequence[Call]) -> Iterator[str]:
+    for call in calls:
+        if call.ok and call.tool != "find_tools":
+            origin = next((card["source"] for card in call.cards if card["source"]), call.source)
+            yield ": ".join(filter(None, [spelt(call.tool, call.arguments), origin]))
+
+
+def spelt(tool: str, arguments: dict[str, object]) -> str:
+    shown = ", ".join(
+        f"[{', '.join(map(str, value))}]" if isinstance(value, list) else str(value) for value in arguments.values()
+    )
+    return one_line(f"{tool}({shown[:80]})")
+
+
+def _cost(answer: Answer) -> str:
+    usage = answer.usage
+    parts = [answer.model or "no model"]
+    if usage.model_calls:
+        parts += [counted(usage.model_calls, "model call"), f"{usage.input_tokens:,} + {usage.output_tokens:,} tokens"]
+    parts += [counted(usage.data_requests, "data request"), f"{usage.seconds:.1f} s"]
+    return ", ".join(parts + ([f"cost {usage.cost:.4f}"] if usage.cost is not None else []))

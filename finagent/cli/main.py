@@ -1,0 +1,62 @@
+"""The `finagent` command: its subcommands, and the exit status of whatever goes wrong."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from finagent.cli import ask, chat, doctor, evals, output, tools
+from finagent.cli.options import Options, command
+from finagent.errors import FinagentError, InputError, SettingsError
+
+app = typer.Typer(
+    pretty_exceptions_enable=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]}
+)
+app.command("ask")(command(ask.ask))
+app.command("chat")(command(chat.chat))
+app.add_typer(tools.app, name="tools")
+app.add_typer(evals.app, name="eval")
+app.command("doctor")(command(doctor.doctor))
+
+
+@app.callback(invoke_without_command=True)
+@command
+def _start(
+    options: Options,
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    """Answers about markets and money, with the source of every figure. With no command, opens the chat."""
+    if version:
+        from importlib.metadata import version as version_of
+
+        output.write(f"finagent {version_of('finagent')}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        chat.chat(options)
+
+
+def main(arguments: list[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    output.prepare()
+    try:
+        status = app(arguments, prog_name="finagent", standalone_mode=False)
+        sys.stdout.flush()
+        return status or 0
+    except BrokenPipeError:
+        # Python flushes once more on its way out, and would complain of the pipe again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except typer.Abort:
+        return 130
+    except typer.TyperException as error:
+        message, status = f"{error.format_message().rstrip('.')}. See `finagent --help`.", 2
+    except FinagentError as error:
+        message, status = str(error), 2 if isinstance(error, SettingsError | InputError) else 1
+    if "ask" in arguments and "--json" in arguments:
+        from finagent.agent.answer import Answer
+
+        output.write_json(Answer(status="failed", error=message).model_dump(mode="json"))
+    output.complain(message)
+    return status

@@ -1,0 +1,77 @@
+"""Answers go to standard output. Progress and warnings go to standard error."""
+
+import io
+import json
+import logging
+import sys
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from finagent.language.text import printable
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        complain(record.getMessage(), "Warning")
+
+
+def prepare() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        # A cp1252 console has no rupee sign, and a figure must not lose its unit to a question mark.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="namereplace")
+    logger = logging.getLogger("finagent")
+    logger.handlers = [_Warnings(logging.WARNING)]
+    warnings.showwarning = lambda message, *_, **__: complain(str(message), "Warning")
+
+
+def console(*, stderr: bool = False) -> "Console":
+    from rich.console import Console
+
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+
+
+def write(text: str) -> None:
+    sys.stdout.write(printable(text) + "\n")
+
+
+def write_json(value: Any) -> None:
+    write(json.dumps(value, indent=2))
+
+
+def write_table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    if sys.stdout.isatty():
+        from finagent.render.terminal import table
+
+        console().print(table(columns, rows))
+    else:
+        write("\n".join("\t".join(row) for row in (columns, *rows)))
+
+
+def complain(message: str, label: str = "Error") -> None:
+    sys.stdout.flush()
+    sys.stderr.write(f"{label}: {printable(message)}\n" if label else f"{printable(message)}\n")
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str, int, int], None]]:
+    """A function that takes a task's name, the steps done and their total."""
+    from rich.progress import MofNCompleteColumn, Progress, TaskID
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bars:
+        tasks: dict[str, TaskID] = {}
+
+        def report(name: str, done: int, total: int) -> None:
+            from rich.markup import escape
+
+            if name not in tasks:
+                tasks[name] = bars.add_task(escape(printable(name)))
+            bars.update(tasks[name], completed=done, total=total)
+
+        yield report

@@ -1,0 +1,136 @@
+"""`finagent tools`: list, rank and call."""
+
+import json
+import sys
+from collections.abc import Sequence
+from difflib import get_close_matches
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from finagent.cli import output
+from finagent.cli.options import AsJson, Options, command
+from finagent.errors import InputError
+
+if TYPE_CHECKING:
+    from langchain_core.tools import BaseTool
+
+    from finagent.selection import Explanation
+
+app = typer.Typer(help="List the tools, rank them for a question, or call one.", rich_markup_mode=None)
+
+
+@app.command("list")
+@command
+def list_(options: Options, as_json: AsJson = False) -> None:
+    """List the tools."""
+    from langchain_core.utils.function_calling import convert_to_openai_function
+
+    tools = catalogue(options)
+    if as_json:
+        output.write_json([convert_to_openai_function(tool) | {"group": _group(tool)} for tool in tools])
+    else:
+        show_tools(tools)
+
+
+@app.command()
+@command
+def rank(
+    options: Options,
+    question: list[str],
+    as_json: AsJson = False,
+    limit: Annotated[int | None, typer.Option(min=1, help="How many to show. Default: 10, or all as JSON.")] = None,
+) -> None:
+    """Show how the tools score for a question, and why."""
+    from finagent.selection import build_selector
+
+    text = " ".join(question)
+    if not text.strip():
+        raise InputError('There is no question. Try: finagent tools rank "Apple dividend"')
+    selector = build_selector(None, catalogue(options), settings=options.settings)
+    lines = selector.explain(text, limit=limit or (len(selector.tools) if as_json else 10))
+    if as_json:
+        output.write_json([line._asdict() for line in sorted(lines, key=lambda line: -line.score)])
+    else:
+        show_scores(lines)
+
+
+@app.command()
+@command
+def call(
+    options: Options,
+    name: str,
+    arguments: Annotated[str, typer.Argument(help='A JSON object, such as \'{"ticker": "AAPL"}\'.')] = "{}",
+    as_json: AsJson = False,
+) -> None:
+    """Call one tool."""
+    from finagent.agent.answer import Call
+    from finagent.agent.showing import cards_of
+    from finagent.market.service import Market
+    from finagent.render import terminal
+    from finagent.tools.context import using
+
+    tools = {tool.name: tool for tool in catalogue(options)}
+    if name not in tools:
+        near = get_close_matches(name, tools, n=3)
+        advice = f"Did you mean {' or '.join(near)}?" if near else "See `finagent tools list`."
+        raise InputError(f"There is no tool named {name[:60]}. {advice}")
+    values = _arguments(arguments, tools[name])
+    with using(Market(options.settings)):
+        reply = tools[name].invoke({"type": "tool_call", "id": "1", "name": name, "args": values})
+    refused = reply.status == "error"
+    text = reply.text.removeprefix("Error: ")
+    result = Call.of(name, values, text, reply.artifact, failed=refused)
+    if as_json:
+        output.write_json(result.model_dump(mode="json"))
+    elif not result.ok:
+        output.complain(text)
+    elif sys.stdout.isatty() and result.cards:
+        output.console().print(*map(terminal.card, cards_of([result])))
+    else:
+        output.write(text)
+    raise typer.Exit(2 if refused else 0 if result.ok else 1)
+
+
+def catalogue(options: Options) -> list["BaseTool"]:
+    # Wrong settings stop every command, also one that would not use them.
+    _ = options.settings
+    from finagent.tools import ALL_TOOLS
+
+    return ALL_TOOLS
+
+
+def show_tools(tools: Sequence["BaseTool"]) -> None:
+    output.write_table(["Tool", "What it does"], [[tool.name, " ".join(tool.description.split())] for tool in tools])
+
+
+def show_scores(lines: Sequence["Explanation"]) -> None:
+    rows = [
+        [
+            line.tool,
+            f"{line.score:.2f}",
+            "yes" if line.offered else "",
+            ", ".join(f"{name} {value:.2f}" for name, value in line.parts.items() if round(value, 2)),
+        ]
+        for line in lines
+    ]
+    output.write_table(["Tool", "Score", "Offered", "Made of"], rows)
+
+
+def _group(tool: "BaseTool") -> Any:
+    return (tool.metadata or {}).get("group")
+
+
+def _arguments(text: str, tool: "BaseTool") -> dict[str, Any]:
+    try:
+        # NaN stays a word, so that the tool refuses it and the output is still JSON.
+        values = json.loads(text, parse_constant=str)
+        json.dumps(values, allow_nan=False)
+    except (ValueError, RecursionError):
+        values = None
+    if not isinstance(values, dict):
+        raise InputError(
+            f'The arguments must be a JSON object in single quotes, such as \'{{"ticker": "AAPL"}}\'. '
+            f"{tool.name} takes {', '.join(tool.args) or 'none'}."
+        )
+    return values

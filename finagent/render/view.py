@@ -1,0 +1,39 @@
+"""An answer as it is shown, whatever shows it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from finagent.language.text import printable
+from finagent.tools.cards import Card
+
+MARK = " [unverified]"
+CAUTION = "Figures marked [unverified] are not in the data that the model was shown. Do not rely on them."
+
+
+@dataclass(frozen=True)
+class View:
+    text: str
+    verbatim: bool = False
+    """Whether `text` only repeats the cards."""
+    unverified: Sequence[int] = ()
+    """Where in `text` each unverified figure ends."""
+    cards: Sequence[Card] = ()
+    sources: Sequence[str] = ()
+    notices: Sequence[str] = ()
+    footer: Sequence[str] = ()
+
+    @property
+    def marked(self) -> str:
+        text = self.text
+        for end in sorted(set(self.unverified), reverse=True):
+            text = text[:end] + MARK + text[end:]
+        return printable(text)
+
+    @property
+    def warnings(self) -> list[str]:
+        return [printable(notice) for notice in self.notices] + [CAUTION] * bool(self.unverified)
+
+    def plain(self) -> str:
+        sources = [] if self.verbatim else [f"Source: {source}" for source in self.sources]
+        blocks = [self.marked, "\n".join(self.warnings), "\n".join([*sources, *self.footer])]
+        return printable("\n\n".join(filter(None, blocks)))
