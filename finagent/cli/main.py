@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from finagent.cli import ask, chat, doctor, evals, output, tools
+from finagent.cli import ask, chat, doctor, documents, evals, output, portfolio, tools
 from finagent.cli.options import Options, command
 from finagent.errors import FinagentError, InputError, SettingsError
 
@@ -16,6 +16,8 @@ app = typer.Typer(
 app.command("ask")(command(ask.ask))
 app.command("chat")(command(chat.chat))
 app.add_typer(tools.app, name="tools")
+app.add_typer(portfolio.app, name="portfolio")
+app.add_typer(documents.app, name="docs")
 app.add_typer(evals.app, name="eval")
 app.command("doctor")(command(doctor.doctor))
 

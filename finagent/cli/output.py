@@ -75,3 +75,14 @@ def progress() -> Iterator[Callable[[str, int, int], None]]:
             bars.update(tasks[name], completed=done, total=total)
 
         yield report
+
+
+def asker() -> Callable[[str], bool] | None:
+    """A function that asks yes or no, if someone is there to answer."""
+
+    def ask(question: str) -> bool:
+        sys.stderr.write(f"{printable(question)} [y/N] ")
+        sys.stderr.flush()
+        return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+    return ask if sys.stdin.isatty() and sys.stderr.isatty() else None

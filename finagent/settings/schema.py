@@ -104,6 +104,12 @@ class AgentSettings(Section):
     output_price: float | None = Field(None, ge=0)
 
 
+class PortfolioSettings(Section):
+    currency: (
+        Annotated[str, _matching(r"[A-Za-z]{3}", "a currency code such as USD"), AfterValidator(str.upper)] | None
+    ) = None
+
+
 class Settings(BaseSettings):
     """Arguments first, then the environment, `.env`, `./config.toml`, and `config.toml` in the state folder."""
 
@@ -122,6 +128,13 @@ class Settings(BaseSettings):
     market: MarketSettings = MarketSettings()
     selection: SelectionSettings = SelectionSettings()
     agent: AgentSettings = AgentSettings()
+    portfolio: PortfolioSettings = PortfolioSettings()
+    databases: dict[str, Path] = {}
+    share_personal_data: bool | None = None
+
+    def __hash__(self) -> int:
+        # Tables of settings cannot be hashed. Equal settings have equal folders, which is all that a hash needs.
+        return hash(self.home)
 
     def __init__(self, **values: Any) -> None:
         layers = sources.read_layers(values, _names(type(self)))
