@@ -2,9 +2,10 @@
 
 import hashlib
 import logging
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from importlib import import_module
 from typing import TypeVar
 
@@ -46,7 +47,9 @@ class Failover:
         except ProviderDown as outage:
             if stale := self.fall_back(call, outage):
                 return stale
-            raise
+            if self._settings.market.fresh:
+                raise
+            raise ProviderDown(f"{outage} Nothing is cached for it.", retry=outage.retry, pause=outage.pause) from None
 
     def ask_live(self, call: Callable[[Provider], R], among: Sequence[Provider] | None = None) -> R:
         failures: list[tuple[Provider, MarketError]] = []
@@ -139,7 +142,7 @@ def _explain(failures: Sequence[tuple[Provider, MarketError]]) -> MarketError:
 
 
 def _age(fetched_at: datetime) -> str:
-    seconds = max(0, (datetime.now(UTC) - fetched_at).total_seconds())
+    seconds = max(0, time.time() - fetched_at.timestamp())
     size, unit = (86400, "day") if seconds >= 2 * 86400 else (3600, "hour") if seconds >= 7200 else (60, "minute")
     count = max(1, int(seconds // size))
     return f"{count} {unit}{'' if count == 1 else 's'}"

@@ -3,10 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 
-from finagent.errors import InputError, UnknownSymbol
+from finagent.errors import InputError, NoData, UnknownSymbol
 from finagent.market import symbols
 from finagent.market.records import Kind, Listing
+
+Search = Callable[[str], Sequence[Listing]]
 
 MAX_LENGTH = 200
 MAX_CANDIDATES = 6
@@ -27,6 +30,16 @@ BOND = re.compile(
     r"|.*\b(bonds?|notes?) (due|maturing)\b",
     re.IGNORECASE,
 )
+YIELD = re.compile(
+    r"(?!.*\b(etf|fund|futures)\b).*\b(\d+|two|three|seven|ten|twenty)[- ]?(years?|yr|y|months?)\b"
+    r".*\b(treasury|treasuries|t-bill|gilt|bund|jgb|g-sec|yield|bond)s?\b",
+    re.IGNORECASE,
+)
+# Several of these are also some small fund's ticker.
+CURRENCY = re.compile(
+    r"(the )?(usd|eur|gbp|jpy|inr|cad|aud|nzd|chf|cny|hkd|sgd|(us )?dollars?|euros?|pounds?|sterling|yen|rupees?|yuan)",
+    re.IGNORECASE,
+)
 ISIN = re.compile(r"[A-Z]{2}[A-Z0-9]{9}\d", re.IGNORECASE)
 TICKER = re.compile(r"[A-Z]{1,5}(-[A-Z]{1,3})?|[A-Z0-9&-]{1,20}\.[A-Z]{1,3}")
 LEGAL_WORDS = frozenset(
@@ -45,9 +58,7 @@ def tidy(text: str) -> str:
     return text
 
 
-def resolve(
-    text: str, kinds: Collection[Kind] | None, home: str | None, search: Callable[[str], Sequence[Listing]]
-) -> Listing:
+def resolve(text: str, kinds: Collection[Kind] | None, home: str | None, search: Search) -> Listing:
     text = tidy(text).strip("\"'“”‘’ ")
     if OPTION.match(text) and not symbols.named(text):
         raise InputError(f"{text} looks like an option, and no source here has options. Ask about the share itself.")
@@ -55,7 +66,14 @@ def resolve(
         raise InputError(
             f"{text} looks like a single bond, and no source here has those. Ask about a Treasury yield or a bond fund."
         )
-    found = symbols.find(text, home=home, kinds=kinds) or _as_symbol(text, kinds)
+    if CURRENCY.fullmatch(text):
+        raise InputError(f"{text} is a currency, which has a price only in another. Name a pair, such as EUR/USD.")
+    found = symbols.find(text, home=home, kinds=kinds)
+    if not found and YIELD.match(text):
+        raise InputError(f"No source here has {text}. The yields are the US 13-week, 5-year, 10-year and 30-year.")
+    if not found and (found := _as_symbol(text, kinds)) and home not in (None, "US"):
+        # A source takes a bare ticker for an American one.
+        found = [hit for hit in same_ticker(found[0], search) if hit.country == home][:1] or found
     if len(found) == 1:
         return found[0]
     if found:
@@ -68,8 +86,21 @@ def resolve(
     raise InputError(f"{text} has no clear match. It could be {_listed(hits)}. Give the symbol of the one you mean.")
 
 
-def with_near_names(message: str, text: str) -> UnknownSymbol:
-    near = [] if "Did you mean" in message else symbols.misspelt(text) or symbols.search(text) or _loosely(text)
+def same_ticker(listing: Listing, search: Search) -> list[Listing]:
+    """Each company that a search finds under exactly this bare ticker, in its likeliest listing."""
+    companies: dict[tuple[str | None, tuple[str, ...]], Listing] = {}
+    if listing.exchange is None and listing.kind == "stock":
+        with suppress(NoData):
+            for hit in search(listing.ticker):
+                if hit.ticker == listing.ticker and hit.exchange and not _is_secondary(hit):
+                    companies.setdefault((hit.country, _words(hit.name)), hit)
+    return list(companies.values())
+
+
+def with_near_names(message: str, text: str, likely: Sequence[Listing] = ()) -> UnknownSymbol:
+    if "Did you mean" in message:
+        return UnknownSymbol(message)
+    near = likely or symbols.misspelt(text) or symbols.search(text) or _loosely(text)
     near = [listing for listing in near if listing.symbol != text][:3]
     return UnknownSymbol(f"{message} Did you mean {_listed(near)}?" if near else message)
 
@@ -102,6 +133,8 @@ def _clear_match(text: str, hits: Sequence[Listing], home: str | None) -> Listin
     by_ticker = [hit for hit in hits if text.upper() in (hit.ticker, hit.yahoo)]
     exact = [hit for hit in hits if _words(hit.name) == words]
     leading = [hit for hit in hits if words and _words(hit.name)[: len(words)] == words]
+    if symbols.is_ordinary(text):
+        leading = []
     # A company's name also starts the names of the funds and certificates that track it.
     leading = [hit for hit in leading if hit.kind == "stock"] or leading
     matches = [hit for hit in hits if hit in by_ticker or hit in (exact or leading)]

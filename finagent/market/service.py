@@ -152,10 +152,25 @@ class Market:
         except UnknownSymbol as error:
             if listing.exchange:
                 raise
-            raise resolving.with_near_names(str(error), listing.symbol) from None
+            unknown = str(error)
+        # Yahoo knows a ticker outside the US only with its suffix. SerpApi has made its own suggestions by now.
+        free = [provider for provider in self._sources.providers if not provider.metered]
+        abroad = resolving.same_ticker(listing, lambda text: self._search(text, free).listings)
+        if len(abroad) != 1 or listing.country:
+            raise resolving.with_near_names(unknown, listing.symbol, abroad)
+        return self._about(abroad[0], call, among)
 
-    def _search(self, text: str) -> Matches:
-        return self._sources.ask(lambda provider: provider.search(text), self._sources.unmetered_first)
+    def _search(self, text: str, among: Sequence[Provider] | None = None) -> Matches:
+        asked = self._sources.unmetered_first if among is None else among
+
+        def search(provider: Provider) -> Matches:
+            found = provider.search(text)
+            if not found.listings and provider is not asked[0]:
+                # The first provider failed, and might have known the name.
+                raise NoData(f"No listing was found for {text}. Check the spelling, or give its symbol.")
+            return found
+
+        return self._sources.ask(search, asked)
 
     def _from_directory(self, listings: Sequence[Listing]) -> Matches:
         now = datetime.now(UTC).replace(microsecond=0)

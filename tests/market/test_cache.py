@@ -31,15 +31,6 @@ def cache(tmp_path):
     return Cache(tmp_path / "cache", 1_000_000)
 
 
-@pytest.fixture
-def later(monkeypatch):
-    def move(seconds):
-        now = time.time
-        monkeypatch.setattr(time, "time", lambda: now() + seconds)
-
-    return move
-
-
 def failing(**how):
     def load():
         raise ProviderDown("Down.", **how)

@@ -22,7 +22,10 @@ _TICKER = r"[A-Z0-9.][A-Z0-9&_./-]{0,19}"
 _WITH_COLON = re.compile(rf"({_TICKER}) ?: ?({_TICKER})")
 _WITH_SUFFIX = re.compile(rf"{_TICKER}\.([A-Z]{{1,2}})")
 _YAHOO_FORM = re.compile(r"\^[A-Z0-9.-]{1,15}|[A-Z0-9]{1,6}=F|(?:[A-Z]{3}){1,2}=X")
-_PAIR = re.compile(r"([A-Z0-9]{2,10}) ?[-/] ?([A-Z]{3})|([A-Z]{3,5}) ?([A-Z]{3})")
+_PAIR = re.compile(r"([A-Z0-9]{2,10})(?: ?[-/] ?| TO )([A-Z]{3})|([A-Z]{3,5}) ?([A-Z]{3})")
+# Reuters writes .O and .N for the two US exchanges.
+_US_SUFFIX = re.compile(rf"({_TICKER})\.(?:US|O|OQ|N)")
+_COIN_CURRENCIES = ("USD", "EUR", "GBP", "INR")
 _LABEL = re.compile(r"(.+?) ?\(([^()]+)\)")
 _FILLER = re.compile(r"(?:^(?:shares|stock|price) (?:of|in) | (?:stocks?|shares?|share price|price|ticker)$)", re.I)
 _KIND_WORDS: dict[str, tuple[Kind, ...]] = {
@@ -61,18 +64,30 @@ class _Finder:
         """Each way to read the text, the most literal first."""
         if text.startswith("$"):
             text = without_possessive(text[1:])
-            yield _explicit(text) or self.by_ticker(text) or self.pick(entries_named(text) if text.isupper() else [])
+            tickers, names = self.by_ticker(text), self.pick(entries_named(text) if text.isupper() else [])
+            # Cashtags are American: $SPX is the index, and not a London company's ticker.
+            yield _explicit(text) or [x for x in tickers if x.country == "US" or x.kind == "crypto"] or names or tickers
             return
         if ISIN.fullmatch(text.upper()):
             yield self.pick(directory().by_isin.get(text.upper(), ()))
             return
         yield self.exactly(text)
+        if re.fullmatch(r"[A-Z]{2}\.", text):
+            # London's own spelling (RR.), unless the dot only ends a sentence.
+            london = [listing for listing in with_ticker(text[:2]) if listing.exchange == "LON"]
+            yield self.prefer_home(list(dict.fromkeys(london + self.exactly(text[:2]))))
         if label := _LABEL.fullmatch(text):
             yield self.labelled(label[1], label[2])
         if re.search(r"[:=^]", text):
             return
-        text = without_possessive(_FILLER.sub("", _FILLER.sub("", text.rstrip("."))))
-        yield self.exactly(text)
+        typed, text = text.lower(), without_possessive(_FILLER.sub("", _FILLER.sub("", text.rstrip("."))))
+        found = self.exactly(text)
+        # "Tech stocks" and "gold shares" are sectors, and neither the ticker TECH nor the metal.
+        if (typed.endswith(" stocks") and is_ordinary(text) and not text.isupper() and not entries_named(text)) or (
+            typed.endswith((" stocks", " stock", " shares")) and any(listing.kind == "future" for listing in found)
+        ):
+            return
+        yield found
         yield self.qualified(text)
         yield self.by_first_words(text)
         yield self.pick(entries_misspelt(text))
@@ -83,14 +98,20 @@ class _Finder:
         if re.search(r"[:=^]", text):
             return []
         names, tickers = self.pick(entries_named(text)), self.by_ticker(text)
-        if not (names and tickers and text.isupper()):
+        if tickers and not names and not text.isupper() and not any(map(is_prominent, tickers)):
+            # "Aple" is a small company's ticker, and likelier a slip.
+            tickers = list(dict.fromkeys(self.pick(entries_misspelt(text, shortest=4)) + tickers))
+        local = any(self.at_home(listing, outside="US") for listing in tickers)
+        if not (names and tickers and (text.isupper() or local)):
             return names or tickers or self.pick(directory().by_letters.get(_letters(text), ()))
         entry_of = directory().by_yahoo
         if {entry_of[listing.yahoo] for listing in tickers} <= {entry_of[listing.yahoo] for listing in names}:
             # BP and SAP are the companies' names, while SONY in capitals is the US ticker.
             return names if len(names) == 1 and text in names[0].name.split() else tickers
         rivals = [listing for listing in tickers if is_prominent(listing) or self.at_home(listing, outside="US")]
-        return self.prefer_home(list(dict.fromkeys(names + rivals)))
+        both = list(dict.fromkeys(names + rivals))
+        # Home chooses among companies. In London too, SPX may well be the index.
+        return self.prefer_home(both) if names[0].kind == "stock" else both
 
     def by_ticker(self, ticker: str) -> list[Listing]:
         found = [listing for listing in with_ticker(ticker) if self.allows(listing.kind)]
@@ -187,16 +208,18 @@ def _explicit(text: str) -> list[Listing]:
         return _with_exchange(*parts.groups())
     if _YAHOO_FORM.fullmatch(symbol) or ("." in symbol and symbol in known.by_yahoo):
         return [from_yahoo(symbol)]
-    if symbol.endswith(".US") and re.fullmatch(_TICKER, symbol):
-        return [from_yahoo(symbol.removesuffix(".US"))]
+    if (parts := _US_SUFFIX.fullmatch(symbol)) and not entries_named(text):
+        return [from_yahoo(parts[1])]
     if (parts := _WITH_SUFFIX.fullmatch(symbol)) and parts[1] in BY_SUFFIX and not entries_named(text):
         return [from_yahoo(symbol)]
     if parts := _PAIR.fullmatch(symbol):
         base, quote = parts[1] or parts[3], parts[2] or parts[4]
         # Yahoo lists thousands of coins, so its own spelling is believed even when the coin is new to us.
-        spelt_out = text == f"{base}-{quote}" and quote in ("USD", "EUR", "GBP", "INR")
+        spelt_out = text == f"{base}-{quote}" and quote in _COIN_CURRENCIES and not entries_named(text)
         run_together = not parts[1] and (with_ticker(text) or entries_named(text))
-        if not run_together and is_currency(quote) and base != quote and (is_currency(base) or coin(base) or spelt_out):
+        # "solves" is not Solana in bolívares.
+        is_coin = coin(base) and (parts[1] or text.isupper() or quote in _COIN_CURRENCIES)
+        if not run_together and is_currency(quote) and base != quote and (is_currency(base) or is_coin or spelt_out):
             return [pair(base, quote)]
     return []
 

@@ -28,7 +28,7 @@ def misspelt(phrase: str) -> list[Listing]:
 
 
 def is_ordinary(phrase: str) -> bool:
-    """Whether a known name or ticker is also everyday English, a finance term or a number."""
+    """Whether a name or ticker, or a near miss of one, is also everyday English, a finance term or a number."""
     words = key(without_possessive(phrase)).removesuffix(" company")
     return words in _ordinary() or words.isdigit() or len(words) == 1
 
@@ -70,12 +70,12 @@ def entries_named(phrase: str) -> list[Entry]:
     return [entry for entry in names.get(bare, ()) if entry.kind == "stock"]
 
 
-def entries_misspelt(phrase: str) -> list[Entry]:
+def entries_misspelt(phrase: str, shortest: int = 5) -> list[Entry]:
     from rapidfuzz.distance import OSA
 
     phrase = without_possessive(phrase.strip())
     typed = without_legal_form(key(phrase[:LONGEST_TEXT]))
-    if len(typed) < 5 or (phrase.isupper() and len(typed) <= 6) or typed in _ordinary():
+    if len(typed) < shortest or (phrase.isupper() and len(typed) <= 6) or typed in _ordinary():
         return []
     found = [
         (OSA.distance(typed, name), entry)
