@@ -38,7 +38,7 @@ def explain(error: Exception, model: str, address: str, settings: Settings) -> M
     variable = "OLLAMA_HOST" if ollama else "OPENAI_BASE_URL"
     status = getattr(error, "status_code", None)
     types = " ".join(base.__name__ for cause in _causes(error) for base in type(cause).__mro__)
-    said = str(error).lower()
+    said = f"{error} {getattr(error, 'body', '')} {getattr(error, 'doc', '')}".lower()
     detail = _detail(error, settings)
 
     if "Timeout" in types and "ConnectTimeout" not in types:
@@ -50,7 +50,7 @@ def explain(error: Exception, model: str, address: str, settings: Settings) -> M
     if re.search(r"Connect|InvalidURL|UnsupportedProtocol", types):
         step = "Start it with `ollama serve`" if ollama else "Check that it is running and that you are online"
         return ModelError(f"{server} cannot be reached. {step}, or correct {variable}.")
-    if re.search(r"<(!doctype|html|head|body|h1)", f"{said} {getattr(error, 'doc', '')}".lower()) or (
+    if re.search(r"<(!doctype|html|head|body|h1)", said) or (
         isinstance(error, json.JSONDecodeError) or re.search(r"'str' object|no generations? |no data received", said)
     ):
         return ModelError(
@@ -85,7 +85,7 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
 
 def _detail(error: Exception, settings: Settings) -> str:
     body = getattr(error, "body", None)
-    text = str((body.get("message") if isinstance(body, dict) else None) or getattr(error, "error", None) or error)
+    text = str((body.get("message") if isinstance(body, dict) else body) or getattr(error, "error", None) or error)
     # The key of a model that the caller built is not in the settings.
     text = re.sub(r"\bsk-[\w*-]{6,}|(?<=Bearer )\S+", "[key]", settings.redact(text))
     printable = "".join(char if char.isprintable() else " " for char in text)

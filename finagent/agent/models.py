@@ -2,18 +2,16 @@
 
 import re
 import threading
-import time
 from contextlib import suppress
-from contextvars import ContextVar
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Literal
 
-from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.language_models import BaseChatModel
 from pydantic import SecretStr
 
 from finagent.agent import ollama_server
-from finagent.agent.failures import NO_MODEL, OutOfTime, explain, public_address
+from finagent.agent.failures import NO_MODEL, explain, public_address
+from finagent.agent.watching import StreamWatcher
 from finagent.errors import ModelError, SettingsError
 from finagent.settings import Settings, load_settings
 
@@ -28,7 +26,6 @@ OLLAMA_DEFAULT_WINDOW = 4096
 PROBE_SECONDS = 5
 
 Kind = Literal["ollama", "openai", "other"]
-deadline: ContextVar[float] = ContextVar("deadline", default=float("inf"))
 
 
 @dataclass(frozen=True)
@@ -50,6 +47,8 @@ class Models:
     def __init__(self, settings: Settings, model: str | BaseChatModel | None = None) -> None:
         if isinstance(model, str) and not re.fullmatch(r"auto|none|(ollama|openai):\S+", model):
             raise SettingsError(f"{model!r} is not a model name. Use ollama:NAME, openai:NAME, none or auto.")
+        if not (model is None or isinstance(model, str) or hasattr(model, "invoke")):
+            raise SettingsError(f"The model must be a name or a LangChain chat model, not {type(model).__name__}.")
         self._settings = settings
         self._wanted = settings.model if model is None else model
         self.is_off = self._wanted == "none"
@@ -116,16 +115,6 @@ def check_model(settings: Settings | None = None) -> str:
     return f"{link.name} at {link.address}, {calling} tool calls, {link.window:,}-token window"
 
 
-class _Stopwatch(BaseCallbackHandler):
-    """Stops a reply that streams past the time limit. A client's own timeout only covers silence."""
-
-    raise_error = run_inline = True
-
-    def on_llm_new_token(self, *args: Any, **kwargs: Any) -> None:
-        if time.time() > deadline.get():
-            raise OutOfTime
-
-
 def _ollama(model: ollama_server.Model, settings: Settings) -> Link:
     import httpx
     from langchain_ollama import ChatOllama
@@ -144,7 +133,7 @@ def _ollama(model: ollama_server.Model, settings: Settings) -> Link:
         client_kwargs={"timeout": min(limits.model_timeout, limits.time_limit)},
         # A connection that is kept belongs to one event loop, and a script may run several in turn.
         async_client_kwargs={"limits": httpx.Limits(max_keepalive_connections=0)},
-        callbacks=[_Stopwatch()],
+        callbacks=[StreamWatcher()],
     )
     address = ollama_server.address(settings.ollama_host)
     return Link(chat, f"ollama:{model.name}", "ollama", address, window, small, small or not model.calls_tools)
@@ -167,7 +156,7 @@ def _openai(name: str, settings: Settings) -> Link:
         max_retries=1,
         stream_usage=True,
         use_responses_api=False if url else None,
-        callbacks=[_Stopwatch()],
+        callbacks=[StreamWatcher()],
     )
     small = _is_small(ollama_server.billions_in(name))
     window = max(HOSTED_WINDOW, limits.num_ctx) if hosted else limits.num_ctx

@@ -78,6 +78,8 @@ def about_the_subject(calls: Sequence[ToolCall], turn: Turn) -> list[ToolCall]:
         belongs = any(same_instrument(name, other) for other in (*subject.instruments, *subject.inherited))
         if missed and not belongs and not re.search(rf"(?<!\w){re.escape(name)}(?!\w)", seen, re.I):
             swaps[name] = missed.pop(0)
+        elif not belongs:
+            swaps |= {name: full for full in subject.inherited if re.match(rf"{re.escape(name)}[.:]", full, re.I)}
 
     def swapped(value: Any) -> Any:
         if isinstance(value, list):

@@ -31,7 +31,9 @@ def native(tool: BaseTool) -> Schema:
 
 def one_call(name: str, arguments: Schema) -> Schema:
     """For constrained calling. The shape is the one that most models are trained on."""
-    return _closed({"name": {"type": "string", "enum": [name]}, "arguments": arguments | {"additionalProperties": False}})
+    return _closed(
+        {"name": {"type": "string", "enum": [name]}, "arguments": arguments | {"additionalProperties": False}}
+    )
 
 
 def calls(listing: Schema) -> Schema:

@@ -14,6 +14,7 @@ from finagent.agent.answer import Answer, Call
 from finagent.agent.graph import Agent
 from finagent.agent.replies import draft_of
 from finagent.agent.turns import Turn, answer_of, call_of, split_turns
+from finagent.errors import InputError
 from finagent.selection import Explanation, Selector
 from finagent.settings import Settings, load_settings
 
@@ -112,6 +113,8 @@ def _converse(
     agent: Agent, messages: list[AnyMessage], question: str, on_event: Callable[[Event], object] | None
 ) -> Answer:
     """Run a turn, and add it to `messages` only once it is complete."""
+    if not isinstance(question, str):
+        raise InputError(f"A question must be text, not {type(question).__name__}.")
     start: Any = {"messages": [*messages, HumanMessage(agent.settings.redact(question))]}
     state: Any = None
     if on_event is None:

@@ -13,6 +13,9 @@ import re
 from dataclasses import dataclass
 from itertools import count
 
+# The sample market, and no embedder to load.
+OFFLINE = {"market": {"providers": ["sample"]}, "selection": {"embeddings": "none"}}
+
 
 @dataclass
 class ScriptedCall:
@@ -35,8 +38,7 @@ class Scripted:
 
     def settings(self, **more):
         """Settings for this model on the sample market, with direct answers off and no embedder to load."""
-        basics = {"direct": False, "market": {"providers": ["sample"]}, "selection": {"embeddings": "none"}}
-        return {**basics, **self._settings, **more}
+        return {**OFFLINE, "direct": False, **self._settings, **more}
 
     @property
     def environment(self):

@@ -3,10 +3,12 @@
 from langchain_core.messages import AIMessage
 from langgraph.errors import GraphBubbleUp
 
-from finagent.agent.failures import NO_MODEL, explain
+from finagent.agent.failures import NO_MODEL, BadReply, explain
 from finagent.agent.middleware.base import Behaviour, Flow, Step
-from finagent.agent.models import Models, deadline
+from finagent.agent.models import Models
+from finagent.agent.replies import loose_json
 from finagent.agent.turns import noting
+from finagent.agent.watching import Watch, watch
 from finagent.errors import ModelError
 from finagent.settings import Settings
 
@@ -37,7 +39,8 @@ class CallModel(Behaviour):
     def around(self, step: Step) -> Flow:
         meter = step.meter
         meter.model_calls += 1
-        token = deadline.set(step.opening["started"] + self._settings.agent.time_limit)
+        watched = Watch(step.opening["started"] + self._settings.agent.time_limit)
+        token = watch.set(watched)
         try:
             reply: AIMessage = yield step
         except GraphBubbleUp:
@@ -45,8 +48,12 @@ class CallModel(Behaviour):
         except Exception as error:
             raise explain(error, step.link.name, step.link.address, self._settings) from None
         finally:
-            deadline.reset(token)
+            watch.reset(token)
         if reply.usage_metadata:
             meter.input_tokens += reply.usage_metadata["input_tokens"]
             meter.output_tokens += reply.usage_metadata["output_tokens"]
+        if any(written and loose_json(written) is None for written in watched.arguments.values()):
+            raise BadReply
+        if isinstance(reply.content, str):
+            reply.content = self._settings.redact(reply.content)
         return reply

@@ -4,10 +4,11 @@ from typing import Any
 
 from langchain_core.messages import AIMessage
 
+from finagent.agent.context import fitted
 from finagent.agent.figures import check
 from finagent.agent.middleware.base import Behaviour, Flow, Step
 from finagent.agent.prompts import prompt
-from finagent.agent.turns import Turn, facts, noting
+from finagent.agent.turns import facts, noting
 from finagent.errors import ModelError
 
 # Results older than these have left the window of most models.
@@ -20,7 +21,7 @@ class CheckFigures(Behaviour):
         reply: AIMessage = yield step
         if reply.tool_calls or turn.all_failed or facts(reply).get("verbatim"):
             return reply
-        reply = _checked(reply, turn)
+        reply = _checked(reply, step)
         wrong = _unverified(reply)
         if not wrong or any(facts(round_.reply).get("mending") for round_ in turn.rounds):
             return reply
@@ -32,13 +33,16 @@ class CheckFigures(Behaviour):
             made = [(call.tool, call.arguments) for call in turn.calls]
             fetches = step.tools and any((call["name"], call["args"]) not in made for call in second.tool_calls)
             return noting(second, mending=True) if fetches else reply
-        second = _checked(second, turn)
+        second = _checked(second, step)
         return second if len(_unverified(second)) <= len(wrong) else reply
 
 
-def _checked(reply: AIMessage, turn: Turn) -> AIMessage:
+def _checked(reply: AIMessage, step: Step) -> AIMessage:
+    turn = step.turn
     before = [call.text for earlier in reversed(turn.earlier) for call in earlier.calls][:EARLIER_RESULTS]
-    shown = [*(call.text for call in turn.calls), *before]
+    # What was cut to fit the window is no source: the model never saw it.
+    window = step.link.window
+    shown = [*fitted([call.text for call in turn.calls], window), *fitted(before, window)]
     figures: list[dict[str, Any]] = []
     for figure in check(reply.text, shown, "\n".join([*turn.earlier_questions[-3:], turn.question])):
         is_earlier = figure.call is not None and figure.call >= len(turn.calls)

@@ -1,0 +1,40 @@
+"""Follows a reply as it streams, for what the finished message no longer tells."""
+
+import logging
+import time
+from collections import defaultdict
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any
+
+from langchain_core.callbacks import BaseCallbackHandler
+
+from finagent.agent.failures import OutOfTime
+
+
+@dataclass
+class Watch:
+    deadline: float
+    arguments: defaultdict[int, str] = field(default_factory=lambda: defaultdict(str))
+    """Each call's arguments as they were written. LangChain completes a stream that stops at 10 of 1000."""
+
+
+watch: ContextVar[Watch | None] = ContextVar("watch", default=None)
+
+
+class StreamWatcher(BaseCallbackHandler):
+    """Stops a reply that streams past the time limit, since a client's own timeout only covers silence."""
+
+    raise_error = run_inline = True
+
+    def on_llm_new_token(self, token: Any, *, chunk: Any = None, **kwargs: Any) -> None:
+        if current := watch.get():
+            if time.time() > current.deadline:
+                raise OutOfTime
+            for piece in getattr(getattr(chunk, "message", None), "tool_call_chunks", ()):
+                if piece["index"] is not None:
+                    current.arguments[piece["index"]] += piece["args"] or ""
+
+
+# LangChain logs a warning for any error in a callback, and this one is meant.
+logging.getLogger("langchain_core.callbacks.manager").addFilter(lambda record: "OutOfTime" not in record.getMessage())
