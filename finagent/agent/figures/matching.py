@@ -2,157 +2,136 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import permutations
+from itertools import accumulate, permutations
 
-from finagent.agent.figures.numbers import CURRENCIES, Number
+from finagent.agent.figures.numbers import CURRENCIES, Keys, Number
 from finagent.market.currencies import MINOR_UNITS
 
-# One word may stand in several: "earnings" can be a total, a figure per share or the base of a multiple.
-_MEASURES = [
-    re.compile(rf"\b(?:{words})\b", re.IGNORECASE)
-    for words in (
-        *(
-            "market (?:cap|val)\\w*|valu\\w+|worth",
-            "enterprise|EV|valu\\w+",
-            "P/?E|earnings|multiple|valuation",
-            "book",
-        ),
-        *("EPS|earn\\w+|per share", "yield\\w*|dividends?", "beta", "volume", "revenues?|sales", "gross", "operating"),
-        *("net (?:income|profit|margin|loss)|earn\\w+|(?<!gross )(?<!operating )profits?", "EBITDA", "sharpe", "RSI"),
-        *("volatil\\w+", "drawdown", "ROE|on equity", "ROA|on assets"),
-    )
-]
-_EXTREMES = [
-    re.compile(words, re.IGNORECASE) for words in (r"\b(?:high|highest|peak\w*)\b", r"\b(?:low|lowest|bottom\w*)\b")
-]
-_NO_MONEY = re.compile(r"\b(?:P/?E|beta|sharpe|RSI|ratio|volume|outstanding|count|quantity|employees|to book)\b", re.I)
-_NO_RATE = re.compile(r"\b(?:P/?E|beta|sharpe|RSI|EPS|price|close|[SE]MA|MACD|shares|volume|current ratio)\b", re.I)
-_RATE = re.compile(r"rate|yield|margin|return|change|growth|weight|ratio|share\b|= *$", re.IGNORECASE)
-_CHANGE = re.compile(r"change|return|growth|gain|income|profit|p&?n?l\b", re.IGNORECASE)
-_HEDGE = re.compile(
-    r"(?:\b(?:(over|above|more than|at least|exceed\w*)|(under|below|less than)|about|around|roughly|approx\S*|nearly"
-    r"|near|almost|close to|some)|[~≈]) *$",
-    re.IGNORECASE,
+# One word may stand in several measures: "earnings" can be a total, a figure per share or the base of a multiple.
+_MEASURE_WORDS = (
+    r"market (?:cap|val)\w*|valu(?:ed|ation)|worth,enterprise|EV|valu(?:ed|ation)|worth,P/?E|earnings|valuation,book"
+    r",EPS|earnings|per share,yield\w*|dividends?|per share,beta,volume,revenues?|sales,gross,operating,EBITDA,sharpe"
+    r",net (?:income|profit|margin|loss)|earnings|(?<!gross )(?<!operating )profits?,RSI,volatility,drawdown"
+    r",ROE|on equity,ROA|on assets"
 )
-_BASE = re.compile(r"\b(?:from|previous|prior|bought|paid|versus|vs|compared)\b(?!.*\bto\b(?<!compared to))", re.I)
+_MEASURES = [re.compile(rf"(?i)\b(?:{words})\b") for words in _MEASURE_WORDS.split(",")]
+_EXTREMES = [re.compile(rf"(?i)\b(?:{words})\b") for words in (r"high(?:est)?|peak\w*", r"low(?:est)?|bottom\w*")]
+_LANDMARK = re.compile(r"(?i)\b(?:high|low|peak|bottom|support|resist|bounc|now\b|current|latest|today)")
+_NO_MONEY = re.compile(r"(?i)\b(?:P/?E|beta|sharpe|RSI|ratio|volume|shares|count|quantity|employees|to book)\b")
+_NO_RATE = re.compile(r"(?i)\b(?:P/?E|beta|sharpe|RSI|EPS|price|close|[SE]MA|MACD|shares|volume|current ratio)\b")
+_RATE = re.compile(r"(?i)rate|yield|margin|return|change|growth|weight|ratio|share\b|= *$")
+_CHANGE = re.compile(r"(?i)change|return|growth|gain|income|profit|p&?n?l\b")
+_HEDGE = re.compile(
+    r"(?i)(?:\b(?:(over|above|more than|at least|exceed\w*)|(under|below|less than)|about|around|roughly|approx\S*"
+    r"|near(?:ly)?|almost|close to|some)|[~≈]) *$"
+)
+_BASE = re.compile(r"(?i)\b(?:from|previous|prior|bought|paid)\b(?!.*\bto\b)")
+_PERCENT, _TIMES = frozenset("%"), frozenset("x")
 
 
 def same_amount(claim: Number, fact: Number) -> bool:
     """The same size in the same unit, at the precision that the claim is written to."""
-    sizes = {fact.scale, fact.implied_scale if fact.scale == 1 else fact.scale}
-    return any(_rounds_to(claim, fact.value * size * rate) for rate in _rates(claim, fact) for size in sizes)
+    sizes = [fact.value * scale * rate for rate in _rates(claim, fact) for scale in _scales(fact)]
+    return any(rounds_to(claim, size) for size in sizes)
 
 
 def same_subject(claim: Number, fact: Number) -> bool:
     if claim.owners and fact.owners and not claim.owners & fact.owners:
         return False
+    near = f"{claim.label} {' '.join(claim.after.split(',')[0].split()[:3])}"
     for patterns in (_MEASURES, _EXTREMES):
         shown = [pattern for pattern in patterns if pattern.search(fact.label)]
-        near = f"{claim.label} {' '.join(claim.after.split(',')[0].split()[:3])}"
         if shown and any(p.search(claim.label) for p in patterns) and not any(p.search(near) for p in shown):
             return False
-    if not fact.in_crowd:
+    if not fact.in_crowd or claim.days & fact.days:
         return True
     # Among a year of prices, nearly any rough figure has a match by chance.
+    is_exact, is_landmark = claim.step <= max(fact.step, 0.01), _LANDMARK.search(claim.label)
     if claim.days and fact.days:
-        return any(day in fact.days or (not day[1] and day[0] == min(fact.days)[0]) for day in claim.days)
-    is_landmark = any(p.search(claim.label) for p in _EXTREMES) or re.search(r"\b(?:now|current|latest)", claim.before)
-    return not is_landmark and claim.step <= max(fact.step, 0.01)
+        return (min(fact.days)[0], 0) in claim.days and (is_exact or not is_landmark)
+    return is_exact and not is_landmark
 
 
 def same_direction(claim: Number, fact: Number) -> bool:
     if fact.direction < 0 and not claim.direction:
-        return claim.may_fall or not (fact.sign or fact.units == {"%"})
+        return claim.may_fall or not (fact.sign or fact.units == _PERCENT)
     if claim.direction < 0 and not fact.direction:
         return fact.may_fall or not (claim.sign or _CHANGE.search(fact.label))
     return claim.direction * fact.direction >= 0
 
 
 def derives(claim: Number, cited: Sequence[tuple[Number, Number]]) -> bool:
-    """`cited` pairs each figure of the answer that has a source with that source."""
-    for (one, one_fact), (other, other_fact) in permutations(cited, 2):
-        owners = one_fact.owners | other_fact.owners
-        if claim.owners and one_fact.owners and other_fact.owners and not claim.owners & owners:
-            continue
-        units = [
-            each.units or fact.units or fact.implied_units for each, fact in ((one, one_fact), (other, other_fact))
-        ]
-        backwards = _BASE.search(one.before) and not _BASE.search(other.before)
-        for a, b in {(_size(one), _size(other)), (_size(one_fact, one), _size(other_fact, other))}:
-            for value, unit, is_change in _steps(a, b, *units):
-                if is_change and claim.direction and (backwards or value * claim.direction < 0):
-                    continue
-                if any(_rounds_to(claim, abs(value) * rate) for rate in _conversions(claim.units, unit)):
+    """`cited` pairs figures of the answer with their sources. The model may have worked from either."""
+    units = {n: n.units & fact.units or n.units or fact.units or fact.implied_units for n, fact in cited}
+    for sizes in ({n: _size(n, n) for n, _ in cited}, {n: _size(fact, n) for n, fact in cited}):
+        for (a, a_fact), (b, b_fact) in permutations(cited, 2):
+            if claim.owners and a_fact.owners and b_fact.owners and not claim.owners & (a_fact.owners | b_fact.owners):
+                continue
+            backwards = _BASE.search(a.before) and not _BASE.search(b.before)
+            for value, unit, is_change in _steps(sizes[a], sizes[b], units[a], units[b]):
+                contradicts = is_change and claim.direction and (backwards or value * claim.direction < 0)
+                if not contradicts and any(rounds_to(claim, value * r) for r in _conversions(claim.units, unit)):
                     return True
-    alike = [_size(each) for each, _ in cited if each.units and each.units == claim.units]
-    if len(alike) > 2 and any(_rounds_to(claim, abs(sum(alike[:size]))) for size in range(3, len(alike) + 1)):
-        return True
-    yearly = re.search(r"year|annual", claim.label + claim.after[:15])
-    return bool(yearly) and any(_rounds_to(claim, abs(size) * times) for size in alike for times in (4, 12))
+        alike = [size for n, size in sizes.items() if units[n] & claim.units]
+        yearly = (4, 12) if re.search(r"year|annual", claim.label + claim.after[:15]) else ()
+        totals = [*list(accumulate(alike))[2:], *(size * times for size in alike for times in yearly)]
+        if any(rounds_to(claim, total) for total in totals):
+            return True
+    return False
 
 
-def _steps(
-    a: float, b: float, first: frozenset[str], second: frozenset[str]
-) -> Iterator[tuple[float, frozenset[str], bool]]:
+def rounds_to(claim: Number, value: float) -> bool:
+    step, hedge = claim.step, _HEDGE.search(claim.before[-16:])
+    # Zeros at the end are rounding in "about 80,000" or "295,000", but "$80" for 84 is a wrong price.
+    while step >= 1 and claim.value % (step * 10) == 0 and claim.value >= step * (100 if hedge else 1000):
+        step *= 10
+    below, above = (0, 1) if hedge and hedge[1] else (1, 0) if hedge and hedge[2] else (0.5, 0.5)
+    return any(-below - 1e-6 <= (abs(value) / scale - claim.value) / step <= above + 1e-6 for scale in _scales(claim))
+
+
+def _steps(a: float, b: float, first: Keys, second: Keys) -> Iterator[tuple[float, Keys, bool]]:
     """Each result of `a` with `b` that their units allow: its value, its unit, and whether it is a change from `b`."""
-    percent, plain = frozenset("%"), frozenset("x")
-    if not b:
-        return
-    if first == second or first & second:
-        yield from ((a + b, first, False), (a - b, first, True), (a / b, plain, False))
-        if first != percent:
-            yield from (((a - b) / abs(b) * 100, percent, True), (a / b * 100, percent, False))
-    if second == percent and first != percent:
-        yield from ((a * factor, first, False) for factor in (b / 100, 1 + b / 100))
-    elif not second or second == plain:
+    if b and (first == second or first & second):
+        yield from ((a + b, first, False), (a - b, first, True), (a / b, _TIMES, False))
+        if first != _PERCENT:
+            yield from (((a - b) / abs(b) * 100, _PERCENT, True), (a / b * 100, _PERCENT, False))
+    if second == _PERCENT and first != _PERCENT:
+        yield from ((a * b / 100, first, False), (a * (1 + b / 100), first, False))
+    elif b and second <= _TIMES:
         yield from ((a * b, first, False), (a / b, first, False))
     elif first & CURRENCIES and second & CURRENCIES and not first & second:
         yield a * b, second, False
 
 
-def _size(number: Number, written: Number | None = None) -> float:
+def _scales(number: Number) -> set[float]:
+    """Under "in millions" a figure per share is still not in millions."""
+    return {number.scale, number.implied_scale if number.scale == 1 else number.scale}
+
+
+def _size(number: Number, written: Number) -> float:
     """Signed, and in the unit that the answer wrote it in."""
-    rate = next(_conversions(written.units, number.units), 1) if written and number.units else 1
+    rate = next(_conversions(written.units, number.units or number.implied_units), 1)
     return number.value * number.scale * rate * (-1 if number.direction < 0 else 1)
 
 
 def _rates(claim: Number, fact: Number) -> Iterator[float]:
     """What the fact may be multiplied by to be in the claim's unit: nothing, if it is another kind of thing."""
-    if fact.units or "%" in fact.implied_units:
+    if fact.units or fact.implied_units & {"%", "bp"}:
         yield from _conversions(claim.units, fact.units or fact.implied_units)
-    elif "%" in claim.units:
-        if (
-            fact.scale == 1
-            and not _NO_RATE.search(" ".join(fact.label.split()[-2:]))
-            and (_RATE.search(fact.label) or fact.value % 1)
-        ):
+        # A formula writes 8% as 0.08.
+        yield from [0.01] if fact.units == _PERCENT and not claim.units and claim.step < 0.1 else []
+    elif claim.units == _PERCENT:
+        may_be_rate = _RATE.search(fact.label) or (fact.value % 1 and not _NO_MONEY.search(fact.label))
+        if may_be_rate and fact.scale == 1 and not _NO_RATE.search(" ".join(fact.label.split()[-2:])):
             yield from (1, 100) if fact.value < 10 else (1,)
     elif not claim.units & CURRENCIES:
         yield 1
-    elif not _NO_MONEY.search(fact.label) and not (
-        fact.whole and re.match(r" +(?:shares|[a-z]*[^s\W]s)\b", fact.after)
-    ):
-        yield from _conversions(claim.units, fact.implied_units or claim.units)
+    elif not _NO_MONEY.search(fact.label) and not (fact.whole and re.match(r" +[a-z]+[^s\W]s\b", fact.after)):
+        yield from _conversions(claim.units, fact.implied_units)
 
 
-def _conversions(wanted: frozenset[str], given: frozenset[str]) -> Iterator[float]:
-    if not wanted or wanted & given or (not given and "%" not in wanted):
+def _conversions(wanted: Keys, given: Keys) -> Iterator[float]:
+    if not wanted or wanted & given or (not given and wanted != _PERCENT):
         yield 1
-    for minor, major in MINOR_UNITS.items():
-        if minor in given and major in wanted:
-            yield 0.01
-        if major in given and minor in wanted:
-            yield 100
-
-
-def _rounds_to(claim: Number, value: float) -> bool:
-    step, hedge = claim.step, _HEDGE.search(claim.before)
-    # Zeros at the end are rounding in "about 80,000" or "295,000", but "$80" for 84 is a wrong price.
-    while step >= 1 and claim.value % (step * 10) == 0 and claim.value >= step * (10 if hedge else 1000):
-        step *= 10
-    step = min(step, max(claim.step, claim.value / 10))
-    below, above = (0, 1) if hedge and hedge[1] else (1, 0) if hedge and hedge[2] else (0.5, 0.5)
-    return any(
-        -below - 1e-6 <= (value / scale - claim.value) / step <= above + 1e-6
-        for scale in {claim.scale, claim.implied_scale if claim.scale == 1 else claim.scale}
-    )
+    for minor, major in (*MINOR_UNITS.items(), ("bp", "%")):
+        yield from [0.01] if minor in given and major in wanted else [100] if major in given and minor in wanted else []

@@ -1,94 +1,101 @@
 """Reads what each number of a text is about: whose it is, what it measures, its day and its direction."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from finagent.agent.figures.numbers import CURRENCIES, Number, is_year, numbers, scale_in, units_in
+from finagent.agent.figures.numbers import CURRENCIES, Keys, Number, numbers, scale_in, units_in
 from finagent.agent.figures.sources import Names
 
-Named = Sequence[tuple[int, int, frozenset[str]]]
+Named = tuple[int, int, Keys]
 
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _DATE = re.compile(
-    r"\b\d{4}-(\d\d)-(\d\d)|(?:(?<![\d.,$])\b(\d\d?)(?:st|nd|rd|th)? (?:of )?)?"
-    rf"\b({'|'.join(_MONTHS)})(?:[a-z]{{0,3}}(?:ary|ber)|ch|il|e|y|ust|t)?\b\.?(?: (\d\d?)(?:st|nd|rd|th)?\b(?![.,]?\d|%))?"
+    rf"\b\d{{4}}-(\d\d)-(\d\d)|(?:(?<![\d.,$£€])\b(\d\d?)(?:st|nd|rd|th)? (?:of )?)?\b({'|'.join(_MONTHS)})"
+    r"(?:[a-z]{0,3}(?:ary|ber)|ch|il|e|y|ust|t)?\b\.?(?: (\d\d?)(?:st|nd|rd|th)?\b(?![.,]?\d|%))?"
 )
 _NO_FIGURE = re.compile(
-    r"https?://\S+|(?<!\d)\d\d?:\d\d(?::\d\d)?(?:\.\d+)?(?: ?[ap]\.?m\b)?|\b\d{1,4}([/.])\d\d?\1\d{1,4}\b|\b40[13] ?\(?[kKb]\b"
+    r"https?://\S+|(?<!\d)\d\d?:\d\d(?::\d\d(?:\.\d+)?)?|\b\d{1,4}([/.])\d\d?\1\d{1,4}\b|(?<![$£€])\b40[13] ?\(?[kKb]\b"
     r"|^[ #>]*(?:\d\d?[.)]|(?<=# )\d\.\d)(?= )|(?<![\w.$£€¥₹])(?<![A-Z]{3} )[136]M\b(?! shares| [A-Z]{3})"
-    r"|\b\d[\d.]{0,5}[- ](?:year|month|week|day)s?\b|\b10-?[KQ]\b(?<!10K)|(?:\b(?:every|each|per) \D?1|[<>] ?[01])(?:\.0+)?(?![\d.,]*\d)"
-    r"|\b(?:above|below|over|under|than) [01]\.0\b(?!%)"
+    r"|(?<![$£€.,])\b\d[\d.]{0,5}[- ](?:year|month|week|day)s?\b|\b\d\d?-[KQ]\b|\b(?:every|each|per) \D?1(?![.,]?\w)"
+    r"|(?:[<>]|\b(?:above|below|over|under|than)) ?[01]\.0+\b(?!%)"
 )
 _SENTENCE_END = re.compile(r"(?<!\bInc)(?<!\bvs)(?<!\bCorp)(?<!\bLtd)(?<!\bCo)(?<!U\.S)[.!?] +(?=[A-Z])")
-_UP = r"up|r[io]sen?|rises|rising|gain\w*|climb\w*|jump\w*|increas\w*|gr[eo]wn?|growth|higher|upside|advanc\w*|rall\w+|surg\w+|soar\w*|add(?:ed|ing)|positive|profit|▲|↑"
-_DOWN = r"down|f[ae]ll\w*|drop\w*|declin\w*|decreas\w*|los[ste]\w*|losing|lower|sl[iu][dpm]\w*|shed\w*|dip\w*|s[au]nk|shr[au]nk|plung\w+|tumbl\w+|eas(?:ed|ing)|retreat\w*|downside|drawdown|negative|minus|off|▼|↓"
-_FILLER = r"(?:[ :(~]+(?:by|of|an?|about|around|almost|just|only|over|some|another|more than|was|is|\w+ly))*[ :(~]*$"
-_LEADS = re.compile(rf"(?<![\w/])(?:({_UP})|{_DOWN}){_FILLER}", re.IGNORECASE)
+_UP = (
+    r"up|r[io]s(?:en?|es|ing)|(?:gain|climb|jump|increas|advanc|rall[yi]|surg|soar|appreciat|improv)\w*|gr[eo]w(?:n|th|ing)?"
+    r"|higher|upside|add(?:ed|ing)|positive|profit|[▲↑]"
+)
+_DOWN = (
+    r"down(?:side)?|(?:f[ae]ll|drop|declin|decreas|los[stei]|sl[iu][dpm]|shed|dip|plung|tumbl|retreat|depreciat)\w*"
+    r"|s(?:hr)?[au]nk|eas(?:ed|ing)|contract(?:ed|ion)|lower|drawdown|negative|minus|off|[▼↓🔻📉]"
+)
+_LEADS = re.compile(
+    rf"(?i)(?<![\w/])(?!(?:higher|lower)(?! by))(?:({_UP})|{_DOWN})"
+    r"(?:[ :(~]+(?:by|of|an?|about|around|almost|just|over|some|another|more than|was|is|\w+ly))*[ :(~]*$"
+)
 _TRAILS = re.compile(rf" +(?:(?:daily|annual|total|net) )?(?:({_UP}|above)|{_DOWN}|below)\b(?! *$| from| payment| by)")
 _MAY_FALL = re.compile(
-    rf"\b(?:{_DOWN}|below|red|wors\w+|weak\w*|lag\w*|mov\w+|spen\w+|pa(?:id|y\w*)|cap(?:ex|ital)|out\w+|buybacks?|used|short)\b",
-    re.IGNORECASE,
+    rf"(?i)(?<!\w)(?:{_DOWN}|below|red|(?:wors|weak|lag|mov|spen|pay|outfl|outlay|buyback)\w*|paid|cap(?:ex|ital)|used)(?!\w)"
 )
 _STATES = re.compile(
-    r"(?:(?:\b(?:price|P/?E|ratio|EPS|RSI|beta|volume|target|high|low|close|value)(?: \(\w+\))? *(?:of|is|was|:)"
-    r"|\b(?:trad|clos|stand|sit|end|finish|priced|valued)\w* at|\b(?:rose|fell) to)(?: about| around)?) +$",
-    re.IGNORECASE,
+    r"(?i)(?:\b(?:price|P/?E|ratio|EPS|RSI|beta|volume|target|high|low|close|value)(?: \(\w+\))? *(?:of|is|was|:)"
+    r"|\b(?:trad|clos|stand|sit|end|finish|priced|valued)\w* at|\b(?:rose|fell) to)(?: about| around)? +$"
 )
 _ENDS_CLAUSE = re.compile(r" *(?:$|[.,;)]|(?:and|on|per|a|which|with|in|today|as)\b)")
-_ASIDE = re.compile(
-    r"\b(?:than|to|with|against|vs\.?|versus|like|unlike|of|on|in|behind|by|and|\w+ing|beat)(?: the)? +$"
-)
+_ASIDE = re.compile(r"\b(?:than|to|with|against|vs\.?|versus|\w*like|o[fn]|in|be\w+|above|by|\w+ing)(?: the)? +$")
+_LINK = re.compile(r" *(?:[\w/]+ ){0,2}?(?:(for|at|\()|in|of|from|on)(?: the)? *")
 
 
 def read(text: str, names: Names) -> Iterator[Number]:
     """Every number but dates and the like. Those that are only counts or parts of names have `is_figure` false."""
     # Each replacement keeps the length, so that positions hold in the original.
-    text = text.translate(str.maketrans("*`\\\u00a0\u202f\u2009−–‑’", "      ---'"))
-    owners: frozenset[str] = frozenset()
+    text = re.sub(r"(?m)^( *)\* ", r"\1- ", text).translate(str.maketrans("*_`\\\r\xa0\u202f−–‑’", "       ---'"))
+    owners, section, currencies = Keys(), Keys(), units_in(text) & CURRENCIES
     header: list[str] = []
-    heading, offset = "", 0
-    currencies = units_in(text) & CURRENCIES
+    heading, offset, listing = "", 0, False
     for line in text.split("\n"):
-        cells = line.split("|")
-        row = len(cells) > 1 and len(cells) == len(header)
-        header = header if row else cells
-        found, named = _numbers(line), list(names.find(line))
+        cells, named = line.split("|"), list(names.find(line))
+        is_row = 1 < len(cells) == len(header) < 100
+        header = header if is_row else cells
+        found = numbers(_NO_FIGURE.sub(_blank, _DATE.sub(_blank, line)))
         found = [n for n in found if not (n.whole and any(start <= n.start < end for start, end, _ in named))]
-        breaks = [0, *(match.end() for match in _SENTENCE_END.finditer(line) if not row), len(line)]
+        # After a paragraph or a list, a figure may be about anything named since the last heading.
+        was_listing, listing = listing, bool(re.match(r" *(?:[-•]|\d+[.)]) ", line))
+        owners = section if not line.strip() or (was_listing and not listing) else owners
+        breaks = [0, *(match.end() for match in _SENTENCE_END.finditer(line) if not is_row), len(line)]
         for start, end in pairwise(breaks):
             inside = [number for number in found if start <= number.start < end]
-            mentioned = [name for name in named if start <= name[0] < end]
             _describe(line, start, end, inside, heading)
-            last = _attribute(line, inside, mentioned, owners)
+            last = _attribute(line, start, inside, [name for name in named if start <= name[0] < end], owners)
             owners = owners if len(cells) > 1 else last
+        money = units_in(line if "currency" in line.lower() else heading) & CURRENCIES
         for number in found:
-            if row:
+            if is_row:
                 _place_in_table(number, line, header, names)
-            places = (number.label, line if "currency" in line.lower() else "", heading)
-            stated = (units_in(place) & CURRENCIES for place in places)
-            number.implied_units = (units_in(number.label) & {"%"}) or next(filter(None, stated), currencies)
+            number.implied_units = units_in(number.label) & (CURRENCIES | {"%", "bp"}) or money or currencies
             number.implied_scale = max(scale_in(number.label), scale_in(heading))
             number.start, number.end = number.start + offset, number.end + offset
             yield number
-        if line.strip() and len(cells) == 1 and not any(number.is_figure for number in found):
-            heading = line[:200]
+        is_heading = line.strip() and len(cells) == 1 and not any(number.is_figure for number in found)
+        heading = line[:200] if is_heading else heading
+        section = owners if is_heading and named and not listing else section | _all(named)
         offset += len(line) + 1
 
 
-def _numbers(line: str) -> list[Number]:
-    for pattern in (_DATE, _NO_FIGURE):
-        line = pattern.sub(lambda match: "_" * len(match[0]), line)
-    return list(numbers(line))
+def _blank(match: re.Match[str]) -> str:
+    return "_" * len(match[0])
+
+
+def _all(named: Iterable[Named]) -> Keys:
+    return frozenset(key for _, _, keys in named for key in keys)
 
 
 def _describe(line: str, start: int, end: int, found: Sequence[Number], heading: str) -> None:
-    sentence = line[start:end]
-    days = {
+    days = frozenset(
         (int(month), int(day)) if month else (_MONTHS.index(name) + 1, int(first or last or 0))
-        for month, day, first, name, last in _DATE.findall(sentence)
-    }
-    may_fall = bool(_MAY_FALL.search(f"{sentence} {heading}"))
+        for month, day, first, name, last in _DATE.findall(line, start, end)
+    )
+    may_fall = bool(_MAY_FALL.search(f"{line[start:end]} {heading}"))
     edges = [start, *(edge for number in found if not number.whole for edge in (number.start, number.end)), end]
     index = 0
     for number in found:
@@ -101,46 +108,43 @@ def _describe(line: str, start: int, end: int, found: Sequence[Number], heading:
         number.direction = number.sign or (0 if not word else 1 if word[1] else -1)
         if number.whole:
             stated = _STATES.search(number.before) and _ENDS_CLAUSE.match(number.after)
-            number.is_figure = bool(stated) and not is_year(number)
+            number.is_figure = bool(stated) and not number.is_year
 
 
-def _attribute(line: str, found: Sequence[Number], named: Named, owners: frozenset[str]) -> frozenset[str]:
+def _attribute(line: str, start: int, found: Sequence[Number], named: Sequence[Named], inherited: Keys) -> Keys:
     """Give each number of a sentence the instruments that it may be about. Returns those that the next inherits."""
-    figures = [number for number in found if number.is_figure]
-    subject = named[0][2] if named else owners
-    waiting, opening = list(named), True
+    asides = {name for name in named if _ASIDE.search(line[max(name[0] - 20, 0) : name[0]])}
+    continues = not named or named[0] in asides or re.search(r"(?i)\b(?:its?|they|their) ", line[start : named[0][0]])
+    subject = inherited if continues else named[0][2]
+    owners, waiting, after_figure = inherited, list(named), True
     for number in found:
+        possessor = None
         while waiting and waiting[0][0] < number.start:
-            start, end, keys = waiting.pop(0)
-            aside = _ASIDE.search(line[max(start - 20, 0) : start])
-            owns = re.fullmatch(r"'s? +| +at +", line[end : number.start])
-            fresh = opening and (not aside or aside[0].startswith("and") or not number.before[:1].isupper())
-            owners = keys if owns or (fresh and not (aside and aside[0][:3] != "and")) else owners | keys
-            opening = False
-        if re.search(r"\b(?:its?|the (?:stock|company|former))\b", number.before):
+            name = waiting.pop(0)
+            possessor = name[2] if re.fullmatch(r"'s? +| +at +", line[name[1] : number.start]) else None
+            owners = name[2] if after_figure and name not in asides else owners | name[2]
+            after_figure = False
+        if re.search(r"(?i)\b(?:its?|the (?:stock|company|fund|former))\b", number.before):
             owners |= subject
-        number.owners = owners
-        if waiting and (
-            link := re.fullmatch(
-                r" *(?:[\w/]+ ){0,2}?(?:(for|at|\()|in|of|from|on)(?: the)? *", line[number.end : waiting[0][0]]
-            )
-        ):
-            number.owners = waiting[0][2] | (owners if not link[1] or number.before.strip().endswith("'s") else set())
-        opening = opening or number.is_figure
-    everyone = frozenset[str]().union(*(keys for _, _, keys in named))
+        number.owners, after_figure = possessor or owners, after_figure or number.is_figure
+        if waiting and (link := _LINK.fullmatch(line, number.end, waiting[0][0])):
+            number.owners = waiting[0][2] if link[1] else waiting[0][2] | owners
     if "respectively" in line and len(named) > 1:
+        figures = [number for number in found if number.is_figure]
         for index, number in enumerate(figures):
-            number.owners = everyone if len(figures) % len(named) else named[index % len(named)][2]
-    opens = named and not _ASIDE.search(line[max(named[0][0] - 20, 0) : named[0][0]])
-    return everyone if opens else everyone | owners
+            number.owners = named[index][2] if len(figures) == len(named) else _all(named)
+    return _all(named) | subject
 
 
 def _place_in_table(number: Number, line: str, header: Sequence[str], names: Names) -> None:
     column, cells = line.count("|", 0, number.start), line.split("|")
-    title = header[column]
-    first = next((cell for cell in cells[:column] if re.search(r"[A-Za-z]{2}", cell)), "")
-    number.label = f"{first} {title} {number.before.rpartition('|')[2][-40:]}"
-    number.owners = frozenset[str]().union(*(keys for _, _, keys in names.find(title))) or number.owners
-    number.may_fall = bool(_MAY_FALL.search(number.label + line)) or cells[column].strip().startswith("(")
+    first = next((cell for cell in cells[:column] if re.search(r"[A-Za-z]{2}|P/E|\d{4}", cell)), "")
+    number.label = f"{first} {header[column]} {number.before.rpartition('|')[2][-40:]}"
+    if own := _all(names.find(header[column])):
+        number.owners = own | _all(names.find(first))
+    elif not number.units:
+        number.units = units_in(header[column]) & (CURRENCIES | {"%"})
+    number.may_fall |= bool(_MAY_FALL.search(header[column])) or cells[column].strip().startswith("(")
     if number.whole:
-        number.is_figure = cells[column].strip().isdigit() and bool(first) and not is_year(number)
+        number.is_figure = cells[column].strip().isdigit() and bool(first) and not number.is_year
+        number.is_figure &= not re.search(r"(?i)rank|#|count|number|years?\b|months?\b", header[column])
