@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from finagent.agent.session import Session
     from finagent.settings import Settings
 
-WELCOME = """finagent{market}. Try "Apple price", "100 pounds in yen" or "$500 a month at 8% for 20 years".
-/help lists the commands. Ctrl-D leaves."""
+WELCOME = """finagent{market}. /help lists the commands, and Ctrl-D leaves.
+Try "Apple price", "100 pounds in yen" or "$500 a month at 8% for 20 years"."""
 FAREWELLS = ("/quit", "/exit", "quit", "exit")
 
 
@@ -29,7 +29,7 @@ def chat(options: Options) -> None:
     read = line_reader(options.settings, list(conversation.commands))
     if sys.stdin.isatty():
         sample = options.settings.providers == ("sample",)
-        output.write(WELCOME.format(market=", on made-up sample data" if sample else ""))
+        output.write(WELCOME.format(market=" on sample data" if sample else ""))
         # LangChain loads while the first question is typed.
         threading.Thread(target=import_module, args=["finagent.cli.turn"]).start()
     while True:

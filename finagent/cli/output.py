@@ -3,7 +3,9 @@
 import io
 import json
 import logging
+import shutil
 import sys
+import textwrap
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -55,7 +57,14 @@ def write_table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 
 def complain(message: str, label: str = "Error") -> None:
     sys.stdout.flush()
-    sys.stderr.write(f"{label}: {printable(message)}\n" if label else f"{printable(message)}\n")
+    text = printable(f"{label}: {message}" if label else message)
+    if sys.stderr.isatty():
+        width = shutil.get_terminal_size().columns
+        lines = (
+            textwrap.fill(line, width, break_long_words=False, break_on_hyphens=False) for line in text.split("\n")
+        )
+        text = "\n".join(lines)
+    sys.stderr.write(text + "\n")
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
 from finagent.tools import formats
+from finagent.tools.cards import thinned
 
 HEIGHT = 6
 MAX_WIDTH = 100
@@ -22,9 +23,9 @@ class AreaChart:
         low, high = min(self._values), max(self._values)
         labels = {HEIGHT - 1: formats.price(high), 0: formats.price(low)}
         margin = max(map(len, labels.values()))
-        width = max(2, min(options.max_width, MAX_WIDTH) - margin - 1)
-        last = len(self._values) - 1
-        drawn = [self._values[round(column * last / (width - 1))] for column in range(width)]
+        width = max(4, min(options.max_width, MAX_WIDTH) - margin - 1)
+        values = thinned(self._values, width)
+        drawn = [values[column * len(values) // width] for column in range(width)]
         heights = [1 + round((value - low) / (high - low or 1) * (HEIGHT * 8 - 1)) for value in drawn]
         blocks = "    ....#" if options.ascii_only else _EIGHTHS
         for row in reversed(range(HEIGHT)):

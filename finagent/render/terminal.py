@@ -42,11 +42,9 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[str]], links: Sequence
     for index, name in enumerate(columns):
         cells = [row[index] for row in rows]
         numeric = index > 0 and all(_FIGURE.fullmatch(cell) for cell in cells)
-        # A figure that is folded or cut short would read as another figure.
+        # A figure or a symbol that is folded would read as another one.
         longest = max((len(word) for cell in cells for word in cell.split()), default=1)
-        made.add_column(
-            Text(name), justify="right" if numeric else "left", min_width=longest if numeric else None, overflow="fold"
-        )
+        made.add_column(Text(name), justify="right" if numeric else "left", min_width=min(longest, 26), overflow="fold")
     for index, row in enumerate(rows):
         texts = [_coloured(cell) for cell in row]
         if index < len(links) and re.fullmatch(r"https?://[!-~]+", links[index]):

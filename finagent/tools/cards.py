@@ -55,7 +55,12 @@ def as_text(cards: Sequence[Card]) -> str:
 
 
 def thinned(values: Sequence[float], size: int = 120) -> list[float]:
-    """At most `size` evenly spaced values, with the first and the last, for a card's series."""
+    """At most `size` evenly spaced values, with the ends, the highest and the lowest, so a chart's axis is true."""
     if len(values) <= size:
         return list(values)
-    return [values[round(step * (len(values) - 1) / (size - 1))] for step in range(size)]
+    stride = (len(values) - 1) / (size - 1)
+    kept = [values[round(step * stride)] for step in range(size)]
+    for extreme in (min(values), max(values)):
+        if extreme not in kept:
+            kept[min(max(round(values.index(extreme) / stride), 1), size - 2)] = extreme
+    return kept
