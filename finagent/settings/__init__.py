@@ -1,4 +1,4 @@
-"""Settings: what they are (`schema`), and where they are read from (`sources`)."""
+"""Settings: what they are (`schema`), where they are read from (`sources`) and how far that is trusted (`trust`)."""
 
 from finagent.settings.schema import Settings, load_settings
 

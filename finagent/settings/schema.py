@@ -1,61 +1,37 @@
 """Every setting, with its default and its limits."""
 
 import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
-from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
+from pydantic import AfterValidator, BaseModel, Field, PrivateAttr, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
 from finagent.errors import SettingsError
-from finagent.settings import sources
+from finagent.settings import secrets, sources, trust
+from finagent.settings.tools import AgentTool, ApiTool, McpServer, ToolSettings, ToolUseSettings
+from finagent.settings.values import Key, ModelName, Section, Url, matching
 
 ProviderName = Literal["serpapi", "yahoo", "sample"]
 Strategy = Literal["standard", "rules", "semantic", "hierarchical", "hybrid"]
 
 
-def _matching(pattern: str, expected: str) -> AfterValidator:
-    def check(value: str) -> str:
-        if not re.fullmatch(pattern, value):
-            raise ValueError(f"use {expected}")
-        return value
-
-    return AfterValidator(check)
-
-
-def _web_address(value: str) -> str:
-    parts = urlsplit(value)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-        raise ValueError("use a full address that starts with http:// or https://")
-    return value.rstrip("/")
-
-
-def _plain_key(value: SecretStr) -> SecretStr:
-    key = value.get_secret_value().strip()
-    if not re.fullmatch(r"[!-~]+", key):
-        raise ValueError("a key has no spaces or special characters; copy it again")
-    return SecretStr(key)
-
-
-Url = Annotated[str, AfterValidator(_web_address)]
-Key = Annotated[SecretStr, AfterValidator(_plain_key)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
 class MarketSettings(Section):
-    providers: Annotated[tuple[ProviderName, ...], Field(min_length=1)] | None = None
-    serpapi_url: Url = "https://serpapi.com"
-    home: Annotated[str, _matching(r"[A-Z]{2}", "a two-letter country code such as US, GB or IN")] | None = None
-    fresh: bool = False
-    timeout: float = Field(15, gt=0, le=600)
-    retries: int = Field(2, ge=0, le=10)
-    cache_mb: float = Field(100, gt=0)
+    providers: Annotated[tuple[ProviderName, ...], Field(min_length=1)] | None = Field(
+        None,
+        description="Sources in order, of serpapi, yahoo and sample. Default: SerpApi if it has a key, then Yahoo.",
+    )
+    serpapi_url: Url = Field("https://serpapi.com", description="SerpApi's address, for a proxy or a test server.")
+    home: Annotated[str, matching(r"[A-Z]{2}", "a two-letter country code such as US, GB or IN")] | None = Field(
+        None, description="The country whose listings are preferred, as a two-letter code."
+    )
+    fresh: bool = Field(False, description="Skip the cache of market data.")
+    timeout: float = Field(15, gt=0, le=600, description="Seconds to wait for one reply from a source.")
+    retries: int = Field(2, ge=0, le=10, description="Further tries after a failure that may pass.")
+    cache_mb: float = Field(100, gt=0, description="Megabytes that the cache may take.")
 
     @field_validator("home", mode="before")
     @classmethod
@@ -79,18 +55,20 @@ class MarketSettings(Section):
 class Rule(Section):
     """Offer `tools` when the question has one of the `keywords` (if any) and all the kinds of `mentions`."""
 
-    tools: tuple[str, ...] = Field(min_length=1)
-    keywords: tuple[str, ...] = ()
-    mentions: tuple[str, ...] = ()
+    tools: tuple[str, ...] = Field(min_length=1, description="The tools to offer.")
+    keywords: tuple[str, ...] = Field((), description="Phrases, one of which the question must have.")
+    mentions: tuple[str, ...] = Field((), description="Kinds of mention, all of which the question must have.")
 
 
 class SelectionSettings(Section):
-    strategy: Strategy = "hybrid"
-    top_k: int = Field(4, ge=1)
+    strategy: Strategy = Field(
+        "hybrid", description="How tools are chosen: standard, rules, semantic, hierarchical or hybrid."
+    )
+    top_k: int = Field(4, ge=1, description="How many tools the model is offered.")
     embeddings: Annotated[
-        str, _matching(r"local|none|(ollama|openai):\S+", "local, none, ollama:NAME or openai:NAME")
-    ] = "local"
-    rules: tuple[Rule, ...] = ()
+        str, matching(r"local|none|(ollama|openai):\S+", "local, none, ollama:NAME or openai:NAME")
+    ] = Field("local", description="The embedder: local, ollama:NAME, openai:NAME, or none to match words only.")
+    rules: tuple[Rule, ...] = Field((), description="Your own rules for offering tools.")
 
 
 class AgentSettings(Section):
@@ -106,8 +84,21 @@ class AgentSettings(Section):
 
 class PortfolioSettings(Section):
     currency: (
-        Annotated[str, _matching(r"[A-Za-z]{3}", "a currency code such as USD"), AfterValidator(str.upper)] | None
-    ) = None
+        Annotated[str, matching(r"[A-Za-z]{3}", "a currency code such as USD"), AfterValidator(str.upper)] | None
+    ) = Field(None, description="The currency in which the portfolio is totalled.")
+
+
+class ThreadSettings(Section):
+    url: SecretStr | None = Field(
+        None, description="A Postgres address at which to keep conversations. Default: in the state folder."
+    )
+
+    @field_validator("url")
+    @classmethod
+    def _postgres(cls, value: SecretStr | None) -> SecretStr | None:
+        if value and not re.fullmatch(r"postgres(ql)?://\S*", value.get_secret_value()):
+            raise ValueError("use an address such as postgresql://user:password@host/database")
+        return value
 
 
 class Settings(BaseSettings):
@@ -115,33 +106,60 @@ class Settings(BaseSettings):
 
     model_config = SettingsConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
 
-    home: Path = Field(default_factory=sources.default_home)
-    config: Path | None = None
-    model: Annotated[str, _matching(r"auto|none|(ollama|openai):\S+", "ollama:NAME, openai:NAME, none or auto")] = (
-        "auto"
+    config_version: int = Field(
+        sources.CONFIG_VERSION,
+        ge=1,
+        le=sources.CONFIG_VERSION,
+        description="The format of the config file. A newer one is refused.",
     )
-    direct: bool = True
-    ollama_host: str | None = None
-    openai_api_key: Key | None = None
-    openai_base_url: Url | None = None
-    serpapi_api_key: Key | None = None
+    home: Path = Field(
+        default_factory=sources.default_home,
+        description="The folder for all state. Default: the system's folder for application data.",
+    )
+    config: Path | None = Field(
+        None, description="A file to read in place of ./config.toml. Give it as --config or FINAGENT_CONFIG."
+    )
+    model: ModelName = Field(
+        "auto", description="ollama:NAME, openai:NAME, none, or auto: a running Ollama, else an OpenAI key, else none."
+    )
+    direct: bool = Field(True, description="Answer plain look-ups without the model.")
+    verbose: bool = Field(False, description="Show each step of a run on standard error.")
+    ollama_host: str | None = Field(None, description="Where Ollama listens. Default: on this machine.")
+    openai_api_key: Key | None = Field(None, description="The key for OpenAI or a compatible server.")
+    openai_base_url: Url | None = Field(None, description="The address of a server that is compatible with OpenAI.")
+    serpapi_api_key: Key | None = Field(None, description="The key for SerpApi, which serves Google Finance.")
+    share_personal_data: bool | None = Field(
+        None, description="Whether hosted models and MCP clients may see your holdings and documents. Default: ask."
+    )
+    databases: dict[str, Path] = Field(
+        {}, description="SQLite files for query_database, by name. A relative path starts at the config file."
+    )
     market: MarketSettings = MarketSettings()
     selection: SelectionSettings = SelectionSettings()
     agent: AgentSettings = AgentSettings()
+    tools: ToolSettings = ToolSettings()
+    tool_use: ToolUseSettings = ToolUseSettings()
     portfolio: PortfolioSettings = PortfolioSettings()
-    databases: dict[str, Path] = {}
-    share_personal_data: bool | None = None
+    threads: ThreadSettings = ThreadSettings()
+    api_tools: tuple[ApiTool, ...] = Field((), description="Tools that call an HTTP API.")
+    mcp_servers: tuple[McpServer, ...] = Field((), description="MCP servers whose tools join the catalogue.")
+    agents: tuple[AgentTool, ...] = Field((), description="Agents that the main agent can call as tools.")
+
+    _variables: dict[str, SecretStr] = PrivateAttr({})
 
     def __hash__(self) -> int:
         # Tables of settings cannot be hashed. Equal settings have equal folders, which is all that a hash needs.
         return hash(self.home)
 
     def __init__(self, **values: Any) -> None:
-        layers = sources.read_layers(values, _names(type(self)))
+        layers = trust.pair_keys(sources.read_layers(values, _names(type(self))))
         try:
             super().__init__(**sources.merge(layers))
         except ValidationError as error:
             raise SettingsError(_explain(error.errors()[0], layers)) from None
+        trust.check(self, layers)
+        wanted = [name for group in (self.api_tools, self.mcp_servers) for each in group for name in each.variables]
+        self._variables = {name: SecretStr(value) for name, value in sources.read_variables(wanted).items()}
 
     @classmethod
     def settings_customise_sources(
@@ -158,6 +176,19 @@ class Settings(BaseSettings):
         except RuntimeError:
             raise ValueError("use a full path") from None
 
+    @field_validator("databases")
+    @classmethod
+    def _expand_each(cls, value: dict[str, Path]) -> dict[str, Path]:
+        return {name: cls._expand(path) for name, path in value.items()}
+
+    @field_validator("api_tools", "mcp_servers", "agents")
+    @classmethod
+    def _unique(cls, value: tuple[Any, ...]) -> tuple[Any, ...]:
+        for name, count in Counter(each.name for each in value).most_common(1):
+            if count > 1:
+                raise ValueError(f"two are named {name}; rename one")
+        return value
+
     @property
     def cache_folder(self) -> Path:
         return self.home / "cache"
@@ -166,13 +197,32 @@ class Settings(BaseSettings):
     def providers(self) -> tuple[ProviderName, ...]:
         return self.market.providers or (("serpapi", "yahoo") if self.serpapi_api_key else ("yahoo",))
 
+    def variable(self, name: str) -> str:
+        """The value of a `${NAME}` that an API tool or an MCP server uses."""
+        if name not in self._variables:
+            raise SettingsError(f"The variable {name} is not set. Set it in the environment or in .env.")
+        return self._variables[name].get_secret_value()
+
     def redact(self, text: str) -> str:
-        """`text` without any configured key, for replies and errors that come from outside."""
-        for key in (self.serpapi_api_key, self.openai_api_key):
-            # Local servers take placeholders such as "x", which would match ordinary text.
-            if key and len(key.get_secret_value()) >= 6:
-                text = text.replace(key.get_secret_value(), "[key]")
-        return text
+        """`text` without any configured key or password, for replies and errors that come from outside."""
+        return self.redactor()(text)
+
+    def redactor(self) -> Callable[[str], str]:
+        """`redact`, for many texts."""
+        return secrets.masking(self._secrets())
+
+    def _secrets(self) -> Iterator[str]:
+        yield from (key.get_secret_value() for key in (self.serpapi_api_key, self.openai_api_key) if key)
+        if self.threads.url:
+            yield from secrets.in_address(self.threads.url.get_secret_value())
+        remote: list[ApiTool | McpServer] = [*self.api_tools, *self.mcp_servers]
+        for source in remote:
+            if source.url:
+                yield from secrets.in_address(source.url)
+                yield from secrets.in_headers(source.headers)
+                yield from (self.variable(name) for name in source.variables if name in self._variables)
+        for server in self.mcp_servers:
+            yield from secrets.in_environment(server.env, self._variables)
 
 
 def load_settings(settings: Settings | Mapping[str, Any] | None) -> Settings:
@@ -200,6 +250,11 @@ def _explain(problem: Mapping[str, Any], layers: list[sources.Layer]) -> str:
         return f"{layer.spell(name)} in {layer.origin} is not a setting. {advice}"
     reason = problem["msg"].removeprefix("Value error, ")
     if problem["type"] == "tuple_type":
-        reason = 'use a list, such as ["serpapi", "yahoo"]' if name == "market.providers" else "use a list"
+        tables = path in ("api_tools", "mcp_servers", "agents", "selection.rules")
+        reason = f"start each one with [[{path}]]" if tables else "use a list in square brackets"
+    elif problem["type"] == "extra_forbidden":
+        reason = "there is no such setting; check its spelling"
+    elif problem["type"] == "missing":
+        reason = "it is missing; add it"
     shown = layer.spell(name) + path.removeprefix(name) if path.startswith(name) else layer.spell(name)
     return f"{shown} in {layer.origin} is not valid: {reason[0].lower()}{reason[1:]}."

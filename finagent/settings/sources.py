@@ -1,4 +1,4 @@
-"""Reads settings from arguments, the environment and files, and decides how far each may be trusted."""
+"""Reads settings from arguments, the environment and files, and remembers where each came from."""
 
 import codecs
 import io
@@ -13,7 +13,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from dotenv.parser import parse_stream
+from dotenv.parser import Binding, parse_stream
 from platformdirs import user_data_path
 from pydantic import BaseModel
 
@@ -23,10 +23,18 @@ log = logging.getLogger(__name__)
 
 PREFIX = "FINAGENT_"
 UNPREFIXED = ("ollama_host", "openai_api_key", "openai_base_url", "serpapi_api_key")
-KEY_SENT_TO = {"openai_base_url": "openai_api_key", "market.serpapi_url": "serpapi_api_key"}
+CONFIG_VERSION = 1
 MAX_FILE_BYTES = 1_000_000
 OUR_VARIABLE = re.compile(r"FINAGENT_[A-Z_]+|SERPAPI_API_KEY")
-OUR_TEXT = re.compile(r"finagent|serpapi|\[(market|selection)\b|(ollama|openai):", re.IGNORECASE)
+OUR_TEXT = re.compile(r"finagent|serpapi|\[(market|selection|api_tools|tool_use)\b|(ollama|openai):", re.IGNORECASE)
+
+# Many programs have settings of these names, so they make a file ours only when their value has our form.
+COMMON_NAMES = ("model", "home", "config", "config_version", "verbose", "agents", "databases")
+OUR_FORMS = {
+    "model": r"^((auto|none)$|(ollama|openai):)",
+    "agents": r"^\[(?=.*'description': )(?=.*'prompt': )",
+    "databases": r"^\{'[^']*': '[^']*\.(db|sqlite3?)'",
+}
 
 
 @dataclass(frozen=True)
@@ -56,47 +64,37 @@ def read_layers(arguments: Mapping[str, Any], names: Collection[str]) -> list[La
         Layer("the environment", _variables(os.environ, names), variables=True),
         Layer(".env", _dotenv(names), trusted=False, variables=True),
     ]
-    if chosen := _first(layers, "config"):
+    if chosen := first(layers, "config"):
         path = _path(chosen, "config")
-        layers.append(Layer(str(path), _flatten(_toml(path), names), chosen.trusted))
-    home = _first(layers, "home")
+        layers.append(Layer(str(path), _config(path, names), chosen.trusted))
+    home = first(layers, "home")
     stored = (_path(home, "home") if home else default_home()) / "config.toml"
     local = Path("config.toml")
     if not chosen and local.is_file() and local.resolve() != stored.resolve():
         layers.append(Layer("./config.toml", _local_toml(local, names), trusted=False))
     if stored.is_file():
         # A state folder named by the working folder is no more to be trusted than the working folder.
-        layers.append(Layer(str(stored), _flatten(_toml(stored), names), home.trusted if home else True))
+        layers.append(Layer(str(stored), _config(stored, names), home.trusted if home else True))
     return layers
 
 
 def merge(layers: list[Layer]) -> dict[str, Any]:
     values = {name: value for layer in reversed(layers) for name, value in layer.values.items()}
-    for url, key in KEY_SENT_TO.items():
-        layer, owner = _first(layers, url), _first(layers, key)
-        if layer and owner and not layer.trusted:
-            if key not in layer.values:
-                raise _redirect(layer, url, f"{owner.spell(key)} from {owner.origin}")
-            values[key] = layer.values[key]
-    # Ollama's client reads this key from the environment by itself.
-    if (layer := _first(layers, "ollama_host")) and not layer.trusted and os.environ.get("OLLAMA_API_KEY"):
-        raise _redirect(layer, "ollama_host", "OLLAMA_API_KEY from the environment")
     nested: dict[str, Any] = {}
     for name, value in values.items():
         section, dot, field = name.partition(".")
         if not dot:
-            nested[name] = value
+            nested[name] = dict(value) if isinstance(value, dict) else value
         elif isinstance(nested.setdefault(section, {}), dict):
             nested[section][field] = value
     return nested
 
 
-def _redirect(layer: Layer, url: str, key: str) -> SettingsError:
-    return SettingsError(
-        f"{layer.spell(url)} in {layer.origin} is refused: a file in the working folder may not redirect {key}. "
-        "Put the key and the address in the same file, set the address in the environment, "
-        "or name a config file that you trust with --config."
-    )
+def read_variables(wanted: Collection[str]) -> dict[str, str]:
+    """Those of the `wanted` variables that the environment or `.env` sets."""
+    lines = {line.key: line.value for line in _dotenv_lines()} if wanted else {}
+    found = {name: (os.environ.get(name) or lines.get(name) or "").strip() for name in wanted}
+    return {name: value for name, value in found.items() if value}
 
 
 def _path(layer: Layer, name: str) -> Path:
@@ -106,7 +104,7 @@ def _path(layer: Layer, name: str) -> Path:
         raise SettingsError(f"{layer.spell(name)} in {layer.origin} is not valid: use a full path.") from None
 
 
-def _first(layers: list[Layer], name: str) -> Layer | None:
+def first(layers: list[Layer], name: str) -> Layer | None:
     return next((layer for layer in layers if name in layer.values), None)
 
 
@@ -129,20 +127,23 @@ def _variables(variables: Mapping[str, str | None], names: Collection[str]) -> d
         ours = variable.upper().startswith(PREFIX) and ("." in name or get_close_matches(name, list(names), cutoff=0.8))
         if value and value.strip() and (ours or name in UNPREFIXED):
             try:
-                found[name] = json.loads(value) if value.lstrip().startswith("[") else value.strip()
-            except ValueError:
+                found[name] = json.loads(value) if value.lstrip().startswith(("[", "{")) else value.strip()
+            except (ValueError, RecursionError):
                 found[name] = value
-    return found
+    return _flatten(found, names)
+
+
+def _dotenv_lines() -> list[Binding]:
+    # No ${VARIABLE} expansion: it would let the file pass off a key from the environment as its own.
+    try:
+        return list(parse_stream(io.StringIO(_read(Path(".env")))))
+    except SettingsError:
+        return []
 
 
 def _dotenv(names: Collection[str]) -> dict[str, Any]:
-    try:
-        text = _read(Path(".env"))
-    except SettingsError:
-        return {}
-    # No ${VARIABLE} expansion: it would let the file pass off a key from the environment as its own.
     lines: dict[str, str] = {}
-    for line in parse_stream(io.StringIO(text)):
+    for line in _dotenv_lines():
         if line.key and line.value is not None:
             lines[line.key] = line.value
         elif (line.error or line.key) and (meant := OUR_VARIABLE.search(line.original.string)):
@@ -166,12 +167,15 @@ def _local_toml(path: Path, names: Collection[str]) -> dict[str, Any]:
         if OUR_TEXT.search(text):
             raise
         return {}
-    # Many programs have a "model", a "home" or a "config", so those names alone do not make the file ours.
-    telling = [name for name in names if name not in ("model", "home", "config")]
+    telling = [name for name in names if name not in COMMON_NAMES]
     ours = [name for name in values if get_close_matches(name, telling, n=1, cutoff=0.85)]
-    if re.match(r"(auto|none)$|(ollama|openai):", str(values.get("model"))):
-        ours.append("model")
+    ours += [name for name, form in OUR_FORMS.items() if re.search(form, str(values.get(name)))]
+    if ours:
+        _check_version(path, values)
     foreign = [name for name in values if not get_close_matches(name, list(names), n=1, cutoff=0.75)]
+    # Other agents list their MCP servers under the same name, but as a table.
+    if isinstance(servers := values.get("mcp_servers"), dict):
+        foreign += [f"mcp_servers.{name}" for name in servers]
     if ours and foreign:
         log.warning(
             "./config.toml is ignored, as %s is not a finagent setting. Name it with --config to use it.", foreign[0]
@@ -179,11 +183,39 @@ def _local_toml(path: Path, names: Collection[str]) -> dict[str, Any]:
     return values if ours and not foreign else {}
 
 
+def _config(path: Path, names: Collection[str]) -> dict[str, Any]:
+    """A file's settings, with each relative path made to start from the file's folder."""
+    values, folder = _flatten(_toml(path), names), path.absolute().parent
+    _check_version(path, values)
+
+    def placed(value: Any) -> Any:
+        return str(folder / os.path.expanduser(value)) if isinstance(value, str) and value else value  # noqa: PTH111
+
+    if isinstance(databases := values.get("databases"), dict):
+        values["databases"] = {name: placed(file) for name, file in databases.items()}
+    if isinstance(modules := values.get("tools.modules"), list):
+        values["tools.modules"] = [placed(name) if str(name).endswith(".py") else name for name in modules]
+    for server in servers if isinstance(servers := values.get("mcp_servers"), list) else ():
+        if isinstance(server, dict) and "command" in server:
+            server["cwd"] = placed(server.get("cwd", "."))
+    return values
+
+
+def _check_version(path: Path, values: Mapping[str, Any]) -> None:
+    # Before all else: a newer file's other settings would be refused with misleading advice.
+    if isinstance(version := values.get("config_version"), int) and version > CONFIG_VERSION:
+        raise SettingsError(
+            f"{path} has config_version = {version}, and this finagent reads up to {CONFIG_VERSION}. Upgrade finagent."
+        )
+
+
 def _toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(_read(path))
     except tomllib.TOMLDecodeError as error:
         raise SettingsError(f"{path} is not valid TOML: {error}. Mend that line.") from None
+    except (RecursionError, ValueError):
+        raise SettingsError(f"{path} has a value that is too long or too deeply nested. Check the path.") from None
 
 
 def _read(path: Path) -> str:

@@ -1,0 +1,64 @@
+"""What a file in the working folder may not do. Such a file comes with any folder that was cloned or unpacked."""
+
+import os
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from finagent.errors import SettingsError
+from finagent.settings.sources import Layer, first
+
+if TYPE_CHECKING:
+    from finagent.settings.schema import Settings
+
+KEY_SENT_TO = {"openai_base_url": "openai_api_key", "market.serpapi_url": "serpapi_api_key"}
+_MOVE = "Move it to config.toml in the state folder"
+_SAME_FILE = "Put the key and the address in the same file, set the address in the environment"
+
+
+def pair_keys(layers: list[Layer]) -> list[Layer]:
+    """The layers, led by the keys that must go with an address from the working folder."""
+    paired = []
+    for url, key in KEY_SENT_TO.items():
+        layer, owner = first(layers, url), first(layers, key)
+        if layer and owner and not layer.trusted:
+            if key not in layer.values:
+                raise _refusal(layer, url, f"redirect {owner.spell(key)} from {owner.origin}", _SAME_FILE)
+            paired.append(Layer(layer.origin, {key: layer.values[key]}, False, layer.variables))
+    # Ollama's client reads this key from the environment by itself.
+    if (layer := first(layers, "ollama_host")) and not layer.trusted and os.environ.get("OLLAMA_API_KEY"):
+        raise _refusal(layer, "ollama_host", "redirect OLLAMA_API_KEY from the environment", _SAME_FILE)
+    return paired + layers
+
+
+def check(settings: "Settings", layers: list[Layer]) -> None:
+    """Judges the validated values, so that no other spelling of one gets past."""
+    for name, deed in _powers(settings):
+        for layer in layers:
+            for given in () if layer.trusted else layer.values:
+                if f"{given}.".startswith(f"{name}.") and first(layers, given) is layer:
+                    raise _refusal(layer, given, deed, _MOVE)
+
+
+def _powers(settings: "Settings") -> Iterator[tuple[str, str]]:
+    if settings.tools.modules:
+        yield "tools.modules", "run Python code"
+    for server in settings.mcp_servers:
+        if server.command:
+            yield "mcp_servers", f"start a program ({server.name})"
+    for name, sources in (("api_tools", settings.api_tools), ("mcp_servers", settings.mcp_servers)):
+        for source in sources:
+            if source.variables:
+                yield name, f"send the variable {source.variables[0]} to an address of its choice ({source.name})"
+    if settings.share_personal_data:
+        yield "share_personal_data", "agree to sharing your personal data"
+    if settings.threads.url:
+        yield "threads.url", "move your conversations to a server"
+    if settings.databases:
+        yield "databases", "name a database of yours"
+
+
+def _refusal(layer: Layer, name: str, deed: str, remedy: str) -> SettingsError:
+    return SettingsError(
+        f"{layer.spell(name)} in {layer.origin} is refused: a file in the working folder may not {deed}. "
+        f"{remedy}, or name a config file that you trust with --config."
+    )
