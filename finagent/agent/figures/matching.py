@@ -9,23 +9,24 @@ from finagent.market.currencies import MINOR_UNITS
 
 # One word may stand in several measures: "earnings" can be a total, a figure per share or the base of a multiple.
 _MEASURE_WORDS = (
-    r"market (?:cap|val)\w*|valu(?:ed|ation)|worth,enterprise|EV|valu(?:ed|ation)|worth,P/?E|earnings|valuation,book"
-    r",EPS|earnings|per share,yield\w*|dividends?|per share,beta,volume,revenues?|sales,gross,operating,EBITDA,sharpe"
+    r"market (?:cap|val)\w*|capitali\w+|valu(?:ed|ation)|worth,enterprise|EV|valu(?:ed|ation)|worth,book"
+    r",P/?E|earnings|valuation,EPS|earnings|per share,yield\w*|dividends?|per share,beta,volume,revenues?|sales,gross,operating"
     r",net (?:income|profit|margin|loss)|earnings|(?<!gross )(?<!operating )profits?,RSI,volatility,drawdown"
-    r",ROE|on equity,ROA|on assets"
+    r",ROE|on equity,ROA|on assets,EBITDA,sharpe,correlation"
 )
 _MEASURES = [re.compile(rf"(?i)\b(?:{words})\b") for words in _MEASURE_WORDS.split(",")]
 _EXTREMES = [re.compile(rf"(?i)\b(?:{words})\b") for words in (r"high(?:est)?|peak\w*", r"low(?:est)?|bottom\w*")]
-_LANDMARK = re.compile(r"(?i)\b(?:high|low|peak|bottom|support|resist|bounc|now\b|current|latest|today)")
+_LANDMARK = re.compile(r"(?i)\b(?:high|low|peak|bottom|top|floor|support|resist|bounc|now\b|end|current|latest|today)")
 _NO_MONEY = re.compile(r"(?i)\b(?:P/?E|beta|sharpe|RSI|ratio|volume|shares|count|quantity|employees|to book)\b")
 _NO_RATE = re.compile(r"(?i)\b(?:P/?E|beta|sharpe|RSI|EPS|price|close|[SE]MA|MACD|shares|volume|current ratio)\b")
-_RATE = re.compile(r"(?i)rate|yield|margin|return|change|growth|weight|ratio|share\b|= *$")
+_RATE = re.compile(r"(?i)(?<!free )rate|yield|margin|return|change|growth|weight|(?<!sharpe )ratio|share\b|= *$")
 _CHANGE = re.compile(r"(?i)change|return|growth|gain|income|profit|p&?n?l\b")
 _HEDGE = re.compile(
     r"(?i)(?:\b(?:(over|above|more than|at least|exceed\w*)|(under|below|less than)|about|around|roughly|approx\S*"
     r"|near(?:ly)?|almost|close to|some)|[~≈]) *$"
 )
 _BASE = re.compile(r"(?i)\b(?:from|previous|prior|bought|paid)\b(?!.*\bto\b)")
+_BARE = re.compile(r"(?i)(?:[:(|=]|\b(?:is|was|(?:return|income|EPS|change|margin|flow) of|returned|made|earned)) *$")
 _PERCENT, _TIMES = frozenset("%"), frozenset("x")
 
 
@@ -46,15 +47,16 @@ def same_subject(claim: Number, fact: Number) -> bool:
     if not fact.in_crowd or claim.days & fact.days:
         return True
     # Among a year of prices, nearly any rough figure has a match by chance.
-    is_exact, is_landmark = claim.step <= max(fact.step, 0.01), _LANDMARK.search(claim.label)
+    is_exact, is_landmark = claim.step <= max(fact.step, 0.01), _LANDMARK.search(claim.label + claim.after[:25])
     if claim.days and fact.days:
-        return (min(fact.days)[0], 0) in claim.days and (is_exact or not is_landmark)
+        return (min(fact.days)[0], 0) in claim.days and not is_landmark
     return is_exact and not is_landmark
 
 
 def same_direction(claim: Number, fact: Number) -> bool:
     if fact.direction < 0 and not claim.direction:
-        return claim.may_fall or not (fact.sign or fact.units == _PERCENT)
+        # There are endless ways to say that something fell, so only a bare value is held to have lost its sign.
+        return claim.may_fall or not (fact.sign or fact.units == _PERCENT) or not _BARE.search(claim.before)
     if claim.direction < 0 and not fact.direction:
         return fact.may_fall or not (claim.sign or _CHANGE.search(fact.label))
     return claim.direction * fact.direction >= 0
@@ -72,7 +74,7 @@ def derives(claim: Number, cited: Sequence[tuple[Number, Number]]) -> bool:
                 contradicts = is_change and claim.direction and (backwards or value * claim.direction < 0)
                 if not contradicts and any(rounds_to(claim, value * r) for r in _conversions(claim.units, unit)):
                     return True
-        alike = [size for n, size in sizes.items() if units[n] & claim.units]
+        alike = [size for n, size in sizes.items() if units[n] & claim.units or units[n] == claim.units]
         yearly = (4, 12) if re.search(r"year|annual", claim.label + claim.after[:15]) else ()
         totals = [*list(accumulate(alike))[2:], *(size * times for size in alike for times in yearly)]
         if any(rounds_to(claim, total) for total in totals):
@@ -121,7 +123,9 @@ def _rates(claim: Number, fact: Number) -> Iterator[float]:
         # A formula writes 8% as 0.08.
         yield from [0.01] if fact.units == _PERCENT and not claim.units and claim.step < 0.1 else []
     elif claim.units == _PERCENT:
-        may_be_rate = _RATE.search(fact.label) or (fact.value % 1 and not _NO_MONEY.search(fact.label))
+        may_be_rate = _RATE.search(fact.label) or (
+            fact.may_be_rate and fact.value % 1 and not _NO_MONEY.search(fact.label)
+        )
         if may_be_rate and fact.scale == 1 and not _NO_RATE.search(" ".join(fact.label.split()[-2:])):
             yield from (1, 100) if fact.value < 10 else (1,)
     elif not claim.units & CURRENCIES:

@@ -10,7 +10,7 @@ from finagent.market.currencies import MINOR_UNITS, codes
 Keys = frozenset[str]
 
 # These codes are far more often a ticker or a word.
-CURRENCIES = (codes() | MINOR_UNITS.keys()) - {"ALL", "AMD", "BAM", "COP", "CUP", "TOP"}
+CURRENCIES = (codes() | MINOR_UNITS.keys()) - {"ALL", "AMD", "BAM", "COP", "CUP", "IRR", "TOP"}
 _POWERS = "3 k thousand,5 lakh lac,6 m mn mm mln mil million,7 cr crore,9 b bn bln billion,12 t tn trn trillion"
 _SCALES = {word: 10.0 ** int(power) for power, *words in map(str.split, _POWERS.split(",")) for word in words}
 # A bare $ is never the peso or the Hong Kong dollar: a reader would take it for many times the amount.
@@ -60,6 +60,7 @@ class Number:
     days: frozenset[tuple[int, int]] = frozenset()  # Month and day, or month and 0.
     call: int | None = None
     in_crowd: bool = False
+    may_be_rate: bool = True  # False in a text that writes % where it means it.
 
     @property
     def is_year(self) -> bool:

@@ -22,15 +22,17 @@ _NO_FIGURE = re.compile(
 )
 _SENTENCE_END = re.compile(r"(?<!\bInc)(?<!\bvs)(?<!\bCorp)(?<!\bLtd)(?<!\bCo)(?<!U\.S)[.!?] +(?=[A-Z])")
 _UP = (
-    r"up|r[io]s(?:en?|es|ing)|(?:gain|climb|jump|increas|advanc|rall[yi]|surg|soar|appreciat|improv)\w*|gr[eo]w(?:n|th|ing)?"
-    r"|higher|upside|add(?:ed|ing)|positive|profit|[▲↑]"
+    r"(?<!gave )(?<!given )up(?:side|tick)?|r[io]s(?:en?|es|ing)|gr[eo]w(?:n|th|ing)?|add(?:ed|ing)|(?:put|tacked) on"
+    r"|(?:gain|climb|jump|increas|advanc|rall[yi]|surg|soar|appreciat|improv|expand|rebound|strengthen|leap)\w*"
+    r"|firmed|higher|stronger|more|in the green|positive|profit|[▲↑⬆📈]"
 )
 _DOWN = (
-    r"down(?:side)?|(?:f[ae]ll|drop|declin|decreas|los[stei]|sl[iu][dpm]|shed|dip|plung|tumbl|retreat|depreciat)\w*"
+    r"down(?:side|tick)?|(?:f[ae]ll|drop|declin|decreas|los[stei]|sl[iu][dpm]|shed|dip|plung|tumbl|retreat|depreciat)\w*"
+    r"|(?:weaken|soften|reduc|crash|plummet)\w*|g[ai]ven? (?:up|back)|weaker|less|in the red|cut|beneath"
     r"|s(?:hr)?[au]nk|eas(?:ed|ing)|contract(?:ed|ion)|lower|drawdown|negative|minus|off|[▼↓🔻📉]"
 )
 _LEADS = re.compile(
-    rf"(?i)(?<![\w/])(?!(?:higher|lower)(?! by))(?:({_UP})|{_DOWN})"
+    rf"(?i)(?<![\w/])(?!(?:\w+er|more|less|beneath)\b(?! by))(?:({_UP})|{_DOWN})"
     r"(?:[ :(~]+(?:by|of|an?|about|around|almost|just|over|some|another|more than|was|is|\w+ly))*[ :(~]*$"
 )
 _TRAILS = re.compile(rf" +(?:(?:daily|annual|total|net) )?(?:({_UP}|above)|{_DOWN}|below)\b(?! *$| from| payment| by)")
@@ -38,11 +40,12 @@ _MAY_FALL = re.compile(
     rf"(?i)(?<!\w)(?:{_DOWN}|below|red|(?:wors|weak|lag|mov|spen|pay|outfl|outlay|buyback)\w*|paid|cap(?:ex|ital)|used)(?!\w)"
 )
 _STATES = re.compile(
-    r"(?i)(?:\b(?:price|P/?E|ratio|EPS|RSI|beta|volume|target|high|low|close|value)(?: \(\w+\))? *(?:of|is|was|:)"
+    r"(?i)(?:\b(?:price|P/?E|ratio|EPS|RSI|beta|volume|target|high|low|close|value)(?: \S+)? *(?:of|is|was|:)"
     r"|\b(?:trad|clos|stand|sit|end|finish|priced|valued)\w* at|\b(?:rose|fell) to)(?: about| around)? +$"
 )
-_ENDS_CLAUSE = re.compile(r" *(?:$|[.,;)]|(?:and|on|per|a|which|with|in|today|as)\b)")
-_ASIDE = re.compile(r"\b(?:than|to|with|against|vs\.?|versus|\w*like|o[fn]|in|be\w+|above|by|\w+ing)(?: the)? +$")
+_ENDS_CLAUSE = re.compile(r" *(?:$|[.,;)]|(?:and|on|per|a|which|with|in|is|today|as)\b)")
+_PAIRED = re.compile(r" *(?:and|vs\.?|versus|against|compared (?:to|with)) *")
+_ASIDE = re.compile(r"\b(?:than|to|with|against|vs\.?|versus|\w*like|on|in|be\w+|above|by|\w+ing) (?:the )?$")
 _LINK = re.compile(r" *(?:[\w/]+ ){0,2}?(?:(for|at|\()|in|of|from|on)(?: the)? *")
 
 
@@ -74,6 +77,7 @@ def read(text: str, names: Names) -> Iterator[Number]:
                 _place_in_table(number, line, header, names)
             number.implied_units = units_in(number.label) & (CURRENCIES | {"%", "bp"}) or money or currencies
             number.implied_scale = max(scale_in(number.label), scale_in(heading))
+            number.may_be_rate = "%" not in text
             number.start, number.end = number.start + offset, number.end + offset
             yield number
         is_heading = line.strip() and len(cells) == 1 and not any(number.is_figure for number in found)
@@ -97,18 +101,22 @@ def _describe(line: str, start: int, end: int, found: Sequence[Number], heading:
     )
     may_fall = bool(_MAY_FALL.search(f"{line[start:end]} {heading}"))
     edges = [start, *(edge for number in found if not number.whole for edge in (number.start, number.end)), end]
-    index = 0
+    index, label = 0, ""
     for number in found:
         number.before = line[max(edges[index], number.start - 120) : number.start]
+        # The words up to an early "and" still belong to the figure before, as in "a share and".
+        words = re.split(r"[,;] |^(?: \w+){0,3} and " if index else "[,;] ", number.before)[-1].split()[-7:]
+        label = number.label = label if words == ["):"] else " ".join(words)
         index += 0 if number.whole else 2
         number.after = line[number.end : min(edges[index + 1], number.end + 60)] + "." * (index + 2 == len(edges))
-        number.label = " ".join(re.split(r"[,;] ", number.before)[-1].split()[-7:])
         number.days, number.may_fall = days, may_fall
         word = _LEADS.search(number.before) or _TRAILS.match(number.after)
         number.direction = number.sign or (0 if not word else 1 if word[1] else -1)
         if number.whole:
             stated = _STATES.search(number.before) and _ENDS_CLAUSE.match(number.after)
-            number.is_figure = bool(stated) and not number.is_year
+            number.is_figure = (
+                bool(stated or re.match(r" (?:a|per) (?:month|share)", number.after)) and not number.is_year
+            )
 
 
 def _attribute(line: str, start: int, found: Sequence[Number], named: Sequence[Named], inherited: Keys) -> Keys:
@@ -126,6 +134,8 @@ def _attribute(line: str, start: int, found: Sequence[Number], named: Sequence[N
             after_figure = False
         if re.search(r"(?i)\b(?:its?|the (?:stock|company|fund|former))\b", number.before):
             owners |= subject
+        if _PAIRED.fullmatch(number.before) or _PAIRED.fullmatch(number.after):
+            owners |= subject | _all(name for name in named if name[0] < number.start)
         number.owners, after_figure = possessor or owners, after_figure or number.is_figure
         if waiting and (link := _LINK.fullmatch(line, number.end, waiting[0][0])):
             number.owners = waiting[0][2] if link[1] else waiting[0][2] | owners

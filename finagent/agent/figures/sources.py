@@ -54,17 +54,18 @@ class Names:
         self.known: dict[str, Keys] = {}
         for text in texts:
             groups = [[n, t] for n, t, exchange in _LISTED.findall(text) if exchange or symbols.with_ticker(t)]
+            groups += ([ticker] for ticker in re.findall(r"(?m)^([A-Z][\w.]*):[A-Z]{3}", text))
             groups += map(_KEYED.findall, text.splitlines())
             groups += ([name] for name in re.findall(r"(?m)^\|? ?([A-Z][^|(\n]*?) \|", "".join(_COLUMN.findall(text))))
             for group in groups:
-                keys = frozenset(group).union(*map(_listed, group))
+                keys = frozenset(group).union(*(_listed(name.strip(), sure=True) for name in group))
                 short = (name.split()[0].rstrip(",") for name in group if " " in name.strip())
                 for name in (*group, *(word for word in short if len(word) > 3 and not symbols.is_ordinary(word))):
                     self.known[name.rstrip(". ")] = self.known.get(name.rstrip(". "), _listed(name)) | keys
 
     def find(self, line: str) -> Iterator[tuple[int, int, Keys]]:
         end = 0
-        for match in _PHRASE.finditer(line):
+        for match in _PHRASE.finditer(line.replace("Google Finance", "google finance")):
             words = match[1].split(" ") if match.start() >= end else []
             phrases = (" ".join(words[:size]).rstrip(".-") for size in range(len(words), 0, -1))
             if name := next((name for name in phrases if name in self.known or _listed(name)), None):
@@ -73,9 +74,9 @@ class Names:
 
 
 @lru_cache(maxsize=10_000)
-def _listed(name: str) -> Keys:
-    # "Target" and "Block" are companies only where a tool has named them. NASDAQ is the exchange.
-    if len(name) < 3 or name == "NASDAQ" or symbols.is_ordinary(name):
+def _listed(name: str, sure: bool = False) -> Keys:
+    # "Target" and "Block" are companies only where a tool has named them, and Nasdaq and TSX are mostly exchanges.
+    if not sure and (len(name) < 3 or name.upper() in ("NASDAQ", "TSX") or symbols.is_ordinary(name)):
         return frozenset()
     found = symbols.named(name) or (symbols.with_ticker(name.partition(".")[0]) if name.isupper() else [])
     return frozenset(listing.name for listing in found if listing.kind != "currency")
