@@ -37,12 +37,21 @@ def stem(word: str) -> str:
 
 @lru_cache(maxsize=100_000)
 def _terms_of(chunk: str) -> tuple[str, ...]:
-    return tuple(stem(word) for word in words(chunk) if word.lower() not in STOP_WORDS and not word.isdigit())
+    return tuple(stem(word) for word in words(chunk) if _tells(word))
 
 
 def terms(text: str) -> list[str]:
     """The stems of a text's words, less stop words and numbers."""
     return list(chain.from_iterable(map(_terms_of, text.split())))
+
+
+def gist(text: str) -> str:
+    """A text's words less stop words and numbers, or all of it if that leaves nothing."""
+    return " ".join(word for word in words(text) if _tells(word)) or text
+
+
+def _tells(word: str) -> bool:
+    return word.lower() not in STOP_WORDS and not word.isdigit()
 
 
 class BM25:
@@ -62,6 +71,9 @@ class BM25:
         relative_length = lengths[self._documents] * size / max(len(flat), 1)
         self._weights = idf[term] * counts * (k1 + 1) / (counts + k1 * (1 - b + b * relative_length))
 
+    def __contains__(self, term: str) -> bool:
+        return term in self._ids
+
     def scores(self, query: Iterable[str]) -> NDArray[np.float64]:
         """Each document's score. A term counts once, however often the query repeats it."""
         scores = np.zeros(self._size)
@@ -73,26 +85,39 @@ class BM25:
 
 
 class Speller:
-    """Repairs slips towards a vocabulary. `is_word` protects real words that the vocabulary happens to lack."""
+    """Repairs slips towards the words of a corpus. `is_word` protects real words that the corpus happens to lack."""
 
-    def __init__(self, vocabulary: Counter[str], is_word: Callable[[str], bool]) -> None:
-        self._counts = vocabulary
+    def __init__(self, corpus: str, is_word: Callable[[str], bool]) -> None:
+        self._counts: Counter[str] = Counter()
+        for chunk, count in Counter(corpus.split()).items():
+            for word in words(chunk):
+                self._counts[word.lower()] += count
         self._is_word = is_word
         self._by_initial: dict[str, list[str]] = {}
-        for word in vocabulary:
+        for word in self._counts:
             self._by_initial.setdefault(word[0], []).append(word)
 
-    def repair(self, text: str) -> str:
-        # A capital inside a sentence marks a name, which is not ours to respell.
-        return re.sub(r"^[A-Z][a-z]{3,24}\b|\b[a-z]{4,25}\b", lambda found: self._nearest(found[0]), text)
+    def repair(self, text: str, keep: Sequence[tuple[int, int]] = ()) -> str:
+        """`keep` has the stretches to leave as they are."""
 
-    def _nearest(self, typed: str) -> str:
+        def repaired(found: re.Match[str]) -> str:
+            kept = any(start <= found.start() < end for start, end in keep)
+            return found[0] if kept else self._nearest(found[0], maybe_name=found.start() > 0 and found[0].istitle())
+
+        return re.sub(r"\b[A-Za-z][a-z]{3,24}\b", repaired, text)
+
+    def _nearest(self, typed: str, *, maybe_name: bool) -> str:
         word = typed.lower()
         if word in self._counts or word in STOP_WORDS or self._is_word(word):
             return typed
-        slips = 1 if len(word) < 7 else 2
+        slips = (1 if len(word) < 7 else 2) - maybe_name
         # People seldom get the first letter wrong.
         near = process.extract(word, self._by_initial.get(word[0], []), scorer=OSA.distance, score_cutoff=slips)
         if not near:
             return typed
-        return min(near, key=lambda hit: (hit[1], -fuzz.ratio(word, hit[0]), -self._counts[hit[0]]))[0]
+
+        def unlikeliness(candidate: str, distance: float) -> tuple[float, ...]:
+            swapped = sorted(candidate) == sorted(word)
+            return distance, not swapped, -fuzz.ratio(word, candidate), -self._counts[candidate]
+
+        return min(near, key=lambda hit: unlikeliness(*hit[:2]))[0]

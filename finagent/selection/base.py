@@ -14,17 +14,18 @@ from rapidfuzz import fuzz, process
 
 from finagent.errors import InputError
 from finagent.language.embeddings_cache import TextCache
-from finagent.language.words import words
+from finagent.language.words import Speller, words
 from finagent.selection.catalogue import Examples, describe, distinct
 from finagent.selection.conversation import asks_for_something, is_follow_up
 from finagent.selection.lexical import WordIndex
-from finagent.selection.questions import mask_examples, shorten, understand
+from finagent.selection.questions import mask_examples, shorten, understand, with_subject
 from finagent.settings import Settings, load_settings
 
 Scores = NDArray[np.floating[Any]]
 Parts = dict[str, Scores]
 """Each kind of evidence, as one number for every tool. A tool's score is their sum."""
 
+TURNS_KEPT = 30
 TURNS_RANKED = 3
 
 
@@ -67,8 +68,8 @@ class Selector(ABC):
 
     def rank(self, question: str) -> list[ToolMatch]:
         """Every tool, best first."""
-        scores = _total(self._score(question))
-        order = _best_first(scores)
+        scores = total(self._score(question))
+        order = best_first(scores)
         return list(map(ToolMatch, [self.tools[i] for i in order], scores[order].tolist()))
 
     def select(self, question: str) -> list[BaseTool]:
@@ -78,7 +79,7 @@ class Selector(ABC):
     def offer(self, question: str, earlier: Sequence[str] = (), used: Sequence[str] = ()) -> list[ToolMatch]:
         """`select` in a conversation: after the `earlier` questions, oldest first, and the tools `used` last turn."""
         parts, offered = self._decide(question, earlier, used)
-        scores = _total(parts)
+        scores = total(parts)
         return [ToolMatch(self.tools[i], float(scores[i])) for i in offered]
 
     def explain(
@@ -86,7 +87,7 @@ class Selector(ABC):
     ) -> list[Explanation]:
         """The offered tools and then the runners-up, `limit` in all."""
         parts, offered = self._decide(question, earlier, used)
-        scores = _total(parts)
+        scores = total(parts)
         return [
             Explanation(
                 self.tools[i].name,
@@ -94,7 +95,7 @@ class Selector(ABC):
                 place < len(offered),
                 {name: float(values[i]) for name, values in parts.items() if values[i]},
             )
-            for place, i in enumerate(list(dict.fromkeys(offered + _best_first(scores)))[: max(limit, 0)])
+            for place, i in enumerate(list(dict.fromkeys(offered + best_first(scores, limit)))[: max(limit, 0)])
         ]
 
     def nearest(self, name: str, count: int = 3) -> list[BaseTool]:
@@ -102,7 +103,7 @@ class Selector(ABC):
         title = " ".join(words(shorten(name))).lower()
         titles = [entry.title for entry in self._entries]
         spelt = process.extract(title, titles, scorer=fuzz.token_sort_ratio, score_cutoff=85, limit=count)
-        order = chain((position for *_, position in spelt), _best_first(_total(self._score(title))))
+        order = chain((position for *_, position in spelt), best_first(total(self._score(title)), count))
         return [self.tools[i] for i in list(dict.fromkeys(order))[: max(count, 0)]]
 
     @abstractmethod
@@ -118,38 +119,50 @@ class Selector(ABC):
     def _words(self) -> WordIndex:
         return WordIndex(self._entries, self._masked_examples)
 
+    @cached_property
+    def _speller(self) -> Speller:
+        texts = (" ".join([e.title, e.description, *e.keywords, *e.examples]) for e in self._entries)
+        return Speller(" ".join(texts), self._is_word)
+
+    def _is_word(self, word: str) -> bool:
+        """Without a dictionary, a word is one that is inflected from the catalogue's own."""
+        return self._words.knows(word)
+
     def _score(self, question: str) -> Parts:
         text = shorten(question)
         return self._evidence(text) if text and self.tools else {"words": np.zeros(len(self.tools))}
 
     def _pick(self, scores: Scores) -> list[int]:
-        best = _best_first(scores)[: self.top_k]
+        best = best_first(scores, self.top_k)
         return [i for i in best if scores[i] >= self.min_score] or best[:1]
 
     def _decide(self, question: str, earlier: Sequence[str], used: Sequence[str]) -> tuple[Parts, list[int]]:
-        parts = self._score(question)
-        if self.tools and (earlier or used) and is_follow_up(question):
-            parts = self._carry(question, parts, self._in_play(earlier, used))
-        return parts, list(dict.fromkeys(self._pick(_total(parts)) + self._always))
+        turns = [shorten(turn) for turn in ([earlier] if isinstance(earlier, str) else earlier[-TURNS_KEPT:])]
+        if self.tools and (turns or used) and is_follow_up(question):
+            own = self._score(with_subject(shorten(question), turns))
+            parts = self._carry(question, own, self._in_play(turns, used))
+        else:
+            parts = self._score(question)
+        return parts, list(dict.fromkeys(self._pick(total(parts)) + self._always))
 
     def _in_play(self, earlier: Sequence[str], used: Sequence[str]) -> tuple[list[int], int]:
         """The tools that the conversation is about, likeliest first, and how many of them were really called."""
         called = list(dict.fromkeys(self._positions[name] for name in used if name in self._positions))
         turns: list[str] = []
-        for turn in reversed([earlier] if isinstance(earlier, str) else earlier):
+        for turn in reversed(earlier):
             leans = is_follow_up(turn)
-            if not leans or asks_for_something(shorten(turn)):
+            if not leans or asks_for_something(turn):
                 turns.append(turn)
             if not leans or len(turns) == TURNS_RANKED:
                 break
         # A conversation can open with a bare name, which reads as a fragment.
-        picks = [self._pick(_total(self._score(turn))) for turn in turns or earlier[:1]]
+        picks = [self._pick(total(self._score(turn))) for turn in turns or earlier[:1]]
         return list(dict.fromkeys(called + _alternate(*picks))), len(called)
 
     def _carry(self, question: str, parts: Parts, in_play: tuple[list[int], int]) -> Parts:
         """Share the offer between a follow-up's own best tools and the conversation's."""
         kept, called = in_play
-        scores = _total(parts)
+        scores = total(parts)
         own = self._pick(scores)
         if asks_for_something(shorten(question)):
             sure = max(called, 1)
@@ -186,11 +199,15 @@ def _alternate(*rankings: list[int], lead: int = 1) -> list[int]:
     return first[: lead - 1] + [i for row in zip_longest(first[lead - 1 :], *others) for i in row if i is not None]
 
 
-def _total(parts: Parts) -> Scores:
-    total: Scores = np.sum(list(parts.values()), axis=0, dtype=np.float64)
-    return total
+def total(parts: Parts) -> Scores:
+    scores: Scores = np.sum(list(parts.values()), axis=0, dtype=np.float64)
+    return scores
 
 
-def _best_first(scores: Scores) -> list[int]:
-    order: list[int] = np.argsort(-scores, kind="stable").tolist()
+def best_first(scores: Scores, count: int | None = None) -> list[int]:
+    """The positions of the `count` best scores, or of all. Equals keep the catalogue's order."""
+    wanted = np.arange(len(scores))
+    if count is not None and 0 < count < len(scores):
+        wanted = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
+    order: list[int] = wanted[np.argsort(-scores[wanted], kind="stable")][:count].tolist()
     return order

@@ -2,8 +2,9 @@
 
 import re
 
+from finagent.language.reader import read
 from finagent.language.words import terms
-from finagent.selection.questions import read, shorten
+from finagent.selection.questions import shorten, without_mentions
 
 _NEW_TOPIC = re.compile(
     r"\b(anyway|btw|by the way|moving on|never ?mind|forget (about )?\w+|unrelated|separately|something else|"
@@ -13,7 +14,7 @@ _NEW_TOPIC = re.compile(
 _OPENING = re.compile(
     r"^\W*((ok|okay|thanks|thank you|great|cool|right|hmm|so|well|no|sorry)\b\W*)*"
     r"(and|&|also|but|or|plus|then|now|same|ditto|likewise|actually|i meant?|(what|how) ?about|wbu|"
-    r"make (it|that)|(re)?do (it|that|the same)|redo|add|throw in|swap|change|try|use|assume|only|just the)\b"
+    r"make (it|that)|(re)?do (it|that|the same)|redo|add|throw in|swap|change|try|use|assume|only|just the|next up)\b"
 )
 _CLOSING = re.compile(r"\b(instead|too|though|as well|again|then|next|the same|the other way( a?round)?)\W*$")
 _SUPPOSING = re.compile(r"^\W*(what if|what happens if|suppose|if|in|for|over|at|with|without|since|from|vs|against)\b")
@@ -26,7 +27,8 @@ _STEERING = frozenset(
     terms(
         """ok okay great cool right hmm well no sorry but plus now same ditto likewise actually mean meant how wbu make
         redo add throw swap change try use assume only instead too though again next other way round around thing one
-        over since without against suppose more few last past go show give tell check got already s"""
+        over since without against suppose more few last past go show give tell check got already
+        better worse different true see look like want s"""
     )
 )
 _SUBJECTS = frozenset({"instrument", "fund", "index", "coin", "commodity", "place", "expression"})
@@ -59,10 +61,7 @@ def is_follow_up(question: str) -> bool:
 
 def asks_for_something(question: str) -> bool:
     """Whether a follow-up has a request of its own ("and its dividend?"), or only new values ("and Microsoft?")."""
-    rest = question
-    for mention in read(question).mentions:
-        rest = rest[: mention.start] + " " * (mention.end - mention.start) + rest[mention.end :]
-    return any(term not in _STEERING for term in terms(rest))
+    return any(term not in _STEERING for term in terms(without_mentions(question, guesses=True)))
 
 
 def _pairs_up(lowered: str) -> bool:

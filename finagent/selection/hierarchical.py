@@ -21,10 +21,10 @@ class HierarchicalSelector(SemanticToolSelector):
 
     def _evidence(self, question: str) -> Parts:
         asked = understand(question)
-        vectors = self._embed([asked])
+        vectors = self._embed([asked.masked])
         if vectors is None:
             return {"words": self._words.scores(asked)}
-        meaning = self._profiles @ vectors[0]
+        meaning = self._matrix.profiles @ vectors[0]
         labels, centres = self._groups
         best = np.argsort(-(centres @ vectors[0]), kind="stable")
         enough = int(np.searchsorted(np.cumsum(np.bincount(labels)[best]), self.top_k)) + 1
@@ -34,8 +34,8 @@ class HierarchicalSelector(SemanticToolSelector):
 
     @cached_property
     def _groups(self) -> tuple[NDArray[np.intp], Vectors]:
-        labels = group([entry.group for entry in self._entries], self._profiles)
-        return labels, _centres(self._profiles, labels)
+        labels = group([entry.group for entry in self._entries], self._matrix.profiles)
+        return labels, _centres(self._matrix.profiles, labels)
 
 
 def group(declared: Sequence[str | None], profiles: Vectors) -> NDArray[np.intp]:

@@ -1,20 +1,24 @@
 """The default strategy: meaning, words and rules together, for the whole question and for each of its parts."""
 
-from collections import Counter
-from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from finagent.language.embeddings import LocalEmbeddings, Vectors
-from finagent.language.words import Speller, words
-from finagent.selection.base import Parts
-from finagent.selection.questions import Question, split, understand
+from finagent.language.embeddings import LocalEmbeddings, unit
+from finagent.language.words import gist
+from finagent.selection.base import Parts, Scores, best_first, lift, total
+from finagent.selection.questions import Question, respell, split, understand
 from finagent.selection.rules import Rules
 from finagent.selection.semantic import SemanticToolSelector
 
-WEIGHTS = {"meaning": 0.6, "words": 0.27, "keywords": 0.08, "mentions": 0.05}
+# Chosen on the tuning questions and the even lines of the public sets. None is sensitive to a change of a quarter.
+WEIGHTS = {"meaning": 0.55, "words": 0.31, "keywords": 0.06, "mentions": 0.07, "breadth": 0.09}
+# A question is embedded with its names masked, as it was put, and as its content words alone.
+VIEWS = np.array([0.4, 0.3, 0.3], dtype=np.float32)
 PART_SHARE = 0.5
+# A tool that leads one part of a question by this much is offered, however loud the other parts are.
+CLEAR_LEAD = 0.05
 
 
 class HybridSelector(SemanticToolSelector):
@@ -23,29 +27,42 @@ class HybridSelector(SemanticToolSelector):
         self._rules = Rules(self._entries, self._settings.selection.rules)
 
     def _evidence(self, question: str) -> Parts:
-        repaired = self._speller.repair(question)
+        repaired = respell(question, self._speller)
         asked = [understand(text) for text in (repaired, *split(repaired))]
-        vectors = self._embed(asked)
-        whole, *others = [self._weigh(one, None if vectors is None else vectors[i]) for i, one in enumerate(asked)]
-        if others:
-            total = sum(whole.values())
-            best = np.max([sum(part.values()) for part in others], axis=0)
-            whole["part"] = PART_SHARE * np.maximum(best - total, 0)
+        whole, *parts = [self._weigh(one, meaning) for one, meaning in zip(asked, self._meanings(asked), strict=True)]
+        if parts:
+            whole["part"] = self._for_parts(total(whole), [total(part) for part in parts])
         return whole | {"rule": self._rules.fired(understand(question))}
 
-    def _weigh(self, asked: Question, vector: Vectors | None) -> Parts:
-        found: Parts = {} if vector is None else {"meaning": self._profiles @ vector}
-        found["words"] = self._words.scores(asked)
-        found["keywords"] = self._rules.keywords(asked)
-        found["mentions"] = self._rules.mentions(asked)
+    def _meanings(self, asked: list[Question]) -> list[Parts]:
+        views = [(one.masked, one.text, gist(one.masked)) for one in asked]
+        texts = list(dict.fromkeys(chain.from_iterable(views)))
+        vectors = self._embed(texts)
+        if vectors is None:
+            return [{} for _ in asked]
+        blends = unit([VIEWS @ vectors[[texts.index(text) for text in own]] for own in views])
+        return [{"meaning": self._matrix.profiles @ blend, "breadth": self._matrix.breadth} for blend in blends]
+
+    def _weigh(self, asked: Question, meaning: Parts) -> Parts:
+        found = meaning | {
+            "words": self._words.scores(asked),
+            "keywords": self._rules.keywords(asked),
+            "mentions": self._rules.mentions(asked),
+        }
         return {name: WEIGHTS[name] * scores for name, scores in found.items()}
 
-    @cached_property
-    def _speller(self) -> Speller:
-        texts = (" ".join([e.title, e.description, *e.keywords, *e.examples]) for e in self._entries)
-        vocabulary = Counter(word.lower() for chunk in " ".join(texts).split() for word in words(chunk))
-        return Speller(vocabulary, self._is_word)
+    def _for_parts(self, whole: Scores, parts: list[Scores]) -> Scores:
+        """What each tool gains from the part of the question that it suits best."""
+        # A terse part scores low for every tool, so it is brought halfway up to the whole.
+        levelled = [part + max(whole.max() - part.max(), 0) / 2 for part in parts]
+        gains: Scores = PART_SHARE * np.maximum(np.max(levelled, axis=0) - whole, 0)
+        scores = whole + gains
+        leaders = [int(part.argmax()) for part in parts if np.sum(part > part.max() - CLEAR_LEAD) == 1]
+        best = best_first(scores, self.top_k)
+        offered = list(dict.fromkeys(best[:1] + leaders + best))[: self.top_k]
+        return gains + lift(scores, sorted(offered, key=lambda i: -scores[i]))
 
     def _is_word(self, word: str) -> bool:
+        # After a failed download there is no store, so the model is not asked for again.
         embeddings = self.vector_store.embedding if self.vector_store else None
-        return isinstance(embeddings, LocalEmbeddings) and embeddings.knows(word)
+        return super()._is_word(word) or (isinstance(embeddings, LocalEmbeddings) and embeddings.knows(word))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from finagent.language.words import BM25, terms
+from finagent.language.words import BM25, stem, terms
 from finagent.selection.catalogue import Entry
 from finagent.selection.questions import Question
 
@@ -21,7 +21,10 @@ class WordIndex:
             " ".join([entry.title, entry.title, entry.description, entry.parameters, *entry.keywords, *masked])
             for entry, masked in zip(entries, examples, strict=True)
         ]
-        self._index = BM25([terms(text) for text in texts], b=0.5)
+        self._index = BM25([terms(text) for text in texts], b=0.4)
+
+    def knows(self, word: str) -> bool:
+        return stem(word) in self._index
 
     def scores(self, question: Question) -> NDArray[np.float64]:
         """From 0 to 1. Not scaled to the best match, so that one stray word stays weak evidence."""

@@ -10,17 +10,9 @@ from zlib import crc32
 from finagent import language
 from finagent.errors import InputError
 from finagent.language.embeddings_cache import TextCache
+from finagent.language.reader import read
 from finagent.language.text import one_line
-from finagent.language.words import terms
-
-try:
-    from finagent.language.reader import read
-except ImportError:
-    from types import SimpleNamespace
-
-    def read(text):
-        return SimpleNamespace(masked=text, kinds=frozenset(), mentions=())
-
+from finagent.language.words import Speller, terms
 
 MAX_QUESTION = 2000
 MAX_PARTS = 6
@@ -28,6 +20,10 @@ _JOINT = re.compile(
     r"(?<=[.?!;])\s+|:\s+|,\s+(?!\W?\d)(?:and\s+)?|\s+(?:and also|as well as|and then|along with|and|also|plus|then|&|\+)\s+",
     re.IGNORECASE,
 )
+_PRONOUN = re.compile(r"\b(it|its|they|them|their)\b", re.IGNORECASE)
+_ISIN = re.compile(r"\b[A-Z]{2}[A-Z0-9]{9}\d\b")
+# Kinds of mention that ask for a tool with no other word.
+_REQUESTS = frozenset({"coin", "currency", "expression"})
 
 
 class Question(NamedTuple):
@@ -49,7 +45,14 @@ def shorten(question: str) -> str:
 
 def understand(text: str) -> Question:
     reading = read(text)
-    return Question(text, reading.masked, reading.kinds)
+    # Whoever types an ISIN mostly wants to know what it stands for, which the reader's placeholder would hide.
+    masked = read(_ISIN.sub("ISIN", text)).masked
+    return Question(text, masked, reading.kinds)
+
+
+def respell(text: str, speller: Speller) -> str:
+    """The text with slips repaired outside the names and figures that the reader knows."""
+    return speller.repair(text, keep=[(mention.start, mention.end) for mention in read(text).sure])
 
 
 def split(text: str) -> list[str]:
@@ -57,7 +60,27 @@ def split(text: str) -> list[str]:
     parts = [part for part in dict.fromkeys(_JOINT.split(text)) if terms(part)]
     if len(parts) > MAX_PARTS:
         parts = parts[: MAX_PARTS // 2] + parts[-MAX_PARTS // 2 :]
-    return parts if len(parts) > 1 else []
+    if len(parts) < 2:
+        return []
+    # The items of a list of names or figures are no requests.
+    asking = [part for part in parts if terms(without_mentions(part)) or read(part).kinds & _REQUESTS]
+    return [with_subject(part, [text]) for part in asking]
+
+
+def without_mentions(text: str, *, guesses: bool = False) -> str:
+    rest = text
+    for mention in read(text).mentions if guesses else read(text).sure:
+        rest = rest[: mention.start] + " " * (mention.end - mention.start) + rest[mention.end :]
+    return rest
+
+
+def with_subject(text: str, context: Sequence[str]) -> str:
+    """ "What does it hold?" with the latest instrument in the `context` in place of the pronoun."""
+    if (pronoun := _PRONOUN.search(text)) and not read(text).instruments:
+        for turn in reversed(context):
+            if names := [mention.text for mention in read(turn).sure if "instrument" in mention.readings]:
+                return text[: pronoun.start()] + names[0] + text[pronoun.end() :]
+    return text
 
 
 def mask_examples(examples: Sequence[str], stored: TextCache) -> list[str]:

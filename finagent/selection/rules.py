@@ -8,17 +8,14 @@ import numpy as np
 from langchain_core.tools import BaseTool
 
 from finagent.errors import SettingsError
+from finagent.language.reader import KINDS
 from finagent.language.words import stem, terms, words
 from finagent.selection.base import Parts, Scores, Selector
 from finagent.selection.catalogue import Entry, Examples
-from finagent.selection.questions import Question, understand
+from finagent.selection.questions import Question, respell, understand
 from finagent.settings import Settings
 from finagent.settings.schema import Rule
 
-MENTION_KINDS = (
-    *("instrument", "instruments", "fund", "index", "coin", "commodity", "currency"),
-    *("amount", "rate", "duration", "window", "date", "place", "number", "expression"),
-)
 # More than all other evidence together, so that a user's rule always decides.
 RULE_SCORE = 2.0
 
@@ -94,12 +91,12 @@ class RuleSelector(Selector):
         self._rules = Rules(self._entries, self._settings.selection.rules)
 
     def _evidence(self, question: str) -> Parts:
-        asked = understand(question)
+        asked = understand(respell(question, self._speller))._replace(text=question)
         return {
             "keywords": 0.15 * self._rules.keywords(asked),
             "mentions": 0.1 * self._rules.mentions(asked),
             "words": 0.75 * self._words.scores(asked),
-            "rule": self._rules.fired(asked),
+            "rule": self._rules.fired(understand(question)),
         }
 
 
@@ -120,8 +117,8 @@ def _validate(rule: Rule, label: str, names: Mapping[str, int]) -> None:
     if not all(keyword.strip() for keyword in rule.keywords):
         raise SettingsError(f"{label} has an empty keyword. Remove it.")
     for kind in rule.mentions:
-        if kind not in MENTION_KINDS:
-            raise SettingsError(f"{label} has the unknown mention {kind!r}. Use any of {', '.join(MENTION_KINDS)}.")
+        if kind not in KINDS:
+            raise SettingsError(f"{label} has the unknown mention {kind!r}. Use any of {', '.join(sorted(KINDS))}.")
     for name in rule.tools:
         if name not in names and name not in _built_in_names():
             nearest = get_close_matches(name, names, n=1)
@@ -131,6 +128,6 @@ def _validate(rule: Rule, label: str, names: Mapping[str, int]) -> None:
 
 def _built_in_names() -> set[str]:
     """A rule for a built-in tool is no mistake in a program that runs on other tools."""
-    from finagent import tools
+    from finagent.tools import ALL_TOOLS
 
-    return {tool.name for tool in getattr(tools, "ALL_TOOLS", ())}
+    return {tool.name for tool in ALL_TOOLS}

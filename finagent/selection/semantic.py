@@ -14,13 +14,15 @@ from finagent.language.embeddings import Vectors, build_embeddings, explain_fail
 from finagent.language.embeddings_cache import checked, embed_cached, identity
 from finagent.selection.base import Parts, Selector
 from finagent.selection.catalogue import Examples
-from finagent.selection.questions import Question, understand
-from finagent.selection.store import ToolStore
+from finagent.selection.questions import understand
+from finagent.selection.store import Matrix, ToolStore
 from finagent.settings import Settings
 
 log = logging.getLogger(__name__)
 
-DESCRIPTION_WEIGHT = 2
+# In a tool's mean, where each example counts once.
+DESCRIPTION_WEIGHT = 2.5
+TITLE_WEIGHT = 0.5
 # Seconds to leave a failed embedder alone, so that not every question waits for its timeout.
 PAUSE = 60
 
@@ -63,28 +65,31 @@ class SemanticToolSelector(Selector):
 
     def _evidence(self, question: str) -> Parts:
         asked = understand(question)
-        vectors = self._embed([asked])
+        vectors = self._embed([asked.masked])
         if vectors is None:
             return {"words": self._words.scores(asked)}
-        return {"meaning": self._profiles @ vectors[0]}
+        return {"meaning": self._matrix.profiles @ vectors[0]}
 
     @property
-    def _profiles(self) -> Vectors:
+    def _matrix(self) -> Matrix:
         assert self.vector_store is not None
-        return self.vector_store.matrix.profiles
+        return self.vector_store.matrix
 
-    def _embed(self, questions: list[Question]) -> Vectors | None:
+    def _embed(self, questions: list[str]) -> Vectors | None:
         """One row for each question, or None when the embedder is absent or failing."""
         store = self.vector_store
         if store is None or not store.store or time.monotonic() < self._paused_until:
             return None
         try:
-            vectors = checked([store.embedding.embed_query(asked.masked) for asked in questions], len(questions))
-            if vectors.shape[1] != self._profiles.shape[1] and (maker := identity(store.embedding)):
+            # Our own embedders treat questions and documents alike, so one request serves them all.
+            embedder = store.embedding
+            made = list(map(embedder.embed_query, questions)) if self._given else embedder.embed_documents(questions)
+            vectors = checked(made, len(questions))
+            if vectors.shape[1] != self._matrix.profiles.shape[1] and (maker := identity(store.embedding)):
                 # Another model has taken the name under which the vectors were cached.
                 self._cache.forget(maker)
                 self._filled(store)
-            if vectors.shape[1] != self._profiles.shape[1]:
+            if vectors.shape[1] != self._matrix.profiles.shape[1]:
                 raise ModelError("The embedder gives questions and tools vectors of different sizes. Use another.")
         except Exception as error:
             self._paused_until = time.monotonic() + PAUSE
@@ -104,6 +109,7 @@ class SemanticToolSelector(Selector):
             texts = [summary, f"{summary} {entry.parameters}"] if entry.parameters else [summary]
             for text in texts:
                 yield text, {"tool": entry.name, "weight": DESCRIPTION_WEIGHT / len(texts)}
+            yield entry.title or entry.name, {"tool": entry.name, "weight": TITLE_WEIGHT}
             for text in examples:
                 yield text, {"tool": entry.name}
 

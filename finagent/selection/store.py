@@ -7,7 +7,6 @@ import numpy as np
 from langchain_core.documents import Document
 from langchain_core.embeddings import Embeddings
 from langchain_core.vectorstores import InMemoryVectorStore
-from numpy.typing import NDArray
 
 from finagent.language.embeddings import Vectors, unit
 
@@ -17,8 +16,9 @@ class Matrix(NamedTuple):
 
     profiles: Vectors
     """The mean direction of a tool's documents."""
-    spread: NDArray[np.float64]
-    """How far its documents point apart, from 0 to 1."""
+    breadth: Vectors
+    """Higher for a tool of many uses: its documents point apart, so no question lies near their mean, and it is
+    close to the middle of the catalogue."""
 
 
 class ToolStore(InMemoryVectorStore):
@@ -74,4 +74,5 @@ class ToolStore(InMemoryVectorStore):
         for position, own in enumerate(rows):
             if own:
                 means[position] = weights[own] @ vectors[own] / weights[own].sum()
-        return Matrix(unit(means), 1 - np.linalg.norm(means, axis=1).astype(np.float64))
+        profiles = unit(means)
+        return Matrix(profiles, 1 - np.linalg.norm(means, axis=1) + profiles @ profiles.mean(axis=0))
