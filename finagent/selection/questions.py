@@ -17,7 +17,8 @@ from finagent.language.words import Speller, terms
 MAX_QUESTION = 2000
 MAX_PARTS = 6
 _JOINT = re.compile(
-    r"(?<=[.?!;])\s+|:\s+|,\s+(?!\W?\d)(?:and\s+)?|\s+(?:and also|as well as|and then|along with|and|also|plus|then|&|\+)\s+",
+    r"(?<=[.?!;])\s+|:\s+|,\s+(?!\W?\d)(?:and\s+)?|"
+    r"\s+(?:and also|as well as|and then|along with|and|also|plus|then|&|\+)\s+",
     re.IGNORECASE,
 )
 _PRONOUN = re.compile(r"\b(it|its|they|them|their)\b", re.IGNORECASE)
@@ -57,14 +58,14 @@ def respell(text: str, speller: Speller) -> str:
 
 def split(text: str) -> list[str]:
     """The parts of a question that may each need a tool, or none if it has only one."""
-    parts = [part for part in dict.fromkeys(_JOINT.split(text)) if terms(part)]
-    if len(parts) > MAX_PARTS:
-        parts = parts[: MAX_PARTS // 2] + parts[-MAX_PARTS // 2 :]
-    if len(parts) < 2:
+    pieces = list(dict.fromkeys(_JOINT.split(text)))
+    if len(pieces) < 2:
         return []
     # The items of a list of names or figures are no requests.
-    asking = [part for part in parts if terms(without_mentions(part)) or read(part).kinds & _REQUESTS]
-    return [with_subject(part, [text]) for part in asking]
+    parts = [piece for piece in pieces if terms(without_mentions(piece)) or read(piece).kinds & _REQUESTS]
+    if len(parts) > MAX_PARTS:
+        parts = parts[: MAX_PARTS // 2] + parts[-MAX_PARTS // 2 :]
+    return [with_subject(part, [text]) for part in parts]
 
 
 def without_mentions(text: str, *, guesses: bool = False) -> str:
