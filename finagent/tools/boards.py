@@ -87,6 +87,7 @@ def get_market_indexes(
         "What's the mood on the Canadian stock market?",
         "How are the top coins doing overall?",
         "US treasury yields across the curve",
+        "How are metals, energy and grains today?",
     ],
 )
 def get_market_data(
@@ -117,6 +118,7 @@ def get_market_data(
         "worst performers of the session",
         "climate leaders list",
         "What's hot and trending on the market?",
+        "Which stocks crashed, tanked, soared or rallied hardest?",
     ],
 )
 def get_market_movers(

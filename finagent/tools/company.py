@@ -72,6 +72,9 @@ def news_card(news: News, title: str) -> Card:
         "How many shares does Ford have outstanding?",
         "What earnings multiple does Costco trade on?",
         "enterprise value and price to book of HSBC",
+        "What does Cloudflare do, what business is it in?",
+        "Is Adobe near its yearly high?",
+        "How many staff does Siemens have, and who is the boss?",
     ],
 )
 def get_company_key_stats(market: Market, ticker: Ticker) -> Result:
@@ -104,6 +107,8 @@ def get_company_key_stats(market: Market, ticker: Ticker) -> Result:
         "catch me up on Disney coverage",
         "What's behind the jump in Netflix?",
         "any updates or rumours on Barclays",
+        "Is there any buzz, scandal, lawsuit or merger talk around Bayer?",
+        "What are people writing about oil and OPEC?",
     ],
 )
 def get_stock_news(
@@ -135,6 +140,8 @@ def get_stock_news(
         "Is Starbucks a good investment?",
         "get me up to speed on Siemens as a stock",
         "AMD at a glance: price, stats, results and news",
+        "I've never heard of Adyen, fill me in",
+        "Do a deep dive and research Sony for me",
     ],
 )
 def get_stock_price(market: Market, ticker: Security) -> Result:

@@ -60,6 +60,9 @@ def get_crypto_price(
         "The hotel costs 90 euros, how much is that in sterling?",
         "forex rate for the Aussie dollar",
         "I'm sending money home to India, what rate will I get?",
+        "What is that price in dollars?",
+        "How far do 300 bucks or quid go in the local money abroad?",
+        "Where are cable, the loonie and the kiwi on the FX market?",
     ],
 )
 def get_currency_exchange_rate(

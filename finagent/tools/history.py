@@ -41,6 +41,9 @@ LONGEST_CLOSURE = timedelta(days=10)
         "intraday graph for Infosys",
         "How has the euro moved against the dollar over three months?",
         "historical closing prices for Shell",
+        "What is Cardano's all-time high (ATH), and its record low?",
+        "What was one share of Nokia worth back at the 2000 peak?",
+        "How did Adobe trade yesterday and the day before?",
     ],
 )
 def get_stock_price_history(
@@ -129,6 +132,8 @@ def _dated(history: History, point: Point) -> str:
         "Did Intel cut its divi?",
         "recent dividend payments by Lloyds",
         "How much cash does Microsoft hand back to its investors each quarter?",
+        "Is Unilever a good income stock, and when is the next payment?",
+        "What does Chevron pay out to people who own it?",
     ],
 )
 def get_dividends(market: Market, ticker: Security) -> Result:

@@ -35,6 +35,8 @@ def listings_table(listings: Sequence[Listing]) -> Table:
         "What do I type into my broker to find Heineken?",
         "Which company is behind the letters KHC?",
         "Does Toyota have a US listing or ADR?",
+        "Can I buy shares in IKEA, is it on the stock market at all?",
+        "Identify this ISIN for me",
     ],
 )
 def search_symbols(

@@ -62,6 +62,8 @@ class _Analysis:
         "What has Unilever returned per year on average?",
         "realised vol and beta for AMD, YTD",
         "Is Palantir riskier than the market?",
+        "Are bonds a hedge for SPY: does one go the opposite way and diversify the other?",
+        "How wild are the swings in Coinbase, as a standard deviation?",
     ],
 )
 def analyze_performance(

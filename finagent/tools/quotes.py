@@ -62,6 +62,9 @@ def quote_card(quote: Quote) -> Card:
         "latest NAV of SPY",
         "Did Boeing drop after hours?",
         "current level of the Nifty 50",
+        "What would I pay for a single unit of VTI?",
+        "Is silver still under 30?",
+        "How did Airbus open, is it in the red?",
     ],
 )
 def get_stock_quote(market: Market, ticker: Ticker) -> Result:
@@ -89,6 +92,8 @@ def get_stock_quote(market: Market, ticker: Ticker) -> Result:
         "Put Barclays next to HSBC",
         "Is Chevron more expensive than Exxon?",
         "quick check on my watchlist: Meta, Uber, Nike",
+        "Line up Pfizer, Merck and Novartis",
+        "Which of them is the largest, and which is cheapest?",
     ],
 )
 def compare_stocks(market: Market, tickers: Annotated[Tickers, Field(min_length=2)]) -> Result:

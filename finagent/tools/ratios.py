@@ -39,6 +39,8 @@ NOT_MEANINGFUL = "n/m"
         "Does Unilever use its assets efficiently?",
         "liquidity and solvency check on Intel",
         "Are Nike's margins being squeezed?",
+        "ROCE, ROIC and interest cover of Unilever",
+        "Is Ford financially healthy?",
     ],
 )
 def get_financial_ratios(

@@ -29,6 +29,8 @@ from finagent.tools.lookup import listings_table
         "Meta EPS actual vs expected, any surprises or misses?",
         "When are Infosys results due?",
         "Where do the experts expect Shopify to be in a year?",
+        "Was Snap upgraded or downgraded by the banks?",
+        "What's the forecast and the Street's outlook for Oracle?",
     ],
 )
 def get_analyst_ratings(market: Market, ticker: Company) -> Result:
@@ -119,6 +121,7 @@ def get_fund_holdings(market: Market, ticker: FundTicker) -> Result:
         "I like Nike, what else is in that space?",
         "comps for Salesforce",
         "Who is Netflix up against?",
+        "Who else makes or sells the same things as Deere?",
     ],
 )
 def get_peers(market: Market, ticker: Company) -> Result:

@@ -75,6 +75,8 @@ def _cell(value: float | None, line: Line) -> str:
         "pull up the financials for Nike",
         "Tesco P&L and turnover",
         "What were Walmart's sales in fiscal 2024?",
+        "Did Spotify turn a profit, or is it losing money and burning cash?",
+        "How much does Verizon owe, and what went on R&D and buybacks?",
     ],
 )
 def get_company_financials(

@@ -40,6 +40,7 @@ OVERBOUGHT, OVERSOLD = 70, 30
         "golden cross or death cross on gold?",
         "Is Barclays in an uptrend?",
         "Give me a quick TA read on Coinbase",
+        "support and resistance levels and trading signals for Netflix",
     ],
 )
 def get_technical_indicators(
