@@ -43,7 +43,7 @@ class Planner:
             return call
         if previous and previous.tool in self._tools and not _DEFINITION.match(rest):
             call = self._amended(rest, previous, opened) or self._same_subject(rest, previous)
-        return call or (None if opener else self._alone(text))
+        return call or self._alone(text, keyword_needed=bool(opener))
 
     def _alone(self, text: str, *, keyword_needed: bool = False) -> DirectCall | None:
         question = Question(text, self._known)

@@ -17,10 +17,9 @@ class Question:
     def __init__(self, text: str, known: Collection[str]) -> None:
         self.text = text
         self.words = words_of(text, known)
-        self.mentions = [mention for mention in read(text).mentions if self.positions(mention) or mention.sure]
+        self.mentions = [mention for mention in read(text).mentions if self.positions(mention)]
 
     def positions(self, mention: Mention) -> range:
-        """The positions of a mention's words. A sign such as "€" has none."""
         start = sum(word.end <= mention.start for word in self.words)
         return range(start, sum(word.start < mention.end for word in self.words))
 

@@ -10,7 +10,7 @@ from finagent.language.text import phrases
 
 Phrase = tuple[str, ...]
 
-_TOKEN = re.compile(r"[^\W_]+(?:['’][^\W_]+)?|[%&+/@<>*^#≥≤]")
+_TOKEN = re.compile(r"[^\W_]+(?:['’][^\W_]+)?|[%&+/@<>*^#≥≤$£€¥₹₩]")
 _SIGNS = {"%": "percent", "&": "and", "+": "plus", "/": "per", "@": "at"}
 # Without its last letter, each of these is another word.
 _NOT_PLURALS = frozenset({"news", "futures", "plus", "versus"})

@@ -1,0 +1,157 @@
+from datetime import date
+
+import pytest
+from langchain_core.tools import tool
+
+from finagent import ALL_TOOLS, ask, build_graph
+from finagent.agent.direct import Planner
+from finagent.market import spans
+
+SAMPLE = {"market": {"providers": ["sample"]}, "selection": {"embeddings": "none"}}
+PLANNER = Planner(ALL_TOOLS)
+
+
+@pytest.fixture
+def april(monkeypatch):
+    monkeypatch.setattr(spans, "today", lambda: date(2026, 4, 10))
+
+
+def last_call(*questions):
+    call = None
+    for question in questions:
+        call = PLANNER.plan(question, previous=call)
+    return call and " ".join([call.tool, *(f"{name}={value}" for name, value in call.arguments.items())])
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("tsla", "get_stock_quote ticker=TSLA"),
+        ("hey, qoute for VOD.L please", "get_stock_quote ticker=VOD.L"),
+        ("Shell share price in London", "get_stock_quote ticker=SHEL:LON"),
+        ("Tell me about TOTDY", "get_stock_price ticker=TOTDY"),
+        ("AMZN price target", "get_analyst_ratings ticker=AMZN"),
+        ("price of Target stock", "get_stock_quote ticker=Target"),
+        ("Price of BRK.B and BF.B", "compare_stocks tickers=['BRK.B', 'BF.B']"),
+        ("AMD 5 day chart", "get_stock_price_history ticker=AMD window=5D"),
+        ("Apple 3M chart", "get_stock_price_history ticker=Apple window=3M"),
+        ("3M price", "get_stock_quote ticker=3M"),
+        ("How did AAPL do in the last 7 days?", "get_stock_price_history ticker=AAPL start=2026-04-03"),
+        ("Disney over the last 18 months", "get_stock_price_history ticker=Disney start=2024-10-10"),
+        (
+            "AAPL closes from 2024-06-03 to 2024-06-07",
+            "get_stock_price_history ticker=AAPL start=2024-06-03 end=2024-06-07",
+        ),
+        ("KO yearly cash flow", "get_company_financials ticker=KO statement=cash_flow period=annual"),
+        ("three headlines on Nike", "get_stock_news ticker=Nike limit=3"),
+        ("How is the Indian market?", "get_market_data country_or_region=India"),
+        ("Asian indices", "get_market_indexes region=asia-pacific"),
+        ("biggest losers in Canada", "get_market_movers category=losers country=CA"),
+        ("is the NYSE open", "get_market_status exchange=NYSE"),
+        ("bitcoin in euros", "get_crypto_price symbol=BTC currency=EUR"),
+        ("100 pounds in yen", "get_currency_exchange_rate from_currency=GBP to_currency=JPY amount=100"),
+        ("how many euros in a pound", "get_currency_exchange_rate from_currency=GBP to_currency=EUR"),
+        ("yen per dollar", "get_currency_exchange_rate from_currency=USD to_currency=JPY"),
+        (
+            "$500 a month at 8% for 20 years",
+            "calculate_compound_growth annual_rate_pct=8 years=20 monthly_contribution=500",
+        ),
+        ("loan 50 lakh 8.5% 240 months", "calculate_loan_payment principal=5000000 annual_rate_pct=8.5 years=20"),
+        ("now 150, bought at 120, my return?", "calculate_investment_return buy_price=120 current_price=150"),
+        (
+            "how much to save for 1m in 30 years at 7%",
+            "calculate_savings_goal target=1000000 annual_rate_pct=7 years=30",
+        ),
+        (
+            "dcf fcf 2bn growth 6% wacc 9%",
+            "calculate_dcf free_cash_flow=2000000000 growth_rate_pct=6 discount_rate_pct=9",
+        ),
+        ("IRR of -1000, 300, 900", "calculate_irr cash_flows=[-1000, 300, 900]"),
+        ("10k in Apple in 2015", "backtest_investment ticker=Apple start=2015-01-01 amount=10000"),
+        ("what is 15% of 2,400?", "calculate expression=15 / 100 * 2400"),
+    ],
+)
+def test_a_plain_question_becomes_one_call(april, question, expected):
+    assert last_call(question) == expected
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Should I buy Apple?",
+        "Why is Apple down today?",
+        "Will Apple go up",
+        "Is Apple's PE high?",
+        "Is SPY a hold?",
+        "What is Bitcoin",
+        "What is an index?",
+        "how to trade gold",
+        "Apple price and Tesla news",
+        "Apple price in euros",
+        "Apple market cap in 2020",
+        "Apple price on 3/4/2024",
+        "Apple last month",
+        "Apple TV price",
+        "How much of QQQ is Apple",
+        "gainers and losers",
+        "$2000 a month mortgage at 6% for 30 years",
+        "monthly payment of 2000 on a loan at 6% for 30 years",
+        "10k at 7% compounded annually for 10 years",
+        "10k at 1% a month for 2 years",
+        "$6000 a year at 7% for 30 years",
+        "10.000 at 5% for 3 years",
+        "I made 500 profit on 2000, what's my return",
+        "£10k in Apple in 2015",
+        "IRR of 1000, 300, 900",
+        "And Microsoft?",
+        "AAPL " * 100,
+    ],
+)
+def test_anything_left_unexplained_goes_to_the_model(question):
+    assert last_call(question) is None
+
+
+@pytest.mark.parametrize(
+    ("questions", "expected"),
+    [
+        (["Apple dividends", "And Microsoft?"], "get_dividends ticker=Microsoft"),
+        (["Apple dividends", "Microsoft?"], "get_dividends ticker=Microsoft"),
+        (["Apple dividends", "msft"], "get_stock_quote ticker=MSFT"),
+        (["Quote RY.TO", "and its 52-week high?"], "get_company_key_stats ticker=RY.TO"),
+        (["Apple price", "what about five years?"], "get_stock_price_history ticker=Apple window=5Y"),
+        (["AAPL since 2020", "and over 6 months?"], "get_stock_price_history ticker=AAPL window=6M"),
+        (["AAPL 5y", "and the volatility?"], "analyze_performance tickers=['AAPL'] window=5Y"),
+        (["bitcoin", "in euros?"], "get_crypto_price symbol=BTC currency=EUR"),
+        (["5 usd to eur", "and in yen?"], "get_currency_exchange_rate from_currency=USD to_currency=JPY amount=5"),
+        (["Apple price", "is the market open"], "get_market_status"),
+        (["5 usd to eur", "and pounds?"], None),
+        (["Apple price", "in euros?"], None),
+        (["Apple price", "what is a dividend?"], None),
+        (["Apple balance sheet", "what about five years?"], None),
+        (["KO vs PEP", "and Nestle?"], None),
+        (["10k plus 200 a month at 7% for 20 years", "what about 600?"], None),
+    ],
+)
+def test_a_fragment_reuses_the_previous_call_or_steps_aside(questions, expected):
+    assert last_call(*questions[:-1])
+    assert last_call(*questions) == expected
+
+
+def test_a_direct_answer_needs_no_model_and_says_how_it_was_read():
+    answer = ask("$500 a month at 8% for 20 years", settings=SAMPLE)
+    assert (answer.status, answer.model, answer.usage.model_calls) == ("answered", None, 0)
+    assert "294,510.21" in answer.answer
+    assert answer.reading == "calculate_compound_growth(annual_rate_pct=8, years=20, monthly_contribution=500)"
+
+
+def test_a_users_own_tool_that_ranks_first_is_left_to_the_model():
+    @tool
+    def get_ford_rating() -> str:
+        """Ford rating: the credit rating of Ford."""
+        return "BBB-"
+
+    question = {"messages": [("user", "Ford rating")]}
+    assert "analysts" in build_graph(settings=SAMPLE).invoke(question)["messages"][-1].text
+    last = build_graph(tools=[get_ford_rating, ALL_TOOLS[0]], settings=SAMPLE).invoke(question)["messages"][-1]
+    assert last.response_metadata["finagent"]["status"] == "needs_model"
+    assert PLANNER.plan("Ford rating", ["get_ford_rating", "get_analyst_ratings"]) is None
