@@ -62,6 +62,6 @@ def _facts(text: str, call: int, names: Names) -> list[Number]:
         series["".join(filter(str.isalpha, fact.label)), fact.owners].append(fact)
     for values in (values for values in series.values() if len(values) >= CROWD):
         ranked = sorted(values, key=lambda fact: fact.value)
-        for fact in set(values) - {*values[:2], *values[-2:], ranked[0], ranked[-1]}:
+        for fact in set(values) - {values[0], values[-1], ranked[0], ranked[-1]}:
             fact.in_crowd = True
     return facts

@@ -9,23 +9,25 @@ from finagent.market.currencies import MINOR_UNITS
 
 # One word may stand in several measures: "earnings" can be a total, a figure per share or the base of a multiple.
 _MEASURE_WORDS = (
-    r"market (?:cap|val)\w*|capitali\w+|valu(?:ed|ation)|worth,enterprise|EV|valu(?:ed|ation)|worth,book"
-    r",P/?E|earnings|valuation,EPS|earnings|per share,yield\w*|dividends?|per share,beta,volume,revenues?|sales,gross,operating"
-    r",net (?:income|profit|margin|loss)|earnings|(?<!gross )(?<!operating )profits?,RSI,volatility,drawdown"
-    r",ROE|on equity,ROA|on assets,EBITDA,sharpe,correlation"
+    r"market (?:cap|val)\w*|capitali\w+|valu(?:ed|ation)|worth,enterprise|EV|valu(?:ed|ation)|worth,beta,volume,gross"
+    r",P/?E|earnings|valu(?:ed|ation),book|valu(?:ed|ation),EPS|earnings|per share,yield\w*|dividends?|per share,RSI"
+    r",net (?:income|profit|margin|loss)|earnings|(?<!gross )(?<!operating )profits?,revenues?|sales,operating,EBITDA"
+    r",volatility,drawdown,sharpe,correlation,ROE|equity|worth|valued|book,ROA|assets,debt|liabilities"
 )
 _MEASURES = [re.compile(rf"(?i)\b(?:{words})\b") for words in _MEASURE_WORDS.split(",")]
 _EXTREMES = [re.compile(rf"(?i)\b(?:{words})\b") for words in (r"high(?:est)?|peak\w*", r"low(?:est)?|bottom\w*")]
 _LANDMARK = re.compile(r"(?i)\b(?:high|low|peak|bottom|top|floor|support|resist|bounc|now\b|end|current|latest|today)")
 _NO_MONEY = re.compile(r"(?i)\b(?:P/?E|beta|sharpe|RSI|ratio|volume|shares|count|quantity|employees|to book)\b")
 _NO_RATE = re.compile(r"(?i)\b(?:P/?E|beta|sharpe|RSI|EPS|price|close|[SE]MA|MACD|shares|volume|current ratio)\b")
-_RATE = re.compile(r"(?i)(?<!free )rate|yield|margin|return|change|growth|weight|(?<!sharpe )ratio|share\b|= *$")
+_RATE = re.compile(
+    r"(?i)(?<!free )rate|yield|margin|return|change|growth|weight|(?<!sharpe )(?<!current )ratio|share\b|= *$"
+)
 _CHANGE = re.compile(r"(?i)change|return|growth|gain|income|profit|p&?n?l\b")
 _HEDGE = re.compile(
     r"(?i)(?:\b(?:(over|above|more than|at least|exceed\w*)|(under|below|less than)|about|around|roughly|approx\S*"
     r"|near(?:ly)?|almost|close to|some)|[~≈]) *$"
 )
-_BASE = re.compile(r"(?i)\b(?:from|previous|prior|bought|paid)\b(?!.*\bto\b)")
+_BASE = re.compile(r"(?i)\b(?:from|previous|prior|bought|paid|start\w*|beg[ai]n\w*)\b(?!.*\bto\b)")
 _BARE = re.compile(r"(?i)(?:[:(|=]|\b(?:is|was|(?:return|income|EPS|change|margin|flow) of|returned|made|earned)) *$")
 _PERCENT, _TIMES = frozenset("%"), frozenset("x")
 
@@ -56,7 +58,8 @@ def same_subject(claim: Number, fact: Number) -> bool:
 def same_direction(claim: Number, fact: Number) -> bool:
     if fact.direction < 0 and not claim.direction:
         # There are endless ways to say that something fell, so only a bare value is held to have lost its sign.
-        return claim.may_fall or not (fact.sign or fact.units == _PERCENT) or not _BARE.search(claim.before)
+        is_signed = (fact.sign or fact.units == _PERCENT) and not re.search(r"drawdown|expend", fact.label)
+        return claim.may_fall or not is_signed or not _BARE.search(claim.before)
     if claim.direction < 0 and not fact.direction:
         return fact.may_fall or not (claim.sign or _CHANGE.search(fact.label))
     return claim.direction * fact.direction >= 0
@@ -130,7 +133,7 @@ def _rates(claim: Number, fact: Number) -> Iterator[float]:
             yield from (1, 100) if fact.value < 10 else (1,)
     elif not claim.units & CURRENCIES:
         yield 1
-    elif not _NO_MONEY.search(fact.label) and not (fact.whole and re.match(r" +[a-z]+[^s\W]s\b", fact.after)):
+    elif not _NO_MONEY.search(fact.label) and not (fact.step == 1 and re.match(r" +[a-z]+[^su\W]s\b", fact.after)):
         yield from _conversions(claim.units, fact.implied_units)
 
 

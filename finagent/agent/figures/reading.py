@@ -29,7 +29,7 @@ _UP = (
 _DOWN = (
     r"down(?:side|tick)?|(?:f[ae]ll|drop|declin|decreas|los[stei]|sl[iu][dpm]|shed|dip|plung|tumbl|retreat|depreciat)\w*"
     r"|(?:weaken|soften|reduc|crash|plummet)\w*|g[ai]ven? (?:up|back)|weaker|less|in the red|cut|beneath"
-    r"|s(?:hr)?[au]nk|eas(?:ed|ing)|contract(?:ed|ion)|lower|drawdown|negative|minus|off|[▼↓🔻📉]"
+    r"|s(?:hr)?[aiu]nk\w*|eas(?:ed|ing)|contract(?:ed|ion)|lower|drawdown|negative|minus|off|[▼↓🔻📉]"
 )
 _LEADS = re.compile(
     rf"(?i)(?<![\w/])(?!(?:\w+er|more|less|beneath)\b(?! by))(?:({_UP})|{_DOWN})"
@@ -124,21 +124,24 @@ def _attribute(line: str, start: int, found: Sequence[Number], named: Sequence[N
     asides = {name for name in named if _ASIDE.search(line[max(name[0] - 20, 0) : name[0]])}
     continues = not named or named[0] in asides or re.search(r"(?i)\b(?:its?|they|their) ", line[start : named[0][0]])
     subject = inherited if continues else named[0][2]
-    owners, waiting, after_figure = inherited, list(named), True
+    owners, waiting, after_figure, linked = inherited, list(named), True, None
     for number in found:
         possessor = None
         while waiting and waiting[0][0] < number.start:
             name = waiting.pop(0)
             possessor = name[2] if re.fullmatch(r"'s? +| +at +", line[name[1] : number.start]) else None
             owners = name[2] if after_figure and name not in asides else owners | name[2]
-            after_figure = False
+            owners = subject if re.match(r", \w+ing ", line[name[1] : number.start]) else owners
+            after_figure = name == linked
         if re.search(r"(?i)\b(?:its?|the (?:stock|company|fund|former))\b", number.before):
             owners |= subject
         if _PAIRED.fullmatch(number.before) or _PAIRED.fullmatch(number.after):
             owners |= subject | _all(name for name in named if name[0] < number.start)
         number.owners, after_figure = possessor or owners, after_figure or number.is_figure
         if waiting and (link := _LINK.fullmatch(line, number.end, waiting[0][0])):
-            number.owners = waiting[0][2] if link[1] else waiting[0][2] | owners
+            number.owners, linked = waiting[0][2] if link[1] else waiting[0][2] | owners, waiting[0]
+        elif waiting and waiting[0] == named[0] and re.match(r"(?:At|With|Trading|Priced|Up|Down) ", line[start:]):
+            number.owners = subject
     if "respectively" in line and len(named) > 1:
         figures = [number for number in found if number.is_figure]
         for index, number in enumerate(figures):

@@ -16,6 +16,7 @@ _NAME_KEY = r"(?:\w+ )?(?:name|symbol|ticker|company|issuer|fund|listing|holding
 _LISTED = re.compile(r"^([^|:\n]{1,80}?) \(([\w.^=&-]+)(:\w+)?\)", re.MULTILINE)
 _KEYED = re.compile(rf"\b(?i:{_NAME_KEY}): ([A-Z][^|;\n]{{0,60}})")
 _COLUMN = re.compile(rf"^\|? ?{_NAME_KEY} \|.*\n((?:.*\|.*\n?)+)", re.IGNORECASE | re.MULTILINE)
+_LOWER_CASE = re.compile(r"\b(?:gold|silver|copper|crude|bitcoin|ethereum)\b")
 _PHRASE = re.compile(r"(?<![\w&])(?=((?:[a-z]{0,2}[A-Z]|\d+[A-Z.])[\w&.-]{0,30}(?: [\w&][\w&.-]{0,30}){0,5}))")
 
 
@@ -59,12 +60,14 @@ class Names:
             groups += ([name] for name in re.findall(r"(?m)^\|? ?([A-Z][^|(\n]*?) \|", "".join(_COLUMN.findall(text))))
             for group in groups:
                 keys = frozenset(group).union(*(_listed(name.strip(), sure=True) for name in group))
-                short = (name.split()[0].rstrip(",") for name in group if " " in name.strip())
-                for name in (*group, *(word for word in short if len(word) > 3 and not symbols.is_ordinary(word))):
+                firsts = (name.split()[0].rstrip(",") for name in group if " " in name.strip())
+                short = (w for w in firsts if _listed(w, True) & keys or (len(w) > 3 and not symbols.is_ordinary(w)))
+                for name in (*group, *short):
                     self.known[name.rstrip(". ")] = self.known.get(name.rstrip(". "), _listed(name)) | keys
 
     def find(self, line: str) -> Iterator[tuple[int, int, Keys]]:
         end = 0
+        line = _LOWER_CASE.sub(lambda word: word[0].title() if word[0].title() in self.known else word[0], line)
         for match in _PHRASE.finditer(line.replace("Google Finance", "google finance")):
             words = match[1].split(" ") if match.start() >= end else []
             phrases = (" ".join(words[:size]).rstrip(".-") for size in range(len(words), 0, -1))
