@@ -32,6 +32,7 @@ __all__ = ["Market", "in_parallel"]
 
 # A gap this wide between a cached history and a newer quote may be a split. The smallest common one is 5 for 4.
 SPLIT_GAP = 1.2
+COINS: tuple[Kind, ...] = ("crypto",)
 
 
 class Market:
@@ -129,7 +130,7 @@ class Market:
 
     def coin(self, symbol: str, currency: str) -> Quote:
         code = rates.currency_code(currency)
-        return rates.coin(self.resolve(symbol, kinds=("crypto",)), code, self.quote)
+        return rates.coin(self.resolve(symbol, COINS), code, self.quote)
 
     def health(self) -> list[tuple[str, bool, str]]:
         """Each provider's title, whether it works, and its state or the remedy. A passed check ends a pause."""

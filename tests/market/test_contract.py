@@ -36,7 +36,7 @@ def test_a_quote_adds_up_and_agrees_with_its_history(market, name, text, symbol,
     assert (quote.listing.symbol, quote.listing.kind, quote.currency, quote.source) == (symbol, kind, currency, name)
     assert quote.previous_close + quote.change == pytest.approx(quote.price)
     assert quote.change_pct == pytest.approx(quote.change / quote.previous_close * 100, abs=1e-3)
-    assert not (quote.cached or quote.stale)
+    assert (quote.cached, quote.stale) == (False, False)
     for window in ("1D", "1M"):
         history = market.history(text, Span(window))
         assert (history.points[-1].price, history.currency) == (quote.price, currency)

@@ -207,6 +207,13 @@ def test_no_history_is_told_from_an_unknown_symbol(serve):
         source.history(from_google("QQZY:NYSE"), Span("1Y"))
 
 
-def test_history_follows_a_moved_listing(serve):
-    history = provider_at(serve(fake_serpapi)).history(from_google("MSFT:NYSE"), Span("1M"))
+@pytest.mark.parametrize(("suggests", "searches"), [(True, 2), (False, 4)])
+def test_history_follows_a_moved_listing(serve, suggests, searches):
+    def handler(request):
+        reply = fake_serpapi(request)
+        return EMPTY if "suggestions" in reply and "window" in request.query and not suggests else reply
+
+    server = serve(handler)
+    history = provider_at(server).history(from_google("MSFT:NYSE"), Span("1M"))
     assert (history.listing.symbol, history.points[-1].price) == ("MSFT:NASDAQ", 495)
+    assert len(server.requests) == searches

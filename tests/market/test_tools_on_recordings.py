@@ -4,7 +4,7 @@ import pytest
 
 import finagent
 from finagent.market.parallel import in_parallel
-from tests.support.serpapi import KEY, replaying
+from tests.support.serpapi import KEY, replaying, suggestions
 
 
 @pytest.fixture
@@ -47,6 +47,15 @@ def test_four_tools_on_one_company_make_one_request(server):
     assert "Sep 2025" in financials.content
     assert "319.95" in call("get_stock_price", ticker="GOOGL").content
     assert len(server.requests) == 1
+
+
+def test_walmarts_recorded_history_is_found_from_its_present_exchange(server, serve, recordings, monkeypatch):
+    replay = replaying(recordings)
+    moved = serve(lambda request: suggestions("WMT:NYSE") if request.query["q"] == "WMT:NASDAQ" else replay(request))
+    monkeypatch.setenv("FINAGENT_MARKET__SERPAPI_URL", moved.url)
+    said = call("get_stock_price_history", ticker="Walmart", window="MAX").content
+    assert "161.42" in said
+    assert "lists WMT on NYSE, not NASDAQ" in said
 
 
 def test_the_indian_market_is_not_all_of_asia(server):

@@ -30,6 +30,7 @@ from finagent.market.spans import Span, Window, today
 T = TypeVar("T")
 
 DAY = 24 * client.HOUR
+MOVED_LIFETIME = 30 * DAY
 MOVER_TITLES: dict[MoverCategory, str] = {
     "gainers": "Top gainers",
     "losers": "Top losers",
@@ -145,7 +146,7 @@ class SerpApi(Provider):
         if moved := listings.successor(listing, offered, self.settings.market.home):
             page = _page_of(self._finance(moved, kind), moved, asked)
         if page:
-            self.fetcher.remember(f"moved/{asked.symbol}", page.listing.symbol, 30 * DAY)
+            self.fetcher.remember(f"moved/{asked.symbol}", page.listing.symbol, MOVED_LIFETIME)
             return page
         if listing != asked:
             self.fetcher.remember(f"moved/{asked.symbol}", None, 0)
@@ -176,9 +177,14 @@ class SerpApi(Provider):
 
     def _windowed(self, asked: Listing, window: Window) -> Page | None:
         listing = self._current(asked)
-        if page := _page_of(self._finance(listing, "history", window), listing, asked):
+        reply = self._finance(listing, "history", window)
+        if page := _page_of(reply, listing, asked):
             return page
-        # Only the plain page tells an unknown or moved symbol from one without history.
+        offered = listings.successor(listing, listings.suggested(reply.data), self.settings.market.home)
+        if offered and (page := _page_of(self._finance(offered, "history", window), offered, asked)):
+            self.fetcher.remember(f"moved/{asked.symbol}", page.listing.symbol, MOVED_LIFETIME)
+            return page
+        # Without suggestions, only the plain page tells an unknown or moved symbol from one without history.
         self._page(asked, "reference")
         moved = self._current(asked)
         return None if moved == listing else _page_of(self._finance(moved, "history", window), moved, asked)
