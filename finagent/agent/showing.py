@@ -1,9 +1,11 @@
 """What is shown of an answer: its cards, its sources and its footer."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from finagent.agent.answer import Answer, Call
 from finagent.language.text import one_line
+from finagent.render.document import Document
 from finagent.render.view import View
 from finagent.tools.amounts import counted
 from finagent.tools.cards import Card
@@ -49,3 +51,11 @@ def _cost(answer: Answer) -> str:
         parts += [counted(usage.model_calls, "model call"), f"{usage.input_tokens:,} + {usage.output_tokens:,} tokens"]
     parts += [counted(usage.data_requests, "data request"), f"{usage.seconds:.1f} s"]
     return ", ".join(parts + ([f"cost {usage.cost:.4f}"] if usage.cost is not None else []))
+
+
+def transcript(thread: str, turns: Sequence[tuple[str, Answer]]) -> Document:
+    sections = []
+    for question, answer in turns:
+        view = view_of(answer)
+        sections.append((question, replace(view, notices=[*view.notices, *filter(None, [answer.error])])))
+    return Document(f"Conversation {thread}", "Exported from finagent.", sections)

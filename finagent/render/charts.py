@@ -43,3 +43,8 @@ def svg(values: Sequence[float], width: int = 480, height: int = 100) -> str:
         f'<svg viewBox="0 0 {width} {height}" width="{width}" style="max-width:100%" role="img" aria-label="Chart">'
         f'<polyline points="{points}" fill="none" stroke="#2a7ab0" stroke-width="1.5"/></svg>'
     )
+
+
+def sparkline(values: Sequence[float], width: int = 60) -> str:
+    low, span = min(values), max(values) - min(values) or 1
+    return "".join(_EIGHTHS[1 + round((value - low) / span * 7)] for value in thinned(values, width))

@@ -1,0 +1,155 @@
+"""Where a run stands. It checks each deliverable, makes the transitions, and saves itself after every change."""
+
+import hashlib
+import re
+import threading
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from finagent.agent.answer import Call
+from finagent.agent.figures import check
+from finagent.agent.playbooks.playbook import Deliverable, Playbook, State, Task
+from finagent.errors import InputError, SettingsError
+from finagent.language.text import printable
+from finagent.settings import Settings
+
+FORMAT = 1
+_NUMBER = re.compile(r"[-+]?[$£€¥₹]?[-+]?\d[\d,]*(?:\.\d+)?(?: ?(?:%|[A-Za-z]{1,8})){0,2}")
+
+
+class Refused(InputError):
+    """A deliverable or a step that the playbook does not allow. The message is for the model."""
+
+
+class Fetched(Call):
+    """A call, stored with its text and cards."""
+
+    text: str = ""
+    cards: list[dict[str, Any]] = []  # noqa: RUF012
+
+
+class Entry(BaseModel):
+    """What became of one deliverable."""
+
+    call: Fetched | None = None
+    text: str = ""
+    unverified: list[int] = []
+    missing: str | None = None
+
+
+class Saved(BaseModel):
+    format: int = FORMAT
+    started: datetime
+    entries: dict[str, Entry] = {}
+    done: list[str] = []
+    lookups: dict[str, list[Fetched]] = {}
+    """The model's own calls, by task."""
+    model: str | None = None
+
+
+class Progress:
+    def __init__(self, playbook: Playbook, subject: str, settings: Settings, *, restart: bool = False) -> None:
+        self.playbook, self.subject = playbook, subject
+        # Sample data must never finish a run that began on real data.
+        key = f"{playbook.model_dump_json()} {subject} {settings.providers == ('sample',)}"
+        self._path = settings.home / "research" / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.json"
+        stored = None if restart else _load(self._path)
+        self.resumed = stored is not None
+        self.saved = stored or Saved(started=datetime.now().astimezone())
+        self._warned: set[str] = set()
+        self._lock = threading.RLock()
+
+    @property
+    def state(self) -> State | None:
+        """The first state with a task left, or None at the end."""
+        done = self.saved.done
+        return next((each for each in self.playbook.states if any(t.name not in done for t in each.tasks)), None)
+
+    @property
+    def pending_tasks(self) -> list[Task]:
+        return [task for task in (self.state.tasks if self.state else ()) if task.name not in self.saved.done]
+
+    def pending(self, task: Task) -> list[Deliverable]:
+        return [each for each in task.deliverables if each.name not in self.saved.entries]
+
+    def evidence(self, task: Task) -> list[Call]:
+        """The results that the task's figures must come from."""
+        entries = (self.saved.entries.get(name) for name in (*task.uses, *(each.name for each in task.deliverables)))
+        calls = [entry.call for entry in entries if entry and entry.call]
+        return [*calls, *self.saved.lookups.get(task.name, ())]
+
+    def record(self, name: str, entry: Entry) -> None:
+        with self._lock:
+            self.saved.entries[name] = entry
+            self._save()
+
+    def looked_up(self, task: Task, call: Call) -> None:
+        with self._lock:
+            self.saved.lookups.setdefault(task.name, []).append(Fetched(**dict(call)))
+            self._save()
+
+    def deliver(self, task: Task, name: str, value: str) -> None:
+        """Take a value from the model. A text with untraced figures is refused once, and then kept with them marked."""
+        wanted = next((each for each in self.pending(task) if each.name == name and each.type != "data"), None)
+        if wanted is None:
+            raise Refused(f"{name[:40]} is not a pending deliverable. Call get_pending_deliverables.")
+        text = _of_type(wanted, printable(value).strip())
+        figures = check(text, [call.text for call in self.evidence(task)], f"{self.subject} {wanted.description}")
+        wrong = [figure for figure in figures if figure.status == "unverified"]
+        if wanted.type == "number" and (wrong or not figures):
+            raise Refused(f"{text} is not in the data. Copy the figure exactly, with its unit.")
+        if wrong and name not in self._warned:
+            self._warned.add(name)
+            listed = ", ".join(figure.text for figure in wrong)
+            raise Refused(f"These figures are not in the data: {listed}. Copy each exactly, or leave it out.")
+        self.record(name, Entry(text=text, unverified=[figure.end for figure in wrong]))
+
+    def complete(self, task: Task) -> None:
+        with self._lock:
+            if pending := self.pending(task):
+                raise Refused(f"{task.name} still needs {', '.join(each.name for each in pending)}. Set them first.")
+            if task.name not in self.saved.done:
+                self.saved.done.append(task.name)
+                self._save()
+
+    def forget(self) -> None:
+        with suppress(OSError):
+            self._path.unlink()
+
+    def _save(self) -> None:
+        partial = self._path.with_suffix(".partial")
+        try:
+            partial.parent.mkdir(parents=True, exist_ok=True)
+            partial.write_text(self.saved.model_dump_json(), encoding="utf-8")
+            partial.replace(self._path)
+        except OSError as error:
+            raise SettingsError(
+                f"{partial.parent} cannot be written ({error.strerror}). Set FINAGENT_HOME to a folder that can."
+            ) from None
+
+
+def _of_type(wanted: Deliverable, text: str) -> str:
+    if wanted.type == "choice":
+        for choice in wanted.choices:
+            if choice.lower() == text.lower().strip(" .*\"'"):
+                return choice
+        raise Refused(f"{wanted.name} must be exactly one of: {', '.join(wanted.choices)}.")
+    if wanted.type == "number" and not _NUMBER.fullmatch(text := text.rstrip(".")):
+        raise Refused(f"{wanted.name} must be one number with its unit, and nothing else.")
+    if not 0 < len(text.split()) <= wanted.max_words:
+        raise Refused(f"{wanted.name} must have 1 to {wanted.max_words} words. Write it again.")
+    return text
+
+
+def _load(path: Path) -> Saved | None:
+    try:
+        saved = Saved.model_validate_json(path.read_bytes())
+    except (OSError, ValidationError):
+        return None
+    if saved.format > FORMAT:
+        raise SettingsError("This run was begun by a newer finagent. Upgrade finagent, or add --restart.")
+    return saved

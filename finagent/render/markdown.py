@@ -1,0 +1,46 @@
+"""Cards and answers as Markdown. Text from outside is escaped, so that a headline stays text."""
+
+import re
+from collections.abc import Sequence
+from urllib.parse import quote
+
+from finagent.render.charts import sparkline
+from finagent.render.view import View
+from finagent.tools.cards import Card
+
+
+def answer(view: View) -> str:
+    parts = [card(each) for each in view.cards]
+    if view.text and not (view.verbatim and view.cards):
+        # A model's own Markdown stays, but for tags and images, which a viewer would run or fetch.
+        parts.append(
+            literal(view.marked) if view.verbatim else re.sub(r"\\(?=[<!])|<|!(?=\[)", r"\\\g<0>", view.marked)
+        )
+    parts += [f"**{literal(warning)}**" for warning in view.warnings]
+    sources = [] if view.verbatim else [f"Source: {source}" for source in view.sources]
+    return "\n\n".join([*parts, *map(literal, [*sources, *view.footer])])
+
+
+def card(shown: Card) -> str:
+    parts = [f"**{literal(shown.title)}**" + (f": {literal(shown.headline)}" if shown.headline else "")]
+    if len(shown.series) > 1:
+        parts.append(f"`{sparkline(shown.series)}`")
+    if shown.facts:
+        parts.append("\n".join(f"- {literal(label)}: {literal(text)}" for label, text in shown.facts.items()))
+    if table := shown.table:
+        rows = [[literal(cell) for cell in row] for row in (table.columns, *table.rows)]
+        for row, link in zip(rows[1:], table.links, strict=False):
+            if re.match(r"https?://", link):
+                row[0] = f"[{row[0]}]({quote(link, safe=':/?=&%#+,;@~')})"
+        parts.append("\n".join(map(_row, [rows[0], ["---"] * len(rows[0]), *rows[1:]])))
+    return "\n\n".join(
+        [*parts, *map(literal, shown.notes), *([f"Source: {literal(shown.source)}"] if shown.source else [])]
+    )
+
+
+def literal(text: str) -> str:
+    return re.sub(r"[\\`*\[\]<>|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^#", r"\\\g<0>", text, flags=re.MULTILINE)
+
+
+def _row(cells: Sequence[str]) -> str:
+    return f"| {' | '.join(cells)} |"
