@@ -3,8 +3,8 @@
 import json
 import sys
 from collections.abc import Sequence
-from difflib import get_close_matches
-from typing import TYPE_CHECKING, Annotated, Any
+from contextlib import redirect_stdout
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -22,13 +22,23 @@ app = typer.Typer(help="List the tools, rank them for a question, or call one.",
 
 @app.command("list")
 @command
-def list_(options: Options, as_json: AsJson = False) -> None:
+def list_(
+    options: Options,
+    as_json: AsJson = False,
+    format_: Annotated[
+        Literal["openai", "anthropic"] | None,
+        typer.Option("--format", help="Print the schemas as that API takes them."),
+    ] = None,
+) -> None:
     """List the tools."""
-    from langchain_core.utils.function_calling import convert_to_openai_function
-
     tools = catalogue(options)
-    if as_json:
-        output.write_json([convert_to_openai_function(tool) | {"group": _group(tool)} for tool in tools])
+
+    from finagent.tools.registry import Registry, schema_of
+
+    if format_:
+        output.write_json(Registry(tools).schemas(format_))
+    elif as_json:
+        output.write_json([schema_of(tool) | {"group": _group(tool)} for tool in tools])
     else:
         show_tools(tools)
 
@@ -64,23 +74,29 @@ def call(
     as_json: AsJson = False,
 ) -> None:
     """Call one tool."""
+    from langchain_core.messages import ToolMessage
+
     from finagent.agent.answer import Call
     from finagent.agent.showing import cards_of
     from finagent.market.service import Market
     from finagent.render import terminal
+    from finagent.tools import consent
     from finagent.tools.context import using
+    from finagent.tools.registry import Registry
+    from finagent.tools.sources.running import run_tool
 
-    tools = {tool.name: tool for tool in catalogue(options)}
-    if name not in tools:
-        near = get_close_matches(name, tools, n=3)
-        advice = f"Did you mean {' or '.join(near)}?" if near else "See `finagent tools list`."
-        raise InputError(f"There is no tool named {name[:60]}. {advice}")
-    values = _arguments(arguments, tools[name])
-    with using(Market(options.settings)):
-        reply = tools[name].invoke({"type": "tool_call", "id": "1", "name": name, "args": values})
-    refused = reply.status == "error"
-    text = reply.text.removeprefix("Error: ")
-    result = Call.of(name, values, text, reply.artifact, failed=refused)
+    settings = options.settings
+    tool = Registry(catalogue(options)).get(name)
+    values = _arguments(arguments, tool)
+    with using(Market(settings)), consent.asking(output.asker()), redirect_stdout(sys.stderr):
+        reply: ToolMessage = run_tool(tool, {"name": name, "args": values, "id": None}, settings, cut=False)
+    if not isinstance(reply, ToolMessage):
+        raise InputError(f"{name} steers a graph, so it can only be called within one.")
+    failed = reply.status == "error"
+    text = reply.text.removeprefix("Error: ") if failed else reply.text
+    result = Call.of(name, values, text, reply.artifact, failed=failed)
+    # Only a tool that ran has an artifact.
+    refused = failed and reply.artifact is None
     if as_json:
         output.write_json(result.model_dump(mode="json"))
     elif not result.ok:
@@ -93,11 +109,11 @@ def call(
 
 
 def catalogue(options: Options) -> list["BaseTool"]:
-    # Wrong settings stop every command, also one that would not use them.
-    _ = options.settings
-    from finagent.tools import ALL_TOOLS
+    # Wrong settings are refused before the wait for LangChain.
+    settings = options.settings
+    from finagent.tools.registry import load_tools
 
-    return ALL_TOOLS
+    return load_tools(settings)
 
 
 def show_tools(tools: Sequence["BaseTool"]) -> None:

@@ -76,7 +76,7 @@ class AgentSettings(Section):
     time_limit: float = Field(180, gt=0)
     model_timeout: float = Field(180, gt=0)
     num_ctx: int = Field(8192, ge=1024)
-    calling: Literal["auto", "native", "constrained"] = "auto"
+    calling: Literal["auto", "native", "constrained", "guided"] = "auto"
     # For a million tokens, in whatever currency the user pays in.
     input_price: float | None = Field(None, ge=0)
     output_price: float | None = Field(None, ge=0)
@@ -146,6 +146,7 @@ class Settings(BaseSettings):
     agents: tuple[AgentTool, ...] = Field((), description="Agents that the main agent can call as tools.")
 
     _variables: dict[str, SecretStr] = PrivateAttr({})
+    _origins: dict[str, str] = PrivateAttr({})
 
     def __hash__(self) -> int:
         # Tables of settings cannot be hashed. Equal settings have equal folders, which is all that a hash needs.
@@ -158,6 +159,7 @@ class Settings(BaseSettings):
         except ValidationError as error:
             raise SettingsError(_explain(error.errors()[0], layers)) from None
         trust.check(self, layers)
+        self._origins = {name: layer.origin for layer in reversed(layers) for name in layer.values}
         wanted = [name for group in (self.api_tools, self.mcp_servers) for each in group for name in each.variables]
         self._variables = {name: SecretStr(value) for name, value in sources.read_variables(wanted).items()}
 
@@ -188,6 +190,13 @@ class Settings(BaseSettings):
             if count > 1:
                 raise ValueError(f"two are named {name}; rename one")
         return value
+
+    @property
+    def origins(self) -> dict[str, str]:
+        """Where each setting came from, by dotted name."""
+        # One entry of a table can be set alone, as in FINAGENT_DATABASES__LEDGER.
+        tables = {name.partition(".")[0]: origin for name, origin in self._origins.items()}
+        return {name: self._origins.get(name) or tables.get(name, "default") for name in _names(type(self))}
 
     @property
     def cache_folder(self) -> Path:

@@ -194,7 +194,7 @@ def _config(path: Path, names: Collection[str]) -> dict[str, Any]:
     if isinstance(databases := values.get("databases"), dict):
         values["databases"] = {name: placed(file) for name, file in databases.items()}
     if isinstance(modules := values.get("tools.modules"), list):
-        values["tools.modules"] = [placed(name) if str(name).endswith(".py") else name for name in modules]
+        values["tools.modules"] = [placed(name) if re.search(r"\.py(:\w+)?$", str(name)) else name for name in modules]
     for server in servers if isinstance(servers := values.get("mcp_servers"), list) else ():
         if isinstance(server, dict) and "command" in server:
             server["cwd"] = placed(server.get("cwd", "."))

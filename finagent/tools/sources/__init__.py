@@ -1,0 +1,1 @@
+"""Where the user's own tools come from, and how any tool is run and served. Each module loads only when needed."""

@@ -1,0 +1,223 @@
+"""The one way to run a tool, sync or async: within a time limit, to a `ToolMessage` that is a success or a failure."""
+
+import asyncio
+import concurrent.futures
+import re
+import time
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import copy_context
+from typing import Any, TypeVar
+
+from langchain_core.messages import ToolCall, ToolMessage
+from langchain_core.tools import BaseTool, StructuredTool, Tool
+from pydantic import ValidationError
+
+from finagent.settings import Settings
+from finagent.tools import consent
+from finagent.tools.defining import explain_invalid
+from finagent.tools.sources.background import Loop, in_thread
+from finagent.tools.sources.results import excerpt, failure, masked, parsed
+
+T = TypeVar("T")
+
+TICK = 0.1
+
+_loop = Loop()
+_open_questions: list[str] = []
+
+
+def run_tool(
+    tool: BaseTool,
+    call: ToolCall,
+    settings: Settings,
+    invoke: Callable[[BaseTool], T] | None = None,
+    *,
+    cut: bool = True,
+) -> ToolMessage | T:
+    """Run `call`. Only LangGraph's interrupts and Ctrl-C are raised. A tool's `metadata["timeout"]` is its own limit.
+
+    `invoke` is for a graph, whose handler injects arguments: it is given the tool to use. A thread cannot be stopped,
+    so a sync tool that is out of time is left behind; an async one is cancelled.
+    """
+    if refusal := _unknown_argument(tool, call):
+        return refusal
+    clock = _Clock(tool, settings)
+    ready = _with_invoke(tool, clock)
+    with clock.stopping_for_questions():
+        future = in_thread(invoke or (lambda it: it.invoke(_whole(call))), ready)
+    try:
+        for _ in clock.ticks():
+            if concurrent.futures.wait([future], TICK).done:
+                return _outcome(future.result, tool, call, settings, cut)
+    finally:
+        clock.end()
+    return _message(call, clock.excuse)
+
+
+async def arun_tool(
+    tool: BaseTool, call: ToolCall, settings: Settings, invoke: Callable[[BaseTool], Awaitable[T]] | None = None
+) -> ToolMessage | T:
+    """`run_tool` for an async run. An async tool runs in the caller's event loop, and a sync one in its own thread."""
+    if refusal := _unknown_argument(tool, call):
+        return refusal
+    clock = _Clock(tool, settings)
+    ready = _with_ainvoke(tool)
+    with clock.stopping_for_questions():
+        task = asyncio.ensure_future(_contained(invoke(ready) if invoke else ready.ainvoke(_whole(call))))
+    try:
+        for _ in clock.ticks():
+            if (await asyncio.wait([task], timeout=TICK))[0]:
+                return _outcome(task.result, tool, call, settings, True)
+    finally:
+        clock.end()
+        task.cancel()
+    return _message(call, clock.excuse)
+
+
+class _Clock:
+    """One call's time, without the time that the user takes over a question."""
+
+    def __init__(self, tool: BaseTool, settings: Settings) -> None:
+        own = (tool.metadata or {}).get("timeout")
+        self._limit = own if isinstance(own, int | float) and own > 0 else settings.tools.timeout
+        self._ended = False
+        self.coroutines: list[concurrent.futures.Future[Any]] = []
+        self.excuse = (
+            f"{tool.name} did not finish in {self._limit:g} s, and may still take effect. "
+            "Try again, or raise tools.timeout."
+        )
+
+    def ticks(self) -> Iterator[None]:
+        spent = 0.0
+        while spent < self._limit:
+            before = time.monotonic()
+            yield
+            spent += 0 if _open_questions else time.monotonic() - before
+
+    def end(self) -> None:
+        self._ended = True
+        for coroutine in self.coroutines:
+            if coroutine.cancel():
+                in_thread(_loop.leave_if_stuck)
+
+    @contextmanager
+    def stopping_for_questions(self) -> Iterator[None]:
+        outside = copy_context()
+
+        def ask(question: str) -> Any:
+            # A call that was given up on must neither take the terminal nor act on a late yes.
+            _open_questions.append(question)
+            try:
+                answer = None if self._ended else outside.copy().run(consent.confirm, question)
+                return None if self._ended else answer
+            finally:
+                _open_questions.remove(question)
+
+        with consent.asking(ask):
+            yield
+
+
+def _is_async(tool: BaseTool) -> bool:
+    if isinstance(tool, StructuredTool | Tool):
+        return tool.coroutine is not None
+    return type(tool)._arun is not BaseTool._arun
+
+
+def _with_invoke(tool: BaseTool, clock: _Clock) -> BaseTool:
+    """The tool, callable from a sync run even if it is only a coroutine, and even inside a notebook's event loop."""
+
+    def invoke(*args: Any, **kwargs: Any) -> Any:
+        if getattr(tool, "func", True):
+            # A class must define `_run`, so one that is only async says so by raising.
+            with suppress(NotImplementedError):
+                return tool.invoke(*args, **kwargs)
+        clock.coroutines.append(future := _loop.submit(_contained(tool.ainvoke(*args, **kwargs))))
+        return future.result()
+
+    return tool.model_copy(update={"invoke": invoke}) if _is_async(tool) else tool
+
+
+def _with_ainvoke(tool: BaseTool) -> BaseTool:
+    """LangChain would put a sync tool in the loop's small pool, where a hanging one blocks others and the exit."""
+
+    async def ainvoke(*args: Any, **kwargs: Any) -> Any:
+        return await asyncio.wrap_future(in_thread(tool.invoke, *args, **kwargs))
+
+    return tool if _is_async(tool) else tool.model_copy(update={"ainvoke": ainvoke})
+
+
+async def _contained(work: Awaitable[T]) -> T:
+    try:
+        return await work
+    except SystemExit as error:
+        # It would stop the whole event loop.
+        raise RuntimeError(f"it tried to exit with {error.code}") from None
+
+
+def _whole(call: ToolCall) -> ToolCall:
+    # Only a call with a type and an id is answered with a message.
+    return {**call, "type": "tool_call", "id": call.get("id") or "call"}
+
+
+def _outcome(result: Callable[[], T], tool: BaseTool, call: ToolCall, settings: Settings, cut: bool) -> ToolMessage | T:
+    try:
+        reply = result()
+    except (Exception, SystemExit, asyncio.CancelledError) as error:
+        from langgraph.errors import GraphBubbleUp
+
+        if isinstance(error, GraphBubbleUp):
+            raise
+        if isinstance(error, ValidationError) and error.title == getattr(tool.args_schema, "__name__", None):
+            return _refusal(call, explain_invalid(tool, error))
+        said = f"it tried to exit with {error.code}" if isinstance(error, SystemExit) else str(error)
+        return _message(call, f"{tool.name} failed: {excerpt(said, settings) or type(error).__name__}")
+    return _tidy(reply, settings, cut) if isinstance(reply, ToolMessage) else reply
+
+
+def _message(call: ToolCall, error: str) -> ToolMessage:
+    text, artifact = failure(error)
+    return ToolMessage(text, artifact=artifact, tool_call_id=_whole(call)["id"], name=call["name"], status="error")
+
+
+def _refusal(call: ToolCall, error: str) -> ToolMessage:
+    # Wrong arguments come without an artifact, as they do from a graph.
+    return _message(call, error).model_copy(update={"artifact": None})
+
+
+def _unknown_argument(tool: BaseTool, call: ToolCall) -> ToolMessage | None:
+    """LangChain would drop it silently, and the tool would answer another question."""
+    schema = tool.args_schema
+    if isinstance(schema, dict):
+        takes_any = schema.get("additionalProperties") or schema.get("patternProperties") or "properties" not in schema
+    else:
+        takes_any = getattr(schema, "model_config", {}).get("extra") == "allow"
+    if takes_any or isinstance(tool, Tool) or "kwargs" in (known := tool.args):
+        return None
+    for name in call["args"]:
+        if name not in known:
+            return _refusal(call, f"{name[:40]} is not an argument. {tool.name} takes {', '.join(known) or 'none'}.")
+    return None
+
+
+def _tidy(reply: ToolMessage, settings: Settings, cut: bool) -> ToolMessage:
+    redact = settings.redactor()
+    reply.content, reply.artifact = masked(reply.content, redact), masked(reply.artifact, redact)
+    if isinstance(reply.artifact, dict) and reply.artifact.get("ok") is False:
+        reply.status = "error"
+    if cut and len(text := str(reply.text)) > settings.tools.max_result_chars:
+        reply.content = _shortened(text, settings.tools.max_result_chars)
+        if reply.artifact is None:
+            reply.artifact = text
+            with suppress(ValueError):
+                reply.artifact = parsed(text)
+    return reply
+
+
+def _shortened(text: str, limit: int) -> str:
+    note = f"\n[Cut: this is only the start of {len(text):,} characters. Do not total or count it; ask for less.]"
+    kept = text[: limit - len(note)]
+    if (line_end := kept.rfind("\n")) > len(kept) / 2:
+        return kept[:line_end] + note
+    # The start of a number, or a number without its unit, would read as another figure.
+    return kept[:-80] + re.sub(r"[\d.,\s]*[\w.,+-]*$", "", kept[-80:]) + note
