@@ -15,7 +15,7 @@ from finagent.errors import InputError, ModelError
 from finagent.evals.selection_files import Case, LabelledSet, load_set
 from finagent.language.embeddings import build_embeddings, explain_failure
 from finagent.language.embeddings_cache import checked, embed_cached
-from finagent.selection import STRATEGIES, Selector, build_selector
+from finagent.selection import STRATEGIES, Selector, SemanticToolSelector, build_selector
 from finagent.selection.base import Parts, StandardSelector
 from finagent.selection.catalogue import Examples
 from finagent.settings import Settings, load_settings
@@ -76,7 +76,6 @@ class TextbookSelector(Selector):
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
-        """Stop the run: the strategies would fall back to words, and their rows would not measure what they name."""
         try:
             yield
         except Exception as error:
@@ -124,6 +123,9 @@ def evaluate_selection(
         outcomes = []
         for case in labelled.cases:
             outcomes.append(_try(selector, case))
+            # It would go on by words, and its row would not measure what it names.
+            if isinstance(selector, SemanticToolSelector) and selector.failure:
+                raise ModelError(selector.failure)
             report(name, len(outcomes), len(labelled.cases))
         return _row(name, outcomes)
 

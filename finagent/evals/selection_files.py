@@ -3,6 +3,7 @@
 import codecs
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, TypeVar
@@ -117,20 +118,30 @@ def _require(name: str, names: set[str], where: str) -> None:
         raise InputError(f"{where}: there is no tool named {_quoted(name)}. {advice}")
 
 
-def _lines(path: Path, shape: type[Line]) -> Iterator[tuple[str, Line]]:
-    """Each line that is not blank, with its place for messages."""
+def _values(path: Path) -> Iterator[tuple[str, Any]]:
+    """Each line that is not blank, or each item of a file that is one JSON list, with its place for messages."""
+    text = _text(path).replace("\r\n", "\n").replace("\r", "\n")
+    if text.lstrip().startswith("["):
+        with suppress(ValueError, RecursionError):
+            yield from [(f"{path}, item {number}", value) for number, value in enumerate(json.loads(text), 1)]
+            return
     # Not splitlines: a JSON string may hold U+2028.
-    lines = _text(path).replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    numbered = [(number, line.lstrip("\ufeff")) for number, line in enumerate(lines, 1) if line.strip()]
-    if not numbered:
-        raise InputError(f"{path} is empty. Write one JSON object on each line.")
-    for number, line in numbered:
+    for number, line in enumerate(text.split("\n"), 1):
+        if not line.strip():
+            continue
         where = f"{path}, line {number}"
         try:
-            value = json.loads(line)
+            yield where, json.loads(line.lstrip("\ufeff"))
         except (ValueError, RecursionError) as error:
             cause = error.msg.removesuffix(" at").lower() if isinstance(error, json.JSONDecodeError) else "too large"
             raise InputError(f"{where} is not valid JSON ({cause}). Write one whole object on each line.") from None
+
+
+def _lines(path: Path, shape: type[Line]) -> Iterator[tuple[str, Line]]:
+    values = list(_values(path))
+    if not values:
+        raise InputError(f"{path} is empty. Write one JSON object on each line.")
+    for where, value in values:
         if not isinstance(value, dict):
             raise InputError(f"{where} is not a JSON object. Write one {{...}} on each line.")
         try:

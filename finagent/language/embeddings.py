@@ -53,6 +53,13 @@ def unit(vectors: Any) -> Vectors:
     return scaled
 
 
+def embed_questions(embeddings: Embeddings, questions: list[str]) -> list[list[float]]:
+    """In one request where the client is known to embed a question just as it does a document."""
+    if type(embeddings).__name__ in ("OllamaEmbeddings", "OpenAIEmbeddings"):
+        return embeddings.embed_documents(questions)
+    return [embeddings.embed_query(question) for question in questions]
+
+
 def ensure_model() -> Path:
     """The local model's folder in the Hugging Face cache. It is downloaded, with a progress bar, only if absent."""
     from huggingface_hub import constants

@@ -11,8 +11,9 @@ from finagent.selection.base import Parts, Scores, best_first, lift, total
 from finagent.selection.questions import Question, respell, split, understand
 from finagent.selection.rules import Rules
 from finagent.selection.semantic import SemanticToolSelector
+from finagent.selection.store import ToolStore
 
-# Chosen on the tuning questions and the even lines of the public sets. None is sensitive to a change of a quarter.
+# Chosen on the tuning questions and the tuning half of the public sets.
 WEIGHTS = {"meaning": 0.55, "words": 0.31, "keywords": 0.06, "mentions": 0.07, "breadth": 0.09}
 # A question is embedded with its names masked, as it was put, and as its content words alone.
 VIEWS = np.array([0.4, 0.3, 0.3], dtype=np.float32)
@@ -63,6 +64,7 @@ class HybridSelector(SemanticToolSelector):
         return gains + lift(scores, sorted(offered, key=lambda i: -scores[i]))
 
     def _is_word(self, word: str) -> bool:
-        # After a failed download there is no store, so the model is not asked for again.
-        embeddings = self.vector_store.embedding if self.vector_store else None
-        return super()._is_word(word) or (isinstance(embeddings, LocalEmbeddings) and embeddings.knows(word))
+        def known(store: ToolStore) -> bool:
+            return isinstance(store.embedding, LocalEmbeddings) and store.embedding.knows(word)
+
+        return super()._is_word(word) or bool(self._attempt(known))

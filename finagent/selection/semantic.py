@@ -2,15 +2,15 @@
 
 import logging
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from math import isnan
-from typing import Any
+from typing import Any, TypeVar
 
 from langchain_core.embeddings import Embeddings
 from langchain_core.tools import BaseTool
 
 from finagent.errors import InputError, ModelError
-from finagent.language.embeddings import Vectors, build_embeddings, explain_failure
+from finagent.language.embeddings import Vectors, build_embeddings, embed_questions, explain_failure
 from finagent.language.embeddings_cache import checked, embed_cached, identity
 from finagent.selection.base import Parts, Selector
 from finagent.selection.catalogue import Examples
@@ -19,6 +19,7 @@ from finagent.selection.store import Matrix, ToolStore
 from finagent.settings import Settings
 
 log = logging.getLogger(__name__)
+T = TypeVar("T")
 
 # In a tool's mean, where each example counts once.
 DESCRIPTION_WEIGHT = 2.5
@@ -53,7 +54,8 @@ class SemanticToolSelector(Selector):
         always = [always_include] if isinstance(always_include, str | BaseTool) else always_include
         self._always = [self._position(tool) for tool in always]
         self._given = None if embeddings is None else type(embeddings).__name__
-        self._warned = False
+        self.failure: str | None = None
+        """Why the embedder first failed, if it has."""
         self._paused_until = 0.0
         self.vector_store: ToolStore | None = None
         try:
@@ -77,25 +79,29 @@ class SemanticToolSelector(Selector):
 
     def _embed(self, questions: list[str]) -> Vectors | None:
         """One row for each question, or None when the embedder is absent or failing."""
+
+        def embed(store: ToolStore) -> Vectors:
+            vectors = checked(embed_questions(store.embedding, questions), len(questions))
+            if vectors.shape[1] != store.matrix.profiles.shape[1] and (maker := identity(store.embedding)):
+                # Another model has taken the name under which the vectors were cached.
+                self._cache.forget(maker)
+                self._filled(store)
+            if vectors.shape[1] != store.matrix.profiles.shape[1]:
+                raise ModelError("The embedder gives questions and tools vectors of different sizes. Use another.")
+            return vectors
+
+        return self._attempt(embed)
+
+    def _attempt(self, action: Callable[[ToolStore], T]) -> T | None:
         store = self.vector_store
         if store is None or not store.store or time.monotonic() < self._paused_until:
             return None
         try:
-            # Our own embedders treat questions and documents alike, so one request serves them all.
-            embedder = store.embedding
-            made = list(map(embedder.embed_query, questions)) if self._given else embedder.embed_documents(questions)
-            vectors = checked(made, len(questions))
-            if vectors.shape[1] != self._matrix.profiles.shape[1] and (maker := identity(store.embedding)):
-                # Another model has taken the name under which the vectors were cached.
-                self._cache.forget(maker)
-                self._filled(store)
-            if vectors.shape[1] != self._matrix.profiles.shape[1]:
-                raise ModelError("The embedder gives questions and tools vectors of different sizes. Use another.")
+            return action(store)
         except Exception as error:
             self._paused_until = time.monotonic() + PAUSE
             self._warn(error)
             return None
-        return vectors
 
     def _filled(self, store: ToolStore) -> ToolStore:
         if documents := list(self._documents()):
@@ -120,6 +126,6 @@ class SemanticToolSelector(Selector):
         return self._positions[name]
 
     def _warn(self, error: Exception) -> None:
-        if not self._warned:
-            self._warned = True
-            log.warning("%s Ranking tools by words meanwhile.", explain_failure(error, self._settings, self._given))
+        if self.failure is None:
+            self.failure = explain_failure(error, self._settings, self._given)
+            log.warning("%s Ranking tools by words meanwhile.", self.failure)
