@@ -26,7 +26,7 @@ _CONTEXT = decimal.Context(
 _ROUNDING_ERROR = Decimal("1e-40")
 _HELP = "Use numbers, + - * / ^ %, brackets, and sqrt, ln, log10, exp, abs, round, min or max."
 
-_SCALES = {
+SCALES = {
     **dict.fromkeys(("k", "thousand"), 3),
     **dict.fromkeys(("lakh", "lakhs"), 5),
     **dict.fromkeys(("m", "mn", "million"), 6),
@@ -46,13 +46,17 @@ _SPELLINGS = {
     "of": "@",
     "log": "ln",
 }
-_CONSTANTS = {"e": Decimal(1).exp(_CONTEXT), "pi": Decimal("3.14159265358979323846264338327950288419716939937510582")}
+_CONSTANTS = {
+    # On a copy, or every later calculation would start with the Inexact flag raised.
+    "e": Decimal(1).exp(_CONTEXT.copy()),
+    "pi": Decimal("3.14159265358979323846264338327950288419716939937510582"),
+}
 
 _PLAIN = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?"
 # Western (1,250,000) or Indian (12,50,000) grouping.
 _GROUPED = r"[1-9][0-9]{0,2}(?:(?:,[0-9]{3})+|(?:,[0-9]{2})+,[0-9]{3})(?![0-9])(?:\.[0-9]*)?"
 _REST = (
-    rf"(?:\s*(?P<scale>{'|'.join(_SCALES)})(?![a-z]))?"
+    rf"(?:\s*(?P<scale>{'|'.join(SCALES)})(?![a-z]))?"
     r"|(?P<other>multiplied by|divided by|to the power of|per cent|log10|log2|[a-z]+|\*\*|\S)"
 )
 _TOKEN = re.compile(rf"\s*(?:(?P<number>{_GROUPED}|{_PLAIN}){_REST})")
@@ -69,6 +73,7 @@ _FUNCTIONS: dict[str, Callable[..., Decimal]] = {
     "log10": lambda value: value.log10(),
     "log2": lambda value: value.ln() / Decimal(2).ln(),
     "exp": lambda value: value.exp(),
+    "pow": lambda value, power: value**power,
     "abs": abs,
     "round": _round,
     "min": lambda first, *rest: min((first, *rest)),
@@ -124,11 +129,13 @@ def evaluate(expression: str) -> Calculation:
 def _tokens(expression: str) -> Iterator[str]:
     """Python's tokens for the expression. Numbers are quoted, since Python would read them as binary floats."""
     text = re.sub(r"[$€£¥₹]|\bmath\.", "", expression.lower()).rstrip("=? \t\n")
+    text = re.sub(r"lakh crores?", "trillion", text)
+    text = re.sub(r"(?:square root of|√) ?(?=\()|(?:square root of|√) ?([\d,.]+)", _as_sqrt, text)
     opened_by: list[str] = []
     position, last = 0, ""
     while position < len(text):
         # In max(100,200) the comma parts two numbers; in max(1,000, 2,000) the space shows which commas do.
-        in_list = opened_by[-1:] in (["min"], ["max"]) and ", " not in text
+        in_list = opened_by[-1:] in (["min"], ["max"], ["pow"]) and ", " not in text
         match = (_TOKEN_IN_LIST if in_list else _TOKEN).match(text, position)
         if match is None:
             return
@@ -136,7 +143,7 @@ def _tokens(expression: str) -> Iterator[str]:
         if digits := match["number"]:
             if last.endswith(("'", ")")) or (last == "," and re.match("0[0-9]", digits)):
                 raise InputError(f"It is unclear what {digits} belongs to. Add an operator, or drop the separators.")
-            number = Decimal(digits.replace(",", "")).scaleb(_SCALES.get(match["scale"], 0))
+            number = Decimal(digits.replace(",", "")).scaleb(SCALES.get(match["scale"], 0))
             token = f"'{number:f}'"
         else:
             token = _operator(match["other"])
@@ -150,6 +157,10 @@ def _tokens(expression: str) -> Iterator[str]:
             del opened_by[-1:]
         yield token
         last = token
+
+
+def _as_sqrt(match: re.Match[str]) -> str:
+    return f"sqrt({match[1]})" if match[1] else "sqrt"
 
 
 def _operator(word: str) -> str:

@@ -75,6 +75,7 @@ def compound_growth(
 
 def loan_payment(principal: float, annual_rate_pct: float, years: float) -> Loan:
     checks.positive("amount borrowed", principal)
+    checks.not_negative("annual rate", annual_rate_pct)
     rate, months = _monthly(annual_rate_pct), checks.whole_months(years)
     payment = principal / -_annuity(rate, -months)
     return Loan(months, payment, payment * months, payment * months - principal)

@@ -70,7 +70,9 @@ class Prices:
 def years_to_annualise(first: date, last: date) -> float | None:
     """None under a year, since a yearly rate would then be a forecast."""
     days = (last - first).days
-    return max(days / 365.25, 1) if days >= _NEARLY_A_YEAR else None
+    if days < _NEARLY_A_YEAR:
+        return None
+    return days / 365.25 if days > 366 else 1
 
 
 def gap_in(days: Sequence[date]) -> str | None:

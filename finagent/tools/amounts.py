@@ -1,20 +1,27 @@
 """What the calculators share: numeric arguments as a model may write them, and inputs restated as text."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 from pydantic import BeforeValidator
 
+from finagent.errors import InputError
+from finagent.finance.expression import SCALES, evaluate
 from finagent.language.parameters import Fill
 from finagent.tools import formats
 
-_DECORATED = re.compile(r"(-?)[$€£¥₹]?(-?(?:[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}|\d+)(?:\.\d+)?) ?%?")
+_DECORATED = re.compile(rf"([-+−]?[$€£¥₹]?-?[\d,.]+(?: ?(?:{'|'.join(SCALES)}))?) ?%?", re.IGNORECASE)
 
 
 def undecorated(value: Any) -> Any:
-    """`$10,000` or `8%` without its decoration. Anything else is left for pydantic to judge."""
-    match = _DECORATED.fullmatch(value.strip()) if isinstance(value, str) else None
-    return match[1] + match[2].replace(",", "") if match else value
+    """`$10,000`, `1.5 million` or `8%` as a number. Anything else is left for pydantic to judge."""
+    if isinstance(value, bool):
+        raise ValueError("should be a number")
+    if isinstance(value, str) and (match := _DECORATED.fullmatch(value.strip())):
+        with suppress(InputError):
+            return evaluate(match[1]).value
+    return value
 
 
 Lenient = BeforeValidator(undecorated)

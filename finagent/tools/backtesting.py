@@ -1,12 +1,13 @@
 """What a past investment would be worth."""
 
 from dataclasses import replace
+from fractions import Fraction
 from typing import Annotated
 
 from pydantic import Field
 
 from finagent.finance.backtest import backtest, check_amounts
-from finagent.finance.prices import why_not_daily
+from finagent.finance.prices import why_not_daily, years_to_annualise
 from finagent.language.parameters import End, Fill, StartDay, Ticker
 from finagent.market.currencies import MINOR_UNITS, to_major
 from finagent.market.service import Market
@@ -87,13 +88,15 @@ def backtest_investment(
     if history.listing.kind in ("stock", "etf", "fund"):
         facts["Price"] += ", adjusted for splits"
         facts["Split-adjusted shares held"] = formats.exact(round(result.shares, 4))
-    splits = [f"{event.value:g} for 1 on {event.day}" for event in history.splits or () if event.day > result.start]
+    splits = [f"{_ratio(event.value)} on {event.day}" for event in history.splits or () if event.day > result.start]
     if splits:
         facts["Splits"] = ", ".join(splits) if len(splits) <= 2 else f"{len(splits)}, the last {splits[-1]}"
 
     notes = [f"The history starts on {result.start}, later than the {start} asked for."] if result.started_late else []
     if sparse := why_not_daily(prices.days, prices.days_a_year):
         notes.append(f"Each purchase is at the next close available: {sparse}.")
+    if years_to_annualise(result.start, result.end) is None:
+        notes.append("No annual return: the period is under a year.")
     unit = f"{currency}, not {formats.unit(history.currency)}" if history.currency in MINOR_UNITS else currency
     notes.append(f"Amounts are in {unit or 'the currency of the index'}, before fees and tax.")
     change = formats.percent(result.total_return_pct, signed=True)
@@ -113,3 +116,8 @@ def backtest_investment(
         **{name: value for name, value in vars(result).items() if name != "values"},
     }
     return Result(data, [card], [history])
+
+
+def _ratio(new_per_old: float) -> str:
+    ratio = Fraction(new_per_old).limit_denominator(10_000)
+    return f"{ratio.numerator} for {ratio.denominator}"

@@ -189,6 +189,8 @@ def _single_card(analysis: _Analysis, notes: Sequence[str]) -> Card:
         facts[f"Beta to {analysis.index.listing.name}"] = formats.number(relation.beta)
         facts[f"Correlation with {analysis.index.listing.name}"] = formats.number(relation.correlation)
     kind = "total return" if series.includes_dividends(history) else "price return"
+    # Some indexes, such as the DAX, count dividends in their level.
+    kind = "index return" if history.listing.kind == "index" else kind
     return Card(
         title=history.listing.label,
         headline=f"{kind} {formats.percent(result.total_return_pct, signed=True)}, {analysis.dates}",

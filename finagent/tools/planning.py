@@ -207,6 +207,8 @@ def calculate_savings_goal(
     elif monthly_contribution or current_savings:
         plan = interest.time_needed(target, annual_rate_pct, monthly_contribution, current_savings)
         headline = f"{term(plan.months)} at {formats.number(plan.monthly_contribution)} a month"
+        if not monthly_contribution:
+            headline = f"{term(plan.months)} with nothing added"
         if not plan.months:
             headline = "already reached"
         facts["Months"] = str(plan.months)

@@ -77,12 +77,15 @@ def get_technical_indicators(
         facts["MACD 12/26/9"] = f"{level(macd.line)}, signal {level(macd.signal)}, histogram {level(macd.histogram)}"
     for days, bands in found.bollinger.items():
         facts[f"Bollinger {days}"] = f"{level(bands.lower)} to {level(bands.upper)}"
+    notes = [*series.withheld_notes(found.withheld), "Look-backs are in trading days."]
+    if not facts:
+        notes = series.withheld_notes({"indicators": found.withheld["SMA 20"]})
     card = Card(
         title=history.listing.label,
         headline=f"{formats.price(close, history.currency, digits)} on {prices.days[-1]}",
         facts=facts,
         series=thinned(prices.closes[-prices.days_a_year :]),
-        notes=[*series.withheld_notes(found.withheld), "Look-backs are in trading days."],
+        notes=notes,
     )
     data = {"listing": history.listing, "currency": history.currency, "day": prices.days[-1], "price": close}
     return Result(data | asdict(found), [card], [history])

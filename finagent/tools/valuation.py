@@ -23,6 +23,8 @@ def _items(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     spaced = re.search(r",\s|;", value) or re.search(r",0\d", value)
+    if not spaced and re.match(r"[\[( ]*-?\d\d?,\d{3}\b", value):
+        raise ValueError("its commas may group thousands or part the flows; give a list of numbers")
     return [item.strip("'\" ") for item in re.split(r",\s+|;" if spaced else ",", value.strip("[]() "))]
 
 
@@ -84,6 +86,10 @@ def calculate_irr(
         if dates
         else "One flow a period, so rates are yearly if the flows are. The first is today's and is not discounted."
     )
+    # A spreadsheet's NPV starts a period from now, as do most questions about payments still to come.
+    later = None
+    if found.npv is not None and discount_rate_pct and not dates and not found.sign_changes and cash_flows[0]:
+        later = found.npv / (1 + discount_rate_pct / 100)
     card = Card(
         title="Cash flows",
         headline=", ".join(answers),
@@ -91,19 +97,28 @@ def calculate_irr(
             "Flows": "; ".join(flows),
             "Paid in": formats.number(found.paid_in),
             "Received": formats.number(found.received),
+            "NPV if the first flow is a period away": formats.number(later),
         },
-        notes=[*_irr_caveats(found), timing, *fraction_warning(discount_rate_pct)],
+        notes=[*_irr_caveats(found, cash_flows, dates), timing, *fraction_warning(discount_rate_pct)],
     )
     inputs = {"cash_flows": cash_flows, "dates": dates or None, "discount_rate_pct": discount_rate_pct}
     return Result(inputs | {"irr_pct": irr} | asdict(found), [card])
 
 
-def _irr_caveats(found: Appraisal) -> list[str]:
+def _irr_caveats(found: Appraisal, flows: list[float], dates: list[date] | None) -> list[str]:
     if found.sign_changes > 1:
         return [f"The flows change sign {found.sign_changes} times, so they can have several IRRs or none. Go by NPV."]
     if not found.sign_changes:
         return ["An IRR needs money both paid in (negative) and received (positive)."]
-    return [] if found.rates_pct else ["The rate is too extreme to be found. Check the amounts and dates."]
+    if not found.rates_pct:
+        return ["The rate is too extreme to be found. Check the amounts and dates."]
+    notes = []
+    in_order = [flow for _, flow in sorted(zip(dates, flows, strict=True))] if dates else flows
+    if next(filter(None, in_order)) > 0:
+        notes.append("Money is received first, as with a loan, so this rate is a cost and not a return.")
+    if dates and (max(dates) - min(dates)).days < 365:
+        notes.append("The flows span less than a year, and the rate supposes the same pace for a full one.")
+    return notes
 
 
 @finance_tool(
