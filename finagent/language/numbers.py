@@ -79,10 +79,12 @@ _WORD_CODES = frozenset(
 
 _DIGITS = r"\d+(?:[.,]\d+)*|\.\d+"
 _GROUPED = re.compile(r"(?:0|[1-9]\d*|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})?(?:\.\d+)?")
+_HUNDREDS = rf"(?:a|{_ONES.replace(' ', '|')}) hundred (?:and )?{NUMBER_WORD}"
+_ARTICLE = r"(?:half )?a(?= (?:hundred|thousand|grand|lakh|crore|[mb]illion)\b)"
 _AMOUNT = re.compile(
     rf"(?<![\w.^:])(?P<minus>[-−](?=\S)|minus )?(?P<sign>{_SIGN})? ?(?P<inner>[-−])?"
-    rf"(?:(?P<digits>{_DIGITS})|(?P<words>{NUMBER_WORD}|(?:half )?a(?= (?:hundred|thousand|lakh|crore|[mb]illion))))"
-    rf"(?P<scales>(?: ?(?:{_SCALE})\b){{0,2}})(?: ?(?P<after>[$£€¥₹])(?! ?\d))?",
+    rf"(?:(?P<digits>{_DIGITS})|(?P<words>{_HUNDREDS}|{NUMBER_WORD}|{_ARTICLE}))"
+    rf"(?P<scales>(?: ?(?:{_SCALE})\b){{0,2}})(?: ?(?P<after>[$£€¥₹]|(?<=\d)p\b)(?! ?\d))?",
     re.IGNORECASE,
 )
 _RATE = re.compile(
@@ -105,7 +107,9 @@ _ARITHMETIC = re.compile(r"(?:[-(.\d$£€₹]|\b(?:sqrt|square root|log|ln|exp|
 
 
 def number_of(text: str) -> float:
-    """The value of digits, of words up to ninety-nine, or of "a"."""
+    """The value of digits, of words below a thousand, or of "a"."""
+    if len(parts := re.split(r" hundred (?:and )?", text, flags=re.IGNORECASE)) == 2:
+        return number_of(parts[0]) * 100 + number_of(parts[1])
     if text[-1].isdigit():
         return float(text.replace(",", ""))
     return 0.5 if text.lower().startswith("half") else sum(_WORDS.get(w, 1) for w in re.split("[ -]", text.lower()))
@@ -124,7 +128,7 @@ def money(text: str) -> Iterator[Mention]:
     yield from sure
     for match in _AMOUNT.finditer(text):
         start, end = match.end() - len(match[0].lstrip()), match.end()
-        currency = _SIGNS.get((match["sign"] or match["after"] or "").lower())
+        currency = (_SIGNS | {"p": "GBX"}).get((match["sign"] or match["after"] or "").lower())
         following = next((unit for unit in units if unit.start >= end and not text[end : unit.start].strip()), None)
         leading = next((unit for unit in sure if unit.end <= start and not text[unit.end : start].strip()), None)
         # "$100 CAD" is in Canadian dollars, but "£100 USD" asks for a conversion.

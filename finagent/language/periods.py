@@ -37,6 +37,7 @@ _NAMED: dict[Window, str] = {
     "MAX": r"max|all[ -]time|since (?:its |the )?(?:ipo|inception|listing)|(?:full|entire) history",
     "1D": r"today|intraday",
 }
+_IDIOMS = {"fortnight": "14 days", "half[ -]year": "6 months", "couple of years": "2 years"}
 
 
 class _Days(NamedTuple):
@@ -48,6 +49,9 @@ def periods(text: str, today: date) -> Iterator[Mention]:
     for match in _LENGTH.finditer(text):
         if readings := _length(match, text[: match.start()].lower().split()[-1:], today):
             yield Mention(match[0], *match.span(), readings)
+    for phrase, length in _IDIOMS.items():
+        for match in re.finditer(rf"\b(?:the )?(?:last|past) {phrase}\b", text, re.IGNORECASE):
+            yield Mention(match[0], *match.span(), next(periods(f"the past {length}", today)).readings)
     for match in _DATED.finditer(text):
         yield from _dated(match, today)
     for window, pattern in _NAMED.items():

@@ -20,7 +20,7 @@ KINDS = frozenset(
 # Mentions are looked for this far into a text.
 MAX_LENGTH = 2000
 _PLACEHOLDERS = {"instrument": "company", "pair": "currency pair"}
-_LISTED_IN = re.compile(r"(?:^|\b(?:price|quote|trading|listed|shares|stock)) (?:in|on)(?: the)? $", re.IGNORECASE)
+_LISTED_IN = re.compile(r"(?:^|\b(?:price|quote|trading|listed|shares|stock|at)) (?:in|on)(?: the)? $", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -122,17 +122,20 @@ def _with_exchange(text: str, mentions: list[Mention]) -> list[Mention]:
     """Let "on the NSE" or "price in London" choose the listing. "Sales in Japan" is not about a listing."""
     subjects = [mention for mention in mentions if mention.sure and "security" in mention.readings]
     venues = [mention for mention in mentions if "exchange" in mention.readings and mention not in subjects]
-    if len(subjects) != 1 or len(venues) != 1:
+    if not subjects or len(venues) != 1:
         return mentions
-    subject, venue = subjects[0], venues[0]
-    between = text[subject.end : venue.start]
+    venue = venues[0]
+    between = text[subjects[-1].end : venue.start]
     # The Nasdaq and the TSX are indexes too, and a comparison names them without "on".
     is_exchange = find_exchange(venue.text) and ("index" not in venue.readings or re.search(r"\bon( the)? $", between))
-    found = symbols.find(f"{subject.readings['instrument']} {venue.text}")
-    if len(found) != 1 or not (is_exchange or _LISTED_IN.search(between)):
+    if not (is_exchange or _LISTED_IN.search(between)):
         return mentions
-    readings = {kind: found[0] if kind == "listing" else found[0].symbol for kind in (*subject.readings, "listing")}
-    changed = {subject: replace(subject, readings=readings), venue: replace(venue, readings={"venue": venue.text})}
+    changed = {venue: replace(venue, readings={"venue": venue.text})}
+    for subject in subjects:
+        if len(found := symbols.find(f"{subject.readings['instrument']} {venue.text}")) != 1:
+            return mentions
+        readings = {kind: found[0] if kind == "listing" else found[0].symbol for kind in (*subject.readings, "listing")}
+        changed[subject] = replace(subject, readings=readings)
     return [changed.get(mention, mention) for mention in mentions]
 
 

@@ -16,11 +16,13 @@ from finagent.tools.quotes import quoted_price
 
 MOVER_CUES = {
     "gainers": """gainer, winner, riser, advancers, up the most, up most, rising the most, gaining the most,
-        gained the most, rose the most""",
+        gained the most, rose the most, best performers, best performing, top performers, top performing, ripping,
+        surging, soaring""",
     "losers": """loser, faller, decliner, down the most, down most, falling the most, fell the most, dropped the most,
-        dropping the most, lost the most""",
-    "most-active": """most active, most traded, most actively traded, most heavily traded, highest volume,
-        volume leaders""",
+        dropping the most, lost the most, loosers, worst performers, worst performing, laggards, getting hammered,
+        tanking""",
+    "most-active": """most active, most traded, most actively traded, most heavily traded, highest volume, most volume,
+        busiest, volume leaders""",
     "climate-leaders": "climate leaders",
 }
 
@@ -39,7 +41,8 @@ def _result(board: Board, limit: int | None = None) -> Result:
     keywords="""index, indexes, indices, benchmarks, how are the markets, how are markets, market overview,
         market summary, markets today, how is the market, how's the market, the market doing, the market up""",
     words="""major, main, key, market, doing, level, looking, overview, all, across, around, up or down, where, big,
-        equity, stand, finish, close""",
+        equity, stand, finish, close, rundown, run down, globe, faring, headline, leading, snapshot, trading,
+        performing""",
     examples=[
         "Show me the major indexes",
         "How are world markets doing?",
@@ -69,9 +72,10 @@ def get_market_indexes(
 @finance_tool(
     group="markets",
     keywords="""market, doing, looking, index, indexes, indices, overview, board, prices, summary, equities, stocks,
-        shares, update""",
+        shares, update, bourse, faring, getting on""",
     words="""up, down, or, major, main, top, close, closed, performing, trading, snapshot, level, rates, going,
-        going on, data, happening, finish, overall""",
+        going on, data, happening, finish, overall, rundown, run down, travelling, holding up, shaping up, state, scene,
+        wrap, recap, broad, as a whole, having""",
     bare=True,
     examples=[
         "How is the Indian market?",
@@ -104,7 +108,7 @@ def get_market_data(
     group="markets",
     keywords=", ".join(MOVER_CUES.values()),
     words="""top, top 5, top 10, top five, top ten, biggest, largest, best, worst, which, who, market, day, session,
-        main""",
+        main, names, tickers, companies, by volume, list, leading""",
     examples=[
         "Top gainers today",
         "biggest losers",

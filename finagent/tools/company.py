@@ -53,10 +53,12 @@ def news_card(news: News, title: str) -> Card:
         52 w, beta, volume, dividend yield, div yield, ceo, chief executive, who runs, sector, industry, employees,
         headcount, headquarters, headquartered, hq, website, shares outstanding, outstanding shares, enterprise value,
         price to book, p/b, pb, day range, day high, day low, fundamentals, year high, year low, based, how big,
-        people work, staff, vital stats""",
+        people work, staff, vital stats, shares traded, traded today, market worth, worth on the stock market,
+        workforce, boss, p e, price to earnings ratio, float""",
     words="""ratio, multiple, forward, trailing, ttm, week high, week low, wk high, wk low, 52w high, 52w low,
         high and low, high low, high/low, low and high, range, average, avg, daily, trading, trading at, trade at, who,
-        how many, which, where, and, key, basic, number, main, total, by, operate, located""",
+        how many, which, where, and, key, basic, number, main, total, by, operate, located, trade on, trading on, whole,
+        work, employ, people, there, size""",
     examples=[
         "What is Apple's market cap?",
         "Tesla P/E ratio",
@@ -91,9 +93,10 @@ def get_company_key_stats(market: Market, ticker: Ticker) -> Result:
 @finance_tool(
     group="company",
     keywords="""news, headline, article, stories, story, what's new, what's happening, what is happening,
-        in the news, press coverage, latest on, announcements""",
+        in the news, press coverage, latest on, announcements, newsflow, in the papers, in the press, press""",
     words="""any, anything, recent, recently, lately, top, last, newest, breaking, there, coverage, around, regarding,
-        some, few, items, this week, new, catch me up""",
+        some, few, items, this week, new, catch me up, updates, crossing, out, saying, say, fresh, pieces, related to,
+        involving, concerning, couple of, financial, business, going on""",
     examples=[
         "Latest news on Apple",
         "Tesla headlines",

@@ -42,10 +42,11 @@ def get_crypto_price(
 
 @finance_tool(
     group="currencies",
-    keywords="convert, conversion, exchange, exchange rate, rate, fx, forex, change",
+    keywords="convert, conversion, exchange, exchange rate, rate, fx, forex, change, spot",
     words="""worth, equal, equals, price, quote, trading, trading at, value, how many, will i get, do i get, can i get,
         would i get, get, buy, that, spot, doing, cross, make, come to, equivalent, currency, where, turn, swap, i have,
-        how is, how's""",
+        how is, how's, buying, fetch, fetching, going for, quoted, level, much, amount, into, converted, gets, gives,
+        interbank, mid market, please convert""",
     bare=True,
     examples=[
         "Convert 100 dollars to euros",

@@ -24,7 +24,9 @@ LONGEST_CLOSURE = timedelta(days=10)
         movement, change, changed, up, down, gain, gained, lost, lose, risen, rise, rose, fallen, fall, fell, dropped,
         drop, gone, go, grown, fared, trading, trade, traded, trended, trending, level, rate, yield, worth, cost, daily,
         intraday, high, low, highest, lowest, high and low, highest and lowest, range, data, index, etf, fund, percent,
-        percentage, exchange rate, up or down, how far, where, draw, going back, value, by""",
+        percentage, exchange rate, up or down, how far, where, draw, going back, value, by, finish, finished, end,
+        ended, settle, settled, faring, travelled, behaved, climbed, slid, jumped, swing, line, view, got on,
+        closing price, each day, day by day, whole, full""",
     bare=True,
     examples=[
         "Show me Apple's price chart for the past year",
@@ -115,7 +117,7 @@ def _dated(history: History, point: Point) -> str:
 
 @finance_tool(
     group="company",
-    keywords="dividend, div, divi, payout, distribution, ex dividend, ex div, dividend yield, yield",
+    keywords="dividend, div, divi, payout, distribution, ex dividend, ex div, dividend yield, yield, divvy, dps",
     words="""pay, paid, paying, payment, history, historical, record, per share, how much, last, recent, annual, amount,
         past, pay out, paid out, when, date, how often, frequency, list, schedule, info, details, track record, any, go,
         shareholders""",

@@ -18,7 +18,7 @@ from finagent.tools.defining import Result, finance_tool
     keywords="""open, closed, shut, opening, hours, trading hours, market hours, timings, what time, when does, when do,
         when will, market holiday, trading holiday, market status, reopen, opening bell, closing bell, in session""",
     words="""market, exchange, stock exchange, close, closing, next, time, when, still, yet, trading, or, and, start,
-        end, for trading, status, will, until, how long""",
+        end, for trading, status, will, until, how long, till, even, already, bell, operating, business, closes""",
     examples=[
         "Is the market open?",
         "Is the NYSE open today?",

@@ -17,6 +17,8 @@ PRICE_WORDS = """price, quote, trading, trade, traded, trading at, trade at, goi
     how much are, how much for, cost, last price, spot, close, closed at, closing, level, doing, up, down,
     up or down, red or green, green or red, moving, move, moved, change, cmp, ltp, px, at, sitting, how is,
     how's, how did, how are, do today, performance today, performing, going at, priced, finish, holding up"""
+_SHARE_PRICE_WORDS = """stand, standing, rate, nav, price check, fetching, set me back, changing hands, travelling,
+    faring, getting on, showing, quoted, last trade, per share"""
 
 
 def quoted_price(quote: Quote) -> str:
@@ -42,10 +44,10 @@ def quote_card(quote: Quote) -> Card:
 
 @finance_tool(
     group="prices",
-    keywords=PRICE_WORDS + ", stand, standing, rate, yield, nav",
+    keywords=f"{PRICE_WORDS}, {_SHARE_PRICE_WORDS}",
     words="""one share, per share, a share, a single share, per ounce, an ounce, per oz, per barrel, a barrel, index,
         etf, fund, futures, percent, where, gone up, gone down, go up, go down, market price, last, real time, ticker,
-        on the day, day, value, points""",
+        on the day, day, value, points, yield, would, session, spot price, single, 1 share""",
     bare=True,
     examples=[
         "What is Apple trading at?",
@@ -76,7 +78,8 @@ def get_stock_quote(market: Market, ticker: Ticker) -> Result:
 @finance_tool(
     group="prices",
     keywords="""compare, comparison, vs, versus, side by side, against, stack up, compared, head to head, next to,
-        bigger, larger, price, quote, trading at, doing, valuation, pe, p/e, market cap, dividend yield""",
+        bigger, larger, price, quote, trading at, doing, valuation, pe, p/e, market cap, dividend yield, v, comp,
+        line up, match up, alongside, measure up""",
     words="and, ratio, between, which, which one, higher, lower, or, by, than, put, line up, each other, both, trading",
     bare=True,
     examples=[

@@ -13,9 +13,11 @@ from finagent.tools.lookup import listings_table
     keywords="""analyst, analyst rating, rating, price target, target price, consensus, recommendation, wall street,
         earnings date, next earnings, report earnings, report next, next report, report, reporting, next results,
         results date, earnings surprise, beat, beat expectations, beat estimates, beat earnings, estimates, when is,
-        when are, brokers, earnings call, earnings report date, upside""",
+        when are, brokers, earnings call, earnings report date, upside, pt, street, price objective""",
     words="""think, say, saying, rate, view, opinion, average, mean, target, when, next, earnings, date, due, or miss,
-        miss, expectations, last quarter, vs, versus, against, history, buy hold sell, results, eps, and, last time""",
+        miss, expectations, last quarter, vs, versus, against, history, buy hold sell, results, eps, and, last time,
+        how many, a buy, make of, reckon, sentiment, saying about, calls, 12 month, announce, release, upcoming,
+        scheduled, expected, day""",
     examples=[
         "What do analysts think of Apple?",
         "Nvidia price target",
@@ -71,7 +73,7 @@ def _verdict(actual: float | None, estimate: float | None) -> str:
     group="funds",
     keywords="""holding, hold, what's in, what is in, what's inside, inside, own, constituents, components, composition,
         made of, made up of, positions, weights, weighting, sector, expense ratio, ter, fee, ongoing charge, invest in,
-        invested in, stocks are in, stocks in, companies are in, companies in""",
+        invested in, stocks are in, stocks in, companies are in, companies in, mer, ocf""",
     words="""top, top 10, top ten, top 5, top five, biggest, largest, main, breakdown, allocation, etf, fund, which,
         companies, and, exposure, split, mix, charge, annual, management, portfolio, actually, each year, a year""",
     examples=[
@@ -107,9 +109,10 @@ def get_fund_holdings(market: Market, ticker: FundTicker) -> Result:
 @finance_tool(
     group="company",
     keywords="""peer, competitor, rival, competition, compete, similar, similar to, companies like, stocks like, comps,
-        comparable, comparables, alternatives, same industry, same sector""",
+        comparable, comparables, alternatives, same industry, same sector, up against, line of business, same business,
+        same space, go up against""",
     words="""who, which, main, top, biggest, closest, companies, other, group, some, as, against, industry, name, a few,
-        else, most""",
+        else, most, firms, key, direct, major, listed, stocks""",
     examples=[
         "Who are Nvidia's competitors?",
         "companies similar to Costco",

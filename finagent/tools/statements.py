@@ -22,11 +22,12 @@ STATEMENT_CUES = {
         cash position, cash balance, cash""",
     "cash_flow": """cash flow, cashflow, free cash flow, fcf, operating cash flow, cash from operations, capex,
         capital expenditure""",
-    "all": "all statements, all financial statements, all three, three statements, full financials, all financials",
+    "all": """full set, all statements, all financial statements, all three, three statements, full financials,
+        all financials""",
 }
 PERIOD_CUES = {
-    "quarterly": """quarterly, quarter, last quarter, latest quarter, by quarter, per quarter, last few quarters,
-        last 4 quarters, last four quarters, qtrly, qtr""",
+    "quarterly": """quarterly, quarter, each quarter, by qtr, last quarter, latest quarter, by quarter, per quarter,
+        last few quarters, last 4 quarters, last four quarters, qtrly, qtr""",
     "annual": """annual, annually, yearly, by year, per year, full year, fiscal year, financial year, last year,
         last fiscal year, last financial year, last few years, last 3 years, last three years, last 4 years,
         last four years, year by year, each year""",
@@ -59,7 +60,8 @@ def _cell(value: float | None, line: Line) -> str:
     group="company",
     keywords="financials, financial statement, financial results, accounts, " + ", ".join(STATEMENT_CUES.values()),
     words="""statement, stmt, total, last, recent, report, reported, figures, numbers, make, made, spend, spent,
-        generate, bring in, carry, sitting on, hold, and""",
+        generate, bring in, carry, sitting on, hold, and, carrying, books, balance, earned, posted, did it,
+        generated, its, quarter by quarter, operating, long term, breakdown, data""",
     examples=[
         "What was Apple's revenue last quarter?",
         "Microsoft annual income statement",

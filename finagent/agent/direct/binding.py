@@ -45,7 +45,7 @@ def fits(question: Question, tool: Profile, known: Collection[str], *, continued
         asked = bool(keywords) or continued
         if not asked and not (tool.bare and all(option.mention.sure or option.is_symbol for option in taken)):
             continue
-        only_names = all(option.kind in NAMED for option in taken)
+        only_names = all(option.kind in NAMED and not _is_a_figure(option.mention) for option in taken)
         rest = _covered(vocabulary.COURTESY if only_names and not asked else tool.words, question, used)
         if any(_dropped(option, question, keywords) for option in chosen if not option.kind):
             continue
@@ -57,6 +57,11 @@ def fits(question: Question, tool: Profile, known: Collection[str], *, continued
                 arguments=arguments | choices[0],
                 guessed=frozenset(arguments) - {name for option in taken for name in option.values},
             )
+
+
+def _is_a_figure(mention: Mention) -> bool:
+    """A yield's name asks for its level, where a company's or a coin's may ask what it is."""
+    return getattr(mention.readings.get("listing"), "kind", None) == "yield"
 
 
 def _covered(phrases: Collection[vocabulary.Phrase], question: Question, used: set[int]) -> set[int]:
@@ -117,7 +122,8 @@ def _joiners(taken: Sequence[Option], question: Question) -> set[int]:
 
 def _coherent(taken: Sequence[Option], question: Question, tool: Profile) -> bool:
     for first, second in _listed(taken):
-        if question.words[question.positions(second).start - 1].stem in _RELATIONS:
+        before = [word.stem for word in question.words[: question.positions(second).start] if word.stem != "the"]
+        if before[-1] in _RELATIONS:
             return False
         # "AAPL MSFT" is a list, and "Apple TV" is a product.
         alike = first.sure == second.sure and first.text.isupper() == second.text.isupper()

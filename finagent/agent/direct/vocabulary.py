@@ -10,8 +10,8 @@ from finagent.language.text import phrases
 
 Phrase = tuple[str, ...]
 
-_TOKEN = re.compile(r"[^\W_]+(?:['’][^\W_]+)?|[%&+/@<>*^#≥≤$£€¥₹₩]")
-_SIGNS = {"%": "percent", "&": "and", "+": "plus", "/": "per", "@": "at"}
+_TOKEN = re.compile(r"[^\W_]+(?:['’][^\W_]+)?|[-=]>|→|[%&+/@<>*^#≥≤$£€¥₹₩]")
+_SIGNS = {"%": "percent", "&": "and", "+": "plus", "/": "per", "@": "at", "->": "to", "=>": "to", "→": "to"}
 # Without its last letter, each of these is another word.
 _NOT_PLURALS = frozenset({"news", "futures", "plus", "versus"})
 
@@ -67,7 +67,10 @@ COURTESY = phrases_of(
     """please, pls, plz, thanks, thank you, thx, ty, cheers, ta, hi, hey, hello, hiya, yo, ok, okay, morning,
     good morning, good afternoon, good evening, quick, quickly, quick one, quick question, real quick, just, kindly,
     mate, now, right now, rn, atm, at the moment, at present, today, this morning, currently, current, latest, live,
-    stock, share, the, show, show me, check, pull up, bring up, get, get me, fetch, give me, gimme"""
+    stock, share, the, show, show me, check, pull up, bring up, get, get me, fetch, give me, gimme, um, uh, er, hmm, so,
+    well, right, bro, dude, man, buddy, sir, lol, alright, asap, at the mo, at the minute, just now, as of now,
+    as of today, this afternoon, presently, question mark, if you would, if you can, if possible, when you can,
+    many thanks, thanks a lot, thanks in advance, much appreciated, sorry, for me"""
 )
 # "And", "will", "should", "why", "not", "my" and "I" are absent on purpose: each can change what is asked.
 FILLER = COURTESY | phrases_of(
@@ -78,13 +81,22 @@ FILLER = COURTESY | phrases_of(
     may i have, can we see, let me see, let me know, let see, i want, i need, id like, i would like, id love, need,
     want, know, do you know, do you have, you got, have you got, any idea, wondering, im wondering, i was wondering,
     curious, im curious, remind me, look like, looking like, these days, so far, again, exactly, roughly, inc, corp,
-    plc, ltd, company, most recent, what sort of, what kind of, things"""
+    plc, ltd, company, most recent, what sort of, what kind of, things, howre, whatre, run, run me, open up, read,
+    read me, read out, throw up, call up, dig up, load, provide, give us, let have, let have a look at, let look at,
+    id appreciate, would you be so kind as to, would you mind, be so kind as to, telling me, showing me, help me,
+    i want to, i wanna, can i check, can i know, may i know, id be grateful, im after, im looking for, looking for,
+    checking, we at, even, actually, like to, a look at, a quick look at, peek at, fill me in, update me, bring me,
+    hit me with, shoot me, available, figure, number"""
 )
 # How people set out a sum.
 SCENARIO = phrases_of(
     """i, we, my, our, im, id, ive, weve, am, if, and, then, will, would, ill, that, this, say, suppose, assume,
     assuming, expect, expecting, around, approx, by, after, calculate, calc, calculator, compute, work out, figure out,
-    come to, come out to, total, amount, money, each, period"""
+    come to, come out to, total, amount, money, each, period, so, but, as, per annum, rate, it will, tenure, term,
+    in all, all up, altogether, overall, going in, goes in, starting from nothing, from scratch, percentage, percent,
+    them, ive got, got, having, into, put, putting, put by, put away, stash, stashed, tuck away, sock away,
+    squirrel away, set aside, chuck, chucked, dump, dumped, drop, threw, thrown, throw, stick, stuck, park, parked,
+    up front, pot, nest egg, how big, where am i, till, until, ended up"""
 )
 # May stand between a cue and its figure: "growth rate of about 6%".
 LINKS = frozenset({"of", "is", "are", "was", "it", "a", "an", "the", "about", "around", "at", "another", "in"})
