@@ -16,7 +16,7 @@ _MEASURE_WORDS = (
 )
 _MEASURES = [re.compile(rf"(?i)\b(?:{words})\b") for words in _MEASURE_WORDS.split(",")]
 _EXTREMES = [re.compile(rf"(?i)\b(?:{words})\b") for words in (r"high(?:est)?|peak\w*", r"low(?:est)?|bottom\w*")]
-_LANDMARK = re.compile(r"(?i)\b(?:high|low|peak|bottom|top|floor|support|resist|bounc|now\b|end|current|latest|today)")
+_LANDMARK = re.compile(r"(?i)\b(?:high|low|peak|bottom|top|floor|support|resist|bounc|now\b|end|current|latest|today|ago\b)")
 _NO_MONEY = re.compile(r"(?i)\b(?:P/?E|beta|sharpe|RSI|ratio|volume|shares|count|quantity|employees|to book)\b")
 _NO_RATE = re.compile(r"(?i)\b(?:P/?E|beta|sharpe|RSI|EPS|price|close|[SE]MA|MACD|shares|volume|current ratio)\b")
 _RATE = re.compile(
@@ -74,7 +74,8 @@ def derives(claim: Number, cited: Sequence[tuple[Number, Number]]) -> bool:
                 continue
             backwards = _BASE.search(a.before) and not _BASE.search(b.before)
             for value, unit, is_change in _steps(sizes[a], sizes[b], units[a], units[b]):
-                contradicts = is_change and claim.direction and (backwards or value * claim.direction < 0)
+                direction = claim.direction if is_change else claim.sign
+                contradicts = value * direction < 0 or (is_change and direction and backwards)
                 if not contradicts and any(rounds_to(claim, value * r) for r in _conversions(claim.units, unit)):
                     return True
         alike = [size for n, size in sizes.items() if units[n] & claim.units or units[n] == claim.units]
