@@ -103,9 +103,9 @@ def build_embeddings(settings: Settings) -> Embeddings | None:
 
     return OpenAIEmbeddings(
         model=model,
-        api_key=settings.openai_api_key or SecretStr("none"),
-        base_url=settings.openai_base_url,
-        timeout=SERVER_TIMEOUT,
+        openai_api_key=settings.openai_api_key or SecretStr("none"),
+        openai_api_base=settings.openai_base_url,
+        request_timeout=SERVER_TIMEOUT,
         max_retries=1,
         # The length check downloads a tokenizer and sends token numbers, which compatible servers refuse.
         check_embedding_ctx_length=False,

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
-from finagent import language
+import finagent
 from finagent.errors import InputError
 from finagent.language.embeddings_cache import TextCache
 from finagent.language.reader import read
@@ -92,5 +92,6 @@ def mask_examples(examples: Sequence[str], stored: TextCache) -> list[str]:
 
 @cache
 def _reader_version() -> str:
-    sources = sorted(Path(language.__file__).parent.glob("*.py"))
+    package = Path(finagent.__file__).parent
+    sources = sorted([*package.glob("language/*.py"), *package.glob("market/data/*.txt")])
     return f"masks-{crc32(b''.join(path.read_bytes() for path in sources)):x}"
