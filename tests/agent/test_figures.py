@@ -169,6 +169,8 @@ def test_units_in_json_keys():
         ("On January 11 it closed at $105.00", "unverified"),
         ("Its high was $191.00", "sourced"),
         ("Its high was $150.25", "unverified"),
+        ("It was $102.50 in January", "sourced"),
+        ("It most recently closed at $150.25", "unverified"),
         ("It once traded around $137", "unverified"),
     ],
 )
@@ -210,8 +212,8 @@ def test_any_text_gives_figures_in_order(answer, shown, question):
         end = figure.end
 
 
-def test_the_tuning_set_meets_the_target():
+def test_the_benchmark_meets_the_target():
     benchmark = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "figures.py"))
-    total, marked, _, _ = benchmark["measure"]("tuning")
+    total, marked, _, _ = benchmark["measure"]("fresh")
     assert marked.pop("right") <= 0.02 * total.pop("right")
     assert marked.total() >= 0.95 * total.total() > 190

@@ -16,7 +16,6 @@ _MEASURE_WORDS = (
 )
 _MEASURES = [re.compile(rf"(?i)\b(?:{words})\b") for words in _MEASURE_WORDS.split(",")]
 _EXTREMES = [re.compile(rf"(?i)\b(?:{words})\b") for words in (r"high(?:est)?|peak\w*", r"low(?:est)?|bottom\w*")]
-_LANDMARK = re.compile(r"(?i)\b(?:high|low|peak|bottom|top|floor|support|resist|bounc|now\b|end|current|latest|today|ago\b)")
 _NO_MONEY = re.compile(r"(?i)\b(?:P/?E|beta|sharpe|RSI|ratio|volume|shares|count|quantity|employees|to book)\b")
 _NO_RATE = re.compile(r"(?i)\b(?:P/?E|beta|sharpe|RSI|EPS|price|close|[SE]MA|MACD|shares|volume|current ratio)\b")
 _RATE = re.compile(
@@ -48,11 +47,9 @@ def same_subject(claim: Number, fact: Number) -> bool:
             return False
     if not fact.in_crowd or claim.days & fact.days:
         return True
-    # Among a year of prices, nearly any rough figure has a match by chance.
-    is_exact, is_landmark = claim.step <= max(fact.step, 0.01), _LANDMARK.search(claim.label + claim.after[:25])
-    if claim.days and fact.days:
-        return (min(fact.days)[0], 0) in claim.days and not is_landmark
-    return is_exact and not is_landmark
+    # Among a year of prices nearly any figure has a match by chance, so it must say which day's it is.
+    placed = not fact.days or (min(fact.days)[0], 0) in claim.days or re.search("(?i)previous|yesterday", claim.before)
+    return bool(placed) and claim.step <= max(fact.step, 0.01) and not any(p.search(near) for p in _EXTREMES)
 
 
 def same_direction(claim: Number, fact: Number) -> bool:
