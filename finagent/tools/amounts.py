@@ -28,7 +28,7 @@ Lenient = BeforeValidator(undecorated)
 MONTHLY = Fill(
     "amount",
     before="monthly, sip of, sip, monthly contribution of, monthly contributions of, monthly deposits of",
-    after="a month, per month, each month, every month, monthly, /month, /mo, pm, sip",
+    after="going in monthly, a month, per month, each month, every month, monthly, /month, /mo, pm, sip",
     plain=False,
 )
 

@@ -25,7 +25,8 @@ ASSUMED_AMOUNT = 10_000
     keywords="""backtest, back test, if i had, had i, if i'd, if i invested, if i bought, if i put, what if, would be
         worth, would have, would i have, be worth, dca, dollar cost averaging, dollar-cost averaging""",
     words="""invested, invest, investing, investment, bought, put, into, worth, today, now, made, grown, become, held,
-        lump sum, sip, with dividends, dividends reinvested, value, upfront, plus, back, starting, putting, grown to""",
+        lump sum, sip, with dividends, dividends reinvested, value, upfront, plus, back, starting, putting, grown to,
+        present value, current value, bought, buying, end up, turned""",
     bare=True,
     examples=[
         "If I had invested $10,000 in Apple in 2015, what would it be worth today?",

@@ -52,7 +52,8 @@ def calculate(
     keywords="""return, roi, profit, gain, loss, bought, paid, sold, cagr, annualised, annualized, make, made, lose,
         lost""",
     words="""investment, invested, put in, total, annual, percent, percentage, share, shares, stock, price, now, held,
-        holding, worth, up, down, went, rose, fell, per share, received, got, them, they're, gone, trade, later""",
+        holding, worth, up, down, went, rose, fell, per share, received, got, them, they're, gone, trade, later,
+        flogged, bought in, purchased, cmp, sell, buy, capital""",
     examples=[
         "I bought at 120 and it's now 165, what's my return?",
         "Put $5,000 in at $40 a share, now $58. How much have I made?",
@@ -89,7 +90,8 @@ def calculate_investment_return(
         Lenient,
         Fill(
             "amount",
-            before="at, bought, bought for, buy, buying, paid, from, cost, cost basis, entry, buy price, purchase price",
+            before="""at, bought, bought for, buy, buying, paid, from, cost, cost basis, entry, buy price,
+                purchase price""",
             plain=False,
         ),
     ],
@@ -111,7 +113,12 @@ def calculate_investment_return(
         float,
         Field(description="Total received, default 0"),
         Lenient,
-        Fill("amount", before="dividends of, dividends", after="in dividends, dividends, dividend", plain=False),
+        Fill(
+            "amount",
+            before="dividends of, dividends",
+            after="a share in dividends, per share in dividends, a share of dividends, in dividends, dividends, dividend",
+            plain=False,
+        ),
     ] = 0,
 ) -> Result:
     """Profit and percentage return from a buy price and a current or sale price that the user gives."""

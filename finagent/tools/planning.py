@@ -17,6 +17,9 @@ CONVENTION = "Compounded monthly, with contributions at the end of each month."
 
 Rate = Annotated[float, Field(description="Percent a year"), Lenient, Fill("rate")]
 _BORROWED = Fill("amount", never="payment, repayment, instalment, emi, pay, paying, deposit, interest")
+# As free words, these would let "what return do I need?" pass for a goal with no growth.
+_RETURN = "return, returns, annual return, interest, interest rate, growth, earning"
+_EARNED = Fill("rate", before=_RETURN, after=_RETURN)
 Years = Annotated[float, Lenient, Fill("duration")]
 
 
@@ -97,7 +100,8 @@ def calculate_compound_growth(
 
 @finance_tool(
     group="calculators",
-    keywords="loan, mortgage, emi, borrow, borrowing, borrowed, repayment, repayments, instalment, payment",
+    keywords="""loan, mortgage, emi, borrow, borrowing, borrowed, repayment, repayments, instalment, payment, car note,
+        financing, finance""",
     words="""monthly, a month, per month, each month, payments, pay, cost, interest, total interest, rate, apr, fixed,
         term, home, house, car, auto, student, personal, take out, taking out, paid, pay back, repay, overall""",
     examples=[
@@ -146,9 +150,9 @@ def calculate_loan_payment(
     group="calculators",
     keywords="""goal, target, reach, hit, get to, need to save, need to invest, should i save, how long, save up,
         how much per month, how much a month, how much each month, how much monthly, how much to save, needed,
-        required""",
+        required, i want, how many years""",
     words="""save, saving, savings, saved, invest, investing, put away, set aside, need, needed, take, until, monthly,
-        a month, per month, each month, already, have, interest, return, returns, earning, annual return, sip,
+        a month, per month, each month, already, have, sip,
         put aside, must, contribution, contribute, how many years, there, house, deposit, retirement, corpus, adding,
         add""",
     examples=[
@@ -175,7 +179,7 @@ def calculate_savings_goal(
         Lenient,
         Fill("amount", before="reach, hit, get to, goal, goal of, target, target of, to have, want, need"),
     ],
-    annual_rate_pct: Annotated[float, Field(description="Percent a year, default 0"), Lenient, Fill("rate")] = 0,
+    annual_rate_pct: Annotated[float, Field(description="Percent a year, default 0"), Lenient, _EARNED] = 0,
     years: Annotated[
         float | Unset, Field(description="Omit to find the time needed"), Lenient, Fill("duration")
     ] = None,

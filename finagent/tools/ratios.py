@@ -50,7 +50,7 @@ def get_financial_ratios(
         Frequency,
         Field(description="Default annual"),
         AnyCase,
-        Fill("choice", choices={"quarterly": "quarterly, quarter, quarters", "annual": "annual, yearly, by year"}),
+        Fill("choice", choices={"quarterly": "quarterly, quarter, by quarter", "annual": "annual, yearly, by year"}),
     ] = "annual",
 ) -> Result:
     """A company's margins, growth, return on equity and debt ratios over several years or quarters."""

@@ -124,7 +124,8 @@ def _irr_caveats(found: Appraisal, flows: list[float], dates: list[date] | None)
 @finance_tool(
     group="calculators",
     keywords="dcf, discounted cash flow, intrinsic value, fair value, terminal growth, terminal value",
-    words="valuation, value, model, run, company, business, per share, forecast, growing, rate, with, calculate",
+    words="""valuation, value, model, run, company, business, per share, forecast, growing, rate, with, calculate, made,
+        using, last year, firm""",
     examples=[
         "DCF with free cash flow of 5 billion, 8% growth and a 10% discount rate",
         "What's the intrinsic value of a company making 200m in FCF?",
