@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 SIZE = 750
 OVERLAP = 200
 _LONGEST_HEADER = 400
-_TABLE = re.compile(r"(?:^.*\|.*\n?){2,}", re.MULTILINE)
+_TABLE = re.compile(r"(?:^[^|\n]*+\|.*+\n?){2,}", re.MULTILINE)
 
 
 def chunks(text: str) -> Iterator[str]:

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from bs4 import BeautifulSoup, PageElement, Tag
-from bs4.element import PreformattedString
+from bs4 import BeautifulSoup, Tag
+from bs4.element import PageElement, PreformattedString
 
 from finagent.language.text import phrases
 
@@ -23,15 +23,15 @@ _BLOCKS = frozenset(
 # A footnote's mark must not join the figure before it, and a figure that is struck out must not pass as current.
 _AROUND = {"sup": ("^", ""), **dict.fromkeys(("del", "s", "strike"), ("~~", "~~"))}
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
-_MAX_SPAN = 30
+_SIGNS = frozenset("$€£¥₹")
 _LONGEST_CELL = 600
 
 
 @dataclass
 class _Table:
     start: int
-    rows: list[list[tuple[int, int]]] = field(default_factory=list)
-    """Where each cell starts among the parts of the text, and how many columns it spans."""
+    rows: list[list[tuple[int, int, int]]] = field(default_factory=list)
+    """Where each cell starts among the parts of the text, and how many columns and rows it spans."""
 
 
 def page_text(source: str) -> str:
@@ -61,8 +61,7 @@ def page_text(source: str) -> str:
             if node.name == "tr" or not tables[-1].rows:
                 tables[-1].rows.append([])
             if node.name != "tr":
-                span = re.match(r"[1-9]\d?", str(node.get("colspan")))
-                tables[-1].rows[-1].append((len(parts), min(int(span[0]), _MAX_SPAN) if span else 1))
+                tables[-1].rows[-1].append((len(parts), _span(node, "colspan"), _span(node, "rowspan")))
         elif node.name in _AROUND:
             parts.append(_AROUND[node.name][not opens])
         elif node.name in _BLOCKS:
@@ -88,29 +87,41 @@ def _walk(root: Tag) -> Iterator[tuple[PageElement, bool]]:
 
 
 def _table_text(table: _Table, parts: list[str]) -> str:
-    starts = [start for row in table.rows for start, _ in row] + [len(parts)]
+    starts = [start for row in table.rows for start, *_ in row] + [len(parts)]
     texts = ["".join(parts[start:end]) for start, end in pairwise(starts)]
     caption = "".join(parts[table.start : starts[0]])
     if any(len(text) > _LONGEST_CELL or HEADING in text for text in texts):  # a table that lays out the page
         return "\n\n".join([caption, *texts])
     cells = (" ".join(text.split()) for text in texts)
-    rows = [row for spans in table.rows if (row := _row((next(cells), span) for _, span in spans))]
+    rows = [row for row in _grid([(next(cells), wide, high) for _, wide, high in row] for row in table.rows) if row]
     columns = sorted({column for row in rows for column in row})
     if len(columns) * len(rows) > 20 * len(texts):  # too ragged to line up
         return "\n".join([caption, *(" | ".join(row.values()) for row in rows)])
     return "\n".join([caption, *(f"| {' | '.join(row.get(column, '') for column in columns)} |" for row in rows)])
 
 
-def _row(cells: Iterable[tuple[str, int]]) -> dict[int, str]:
-    """Text by column. Filings give the currency sign and the closing bracket of a figure cells of their own."""
-    row: dict[int, str] = {}
-    column, last = 0, -1
-    for text, span in cells:
-        if row and (
-            text in (")", "%", ")%", "%)") or (row[last] in ("$", "€", "£", "¥", "₹") and re.match(r"[-(\d—–]", text))
-        ):
-            row[last] += text
-        elif text:
-            row[last := column] = text
-        column += span
-    return row
+def _span(cell: Tag, attribute: str) -> int:
+    found = re.match(r"[1-9]\d?", str(cell.get(attribute)))
+    return int(found[0]) if found else 1
+
+
+def _grid(rows: Iterable[list[tuple[str, int, int]]]) -> Iterator[dict[int, str]]:
+    """Each row's text by column. A cell that spans rows stands in each of them."""
+    hanging: dict[int, tuple[str, int, int]] = {}
+    for cells in rows:
+        above = {column: (text, wide, high - 1) for column, (text, wide, high) in hanging.items() if high > 1}
+        hanging, column = dict(above), 0
+        for cell in cells:
+            while column in above:
+                column += above[column][1]
+            hanging[column] = cell
+            column += cell[1]
+        row: dict[int, str] = {}
+        last = -1
+        for column, (text, *_) in sorted(hanging.items()):
+            # Filings give the currency sign and the closing bracket of a figure cells of their own.
+            if row and (text in (")", "%", ")%", "%)") or (row[last] in _SIGNS and re.match(r"[-(\d—–]", text))):
+                row[last] += text
+            elif text:
+                row[last := column] = text
+        yield row

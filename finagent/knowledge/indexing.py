@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from finagent.errors import InputError
 from finagent.knowledge import reading, store
@@ -48,7 +48,8 @@ class Changes:
 
 class Listed(NamedTuple):
     file: str
-    status: Literal["indexed", "skipped", "new", "changed", "missing", "excluded"]
+    status: str
+    """indexed, skipped, new, changed, missing or excluded."""
     passages: int = 0
     note: str = ""
 

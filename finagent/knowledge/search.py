@@ -17,9 +17,10 @@ from finagent.language.text import one_line, phrases
 from finagent.language.words import STOP_WORDS
 
 # Set with `python benchmarks/documents.py relevance`.
-MEANING_WEIGHT = 0.6
-RELEVANT = 0.27
-RELEVANT_BY_WORDS = 0.3
+MEANING_WEIGHT = 0.75
+RELEVANT, RELEVANT_BY_WORDS = 0.2, 0.3
+# Up to here, passages that answer a question in other words score like those that only share its field.
+STRONG, STRONG_BY_WORDS = 0.32, 0.55
 CATCH_UP_SECONDS = 15
 MAX_TERMS = 40
 
@@ -37,6 +38,7 @@ class Passage:
     page: int | None
     heading: str | None
     score: float
+    weak: bool
     whole: bool
     """The text is the whole document. The page and the heading are those of its best part."""
     modified: datetime
@@ -83,7 +85,7 @@ def search(db: sqlite3.Connection, query: str, top_k: int, embedder: Embedder | 
         if unread := [entry.path for entry in entries if not entry.passages] + survey.closed:
             names = ", ".join(path.name for path in unread[:3]) + (" and more" if unread[3:] else "")
             found.notes.append(f"Not searched, as missing or unreadable: {names}. See `finagent docs list`.")
-        for passage in _passages(db, _relevant(meaning, _by_words(db, query)), {entry.id for entry in entries}):
+        for passage in _passages(db, meaning, _by_words(db, query), {entry.id for entry in entries}):
             # A copy of a file, or a second part of a document that is given whole, adds nothing.
             if all(passage.text != other.text for other in found.passages):
                 found.passages.append(passage)
@@ -126,11 +128,14 @@ def _relevant(meaning: dict[int, float], words: dict[int, float]) -> Iterator[tu
         yield number, -score
 
 
-def _passages(db: sqlite3.Connection, scored: Iterator[tuple[int, float]], files: Collection[int]) -> Iterator[Passage]:
+def _passages(
+    db: sqlite3.Connection, meaning: dict[int, float], words: dict[int, float], files: Collection[int]
+) -> Iterator[Passage]:
     query = "SELECT file, path, modified, whole, page, heading, text FROM passages JOIN files ON files.id = file"
-    for number, score in scored:
+    for number, score in _relevant(meaning, words):
+        weak = score < (STRONG if number in meaning else STRONG_BY_WORDS)
         for file, path, modified, whole, page, heading, text in db.execute(f"{query} WHERE passages.id = ?", (number,)):
             if file in files:
                 when = datetime.fromtimestamp(int(max(modified, 0)), UTC)
                 name = one_line(str(store.as_path(path)))
-                yield Passage(name, page, heading, round(score, 3), bool(whole), when, whole or text)
+                yield Passage(name, page, heading, round(score, 3), weak, bool(whole), when, whole or text)

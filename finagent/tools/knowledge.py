@@ -79,7 +79,8 @@ def search_knowledge_base(
     if not cards:
         # The query is not repeated: a figure in it would then count as having a source.
         headline = f"Nothing relevant was found in {counted(found.documents, 'document')}."
-        cards = [Card(title="Your documents", headline=headline)]
+        advice = [] if found.by_meaning else ["Only the query's own words were looked for. Try other words."]
+        cards = [Card(title="Your documents", headline=headline, notes=advice)]
     now = datetime.now(UTC)
     as_of = found.passages[0].modified if found.passages else now
     return Result(found, cards, [Record(source="documents", as_of=as_of, fetched_at=now, notes=tuple(found.notes))])
@@ -92,5 +93,6 @@ def _card(passage: Passage, among: list[Passage]) -> Card:
     title = ", ".join(filter(None, ["/".join(path.parts[-2:]) if shared else path.name, place]))
     # Each line is marked as quoted, so that a document cannot write a note or a source line of its own.
     rows = [[f"> {line}"] for line in passage.text.splitlines() if line]
-    label = f"{'Whole document' if passage.whole else 'Passage'} (score {passage.score:.2f})"
+    doubt = ", a weak match that may not be about the question" if passage.weak else ""
+    label = f"{'Whole document' if passage.whole else 'Passage'} (score {passage.score:.2f}{doubt})"
     return Card(title=title, table=Table(columns=[label], rows=rows))

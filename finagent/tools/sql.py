@@ -105,7 +105,8 @@ def _find(settings: Settings, asked: str) -> tuple[str, Path]:
 def _schema(tables: dict[str, list[str]], query: str, room: int) -> list[str]:
     """A line for each table, those that the query names first. When room runs short, names must do."""
     words = set(re.findall(r"\w+", query.lower()))
-    lines, rest = [], []
+    lines: list[str] = []
+    rest: list[str] = []
     for table in sorted(tables, key=lambda table: table.lower() not in words):
         line = _cut(f"{table}({', '.join(tables[table])})", room // 2)
         if sum(map(len, lines)) + len(line) <= room * 2 // 3:
