@@ -158,12 +158,15 @@ def main() -> None:
         print(f"{len(extra):,} made-up tools and {len(ALL_TOOLS)} built-in ones")
         compare_ranking([*ALL_TOOLS, *(StructuredTool(**fields) for fields in extra)])
 
+        # Compiling the libraries at every start would lengthen both sides and flatter the ratio.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = str(folder / "bytecode")
         (folder / "none.json").write_text("[]")
         (folder / "many.json").write_text(json.dumps(extra))
         (folder / "many.toml").write_text("\n".join(map(as_config, extra)))
         program = ["-c", PROGRAM]
         compare_asking("build_graph", [*program, "none.json", QUESTION], [*program, "many.json", QUESTION], folder)
-        ask = ["-c", "from finagent.cli.main import main; main()", "ask", "--demo", QUESTION]
+        ask = ["-c", "from finagent.cli.main import main; raise SystemExit(main())", "ask", "--demo", QUESTION]
         compare_asking("finagent ask --demo", ask, [*ask, "--config", "many.toml"], folder)
 
 

@@ -47,7 +47,8 @@ class TextCache:
         return [found[text] for text in texts]
 
     def forget(self, maker: str) -> None:
-        self._run(lambda db: db.execute("DELETE FROM entries WHERE maker = ?", (maker,)))
+        """Drop the values of every maker whose name starts with this."""
+        self._run(lambda db: db.execute("DELETE FROM entries WHERE maker GLOB ?", (f"{maker}*",)))
 
     def _save(self, maker: str, made: dict[str, bytes]) -> None:
         def write(db: sqlite3.Connection) -> None:

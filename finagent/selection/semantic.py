@@ -11,11 +11,11 @@ from langchain_core.tools import BaseTool
 
 from finagent.errors import InputError, ModelError
 from finagent.language.embeddings import Vectors, build_embeddings, embed_questions, explain_failure
-from finagent.language.embeddings_cache import checked, embed_cached, identity
+from finagent.language.embeddings_cache import checked, identity
 from finagent.selection.base import Parts, Selector
 from finagent.selection.catalogue import Examples
 from finagent.selection.questions import understand
-from finagent.selection.store import Matrix, ToolStore
+from finagent.selection.store import Matrix, Source, ToolStore
 from finagent.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -94,7 +94,7 @@ class SemanticToolSelector(Selector):
 
     def _attempt(self, action: Callable[[ToolStore], T]) -> T | None:
         store = self.vector_store
-        if store is None or not store.store or time.monotonic() < self._paused_until:
+        if store is None or not store.matrix.profiles.size or time.monotonic() < self._paused_until:
             return None
         try:
             return action(store)
@@ -104,20 +104,20 @@ class SemanticToolSelector(Selector):
             return None
 
     def _filled(self, store: ToolStore) -> ToolStore:
-        if documents := list(self._documents()):
-            store.fill(documents, embed_cached(store.embedding, [text for text, _ in documents], self._cache))
+        if self.tools:
+            store.fill(list(self._documents()), self._cache)
         return store
 
-    def _documents(self) -> Iterator[tuple[str, dict[str, Any]]]:
+    def _documents(self) -> Iterator[Source]:
         for entry, examples in zip(self._entries, self._masked_examples, strict=True):
             summary = f"{entry.title}: {entry.description}"
             # A tool is described with and without its parameters, which help as often as they drown the purpose.
             texts = [summary, f"{summary} {entry.parameters}"] if entry.parameters else [summary]
             for text in texts:
-                yield text, {"tool": entry.name, "weight": DESCRIPTION_WEIGHT / len(texts)}
-            yield entry.title or entry.name, {"tool": entry.name, "weight": TITLE_WEIGHT}
+                yield text, entry.name, DESCRIPTION_WEIGHT / len(texts)
+            yield entry.title or entry.name, entry.name, TITLE_WEIGHT
             for text in examples:
-                yield text, {"tool": entry.name}
+                yield text, entry.name, 1
 
     def _position(self, tool: str | BaseTool) -> int:
         name = tool.name if isinstance(tool, BaseTool) else tool

@@ -1,6 +1,8 @@
 """An `InMemoryVectorStore` of the tools' documents, which is searched through one matrix."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +11,13 @@ from langchain_core.embeddings import Embeddings
 from langchain_core.vectorstores import InMemoryVectorStore
 
 from finagent.language.embeddings import Vectors, unit
+from finagent.language.embeddings_cache import TextCache, embed_cached, identity
+
+Source = tuple[str, str, float]
+"""A document's text, its tool's name and its weight."""
+
+# From this many documents, reading each one's vector is most of a start.
+LARGE = 2000
 
 
 class Matrix(NamedTuple):
@@ -29,20 +38,36 @@ class ToolStore(InMemoryVectorStore):
         self._positions = positions or {}
         self._matrix: Matrix | None = None
 
-    def fill(self, documents: Sequence[tuple[str, dict[str, Any]]], vectors: Vectors) -> None:
-        """Hold texts that are already embedded. Their vectors stay arrays: as lists they take eight times the room."""
-        self.store = {
-            key: {"id": key, "vector": vector, "text": text, "metadata": metadata}
-            for key, (text, metadata), vector in zip(map(str, range(len(vectors))), documents, vectors, strict=True)
+    def fill(self, sources: Sequence[Source], cache: TextCache) -> None:
+        """Hold these documents. Of a large catalogue the matrix is kept too, and they are read only if asked for."""
+        self._sources, self._cache = sources, cache
+        vars(self).pop("store", None)
+        maker = identity(self.embedding)
+        if maker is None or len(sources) < LARGE:
+            self._matrix = _summarise(self._means())
+            return
+
+        def make(_: list[str]) -> list[bytes]:
+            cache.forget(f"{maker}-means")
+            return [self._means().astype("<f4").tobytes()]
+
+        digest = hashlib.sha256(repr(sources).encode()).hexdigest()
+        (means,) = cache.fetch(f"{maker}-means", [digest], make)
+        self._matrix = _summarise(np.frombuffer(means, "<f4").reshape(len(self._positions), -1))
+
+    @cached_property
+    def store(self) -> dict[str, dict[str, Any]]:  # type: ignore[override]
+        # The vectors stay arrays: as lists they take eight times the room.
+        vectors = embed_cached(self.embedding, [text for text, *_ in self._sources], self._cache)
+        return {
+            str(row): {"id": str(row), "vector": vector, "text": text, "metadata": {"tool": tool, "weight": weight}}
+            for row, ((text, tool, weight), vector) in enumerate(zip(self._sources, vectors, strict=True))
         }
-        self._matrix = self._summarise([metadata for _, metadata in documents], vectors)
 
     @property
     def matrix(self) -> Matrix:
         if self._matrix is None:
-            held = list(self.store.values())
-            vectors = unit([item["vector"] for item in held]) if held else np.zeros((0, 0), np.float32)
-            self._matrix = self._summarise([item["metadata"] for item in held], vectors)
+            self._matrix = _summarise(self._means())
         return self._matrix
 
     def add_documents(self, documents: list[Document], ids: list[str] | None = None, **kwargs: Any) -> list[str]:
@@ -64,15 +89,17 @@ class ToolStore(InMemoryVectorStore):
         plain.store = {key: item | {"vector": np.asarray(item["vector"]).tolist()} for key, item in self.store.items()}
         plain.dump(path)
 
-    def _summarise(self, metadata: Sequence[Mapping[str, Any]], vectors: Vectors) -> Matrix:
-        rows: list[list[int]] = [[] for _ in self._positions]
-        for row, item in enumerate(metadata):
-            if (position := self._positions.get(item.get("tool", ""))) is not None:
-                rows[position].append(row)
-        weights = np.array([item.get("weight", 1) for item in metadata], dtype=np.float32)
-        means = np.zeros((len(rows), vectors.shape[1]), dtype=np.float32)
-        for position, own in enumerate(rows):
-            if own:
-                means[position] = weights[own] @ vectors[own] / weights[own].sum()
-        profiles = unit(means)
-        return Matrix(profiles, 1 - np.linalg.norm(means, axis=1) + profiles @ profiles.mean(axis=0))
+    def _means(self) -> Vectors:
+        held = [item for item in self.store.values() if item["metadata"].get("tool") in self._positions]
+        sums = np.zeros((len(self._positions), len(held[0]["vector"]) if held else 0), dtype=np.float32)
+        weights = np.zeros((len(sums), 1), dtype=np.float32)
+        for item, vector in zip(held, unit([item["vector"] for item in held]) if held else (), strict=True):
+            position, weight = self._positions[item["metadata"]["tool"]], item["metadata"].get("weight", 1)
+            sums[position] += weight * vector
+            weights[position] += weight
+        return np.divide(sums, weights, out=sums, where=weights > 0)
+
+
+def _summarise(means: Vectors) -> Matrix:
+    profiles = unit(means)
+    return Matrix(profiles, 1 - np.linalg.norm(means, axis=1) + profiles @ profiles.mean(axis=0))

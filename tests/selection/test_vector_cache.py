@@ -62,3 +62,18 @@ def test_selection_works_where_nothing_can_be_written(tools, tmp_path):
     settings.cache_folder.write_text("a file in the folder's place")
     assert start(tools) == start(tools) != []
     assert names(SemanticToolSelector(tools, WordAxes("axes")).select("a song"))[0] == "music.play"
+
+
+def test_a_large_catalogue_starts_from_one_matrix_and_still_notices_changes(tools):
+    tools += [described(f"filler_{n}", f"Filler {n}.") for n in range(1000)]
+    everything = start(tools)
+    with closing(sqlite3.connect(cache_file())) as db, db:
+        db.execute("DELETE FROM entries WHERE text = 'track parcel'")
+    assert start(tools) == []
+    store = SemanticToolSelector(tools, WordAxes("axes")).vector_store
+    assert store.similarity_search("my parcel", k=1)[0].metadata["tool"] == "track_parcel"
+
+    tools[6] = described("set_alarm", "Bring a brolly.")
+    assert start(tools) == ["set alarm: Bring a brolly."]
+    assert names(SemanticToolSelector(tools, WordAxes("axes")).rank("brolly"))[0] == "set_alarm"
+    assert len(start(tools, axes=(*AXES, "more"))) == len(everything)
