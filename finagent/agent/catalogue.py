@@ -12,8 +12,10 @@ from finagent.agent.schemas import signature
 from finagent.agent.turns import FIND_TOOLS, Turn
 from finagent.errors import InputError
 from finagent.selection import Selector
+from finagent.selection.questions import respell
 
 NEAREST = 3
+SCORED = 15
 
 
 class Catalogue:
@@ -42,6 +44,19 @@ class Catalogue:
         else:
             scored = [(each.name, 1.0) for each in selector.select(turn.question)]
         return [{"tool": name, "score": round(float(score), 4)} for name, score in scored if name in self.tools]
+
+    def scores(self, question: str) -> dict[str, float]:
+        """On one scale for every strategy: 1 for the best tool, and 0 for those outside the best few."""
+        if not hasattr(self._selector, "rank"):
+            return {each.name: 1 / place for place, each in enumerate(self._selector.select(question), 1)}
+        best = self._selector.rank(question)[:SCORED]
+        span = best[0].score - best[-1].score or 1
+        return {match.tool.name: (match.score - best[-1].score) / span for match in best}
+
+    def respelt(self, question: str) -> str:
+        """With its slips mended as the selector mends them, if it does."""
+        speller = getattr(self._selector, "_speller", None)
+        return respell(question, speller) if speller else question
 
     def nearest(self, name: str) -> list[BaseTool]:
         if self.tools and hasattr(self._selector, "nearest"):

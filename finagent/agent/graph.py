@@ -16,6 +16,7 @@ from finagent.agent.middleware.calling import CallModel, FindModel
 from finagent.agent.middleware.checking import CheckFigures
 from finagent.agent.middleware.concluding import Conclude
 from finagent.agent.middleware.direct import AnswerDirectly
+from finagent.agent.middleware.guiding import Guide
 from finagent.agent.middleware.limits import Limit
 from finagent.agent.middleware.prompting import WritePrompt
 from finagent.agent.middleware.repairing import Repair
@@ -57,6 +58,7 @@ class Agent:
             FindModel(self.models),
             Limit(settings.agent),
             CheckFigures(),
+            Guide(catalogue, direct=settings.direct),
             Repair(catalogue),
             WritePrompt(self.models, settings),
             CallModel(settings),

@@ -37,7 +37,7 @@ class Link:
     kind: Kind
     address: str
     window: int
-    small: bool = False
+    guided: bool = False
     constrained: bool = False
 
 
@@ -60,7 +60,8 @@ class Models:
         with self._lock:
             if self._link is None and (link := self._connect()):
                 calling = self._settings.agent.calling
-                self._link = link if calling == "auto" else replace(link, constrained=calling == "constrained")
+                chosen = replace(link, guided=calling == "guided", constrained=calling != "native")
+                self._link = link if calling == "auto" else chosen
             return self._link
 
     def name(self) -> str | None:
@@ -111,7 +112,7 @@ def check_model(settings: Settings | None = None) -> str:
             raise ModelError(f"OpenAI has no model {name} for this key. Choose another with --model openai:NAME.")
     except Exception as error:
         raise explain(error, link.name, link.address, settings) from None
-    calling = "constrained" if link.constrained else "native"
+    calling = "guided" if link.guided else "constrained" if link.constrained else "native"
     return f"{link.name} at {link.address}, {calling} tool calls, {link.window:,}-token window"
 
 

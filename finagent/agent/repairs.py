@@ -79,7 +79,8 @@ def about_the_subject(calls: Sequence[ToolCall], turn: Turn) -> list[ToolCall]:
         if missed and not belongs and not re.search(rf"(?<!\w){re.escape(name)}(?!\w)", seen, re.I):
             swaps[name] = missed.pop(0)
         elif not belongs:
-            swaps |= {name: full for full in subject.inherited if re.match(rf"{re.escape(name)}[.:]", full, re.I)}
+            fuller = (full for full in subject.inherited if re.match(rf"{re.escape(name)}[.:]", full, re.I))
+            swaps[name] = next(fuller, name)
 
     def swapped(value: Any) -> Any:
         if isinstance(value, list):

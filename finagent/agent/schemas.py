@@ -37,14 +37,18 @@ def one_call(name: str, arguments: Schema) -> Schema:
 
 
 def calls(listing: Schema) -> Schema:
-    return _closed({"calls": {"type": "array", **listing}})
+    return _closed({"calls": listing})
 
 
-def signature(tool: BaseTool, schema: Schema | None = None) -> str:
+def exactly(items: list[Schema]) -> Schema:
+    return {"type": "array", "prefixItems": items, "minItems": len(items), "maxItems": len(items)}
+
+
+def signature(tool: BaseTool) -> str:
     """One line: the name, the arguments with their choices, and the first sentence of the description."""
     arguments = [
-        f"{name}={'|'.join(map(str, each['enum']))}" if "enum" in each and not schema else name
-        for name, each in (schema or parameters(tool))["properties"].items()
+        f"{name}={'|'.join(map(str, each['enum']))}" if "enum" in each else name
+        for name, each in parameters(tool)["properties"].items()
     ]
     return f"{tool.name}({', '.join(arguments)}): {summary(tool)}"
 

@@ -29,10 +29,14 @@ class Subject:
     def follows_up(self) -> bool:
         return bool(self.turn.earlier) and is_follow_up(self.turn.question)
 
-    @cached_property
+    @property
     def inherited(self) -> tuple[str, ...]:
-        """What a follow-up's "it" stands for. As it was called, so that the listing stays the same."""
-        for earlier in reversed(self.turn.earlier) if self.follows_up else ():
+        return self.latest if self.follows_up else ()
+
+    @cached_property
+    def latest(self) -> tuple[str, ...]:
+        """What "it" would stand for. As it was called, so that the listing stays the same."""
+        for earlier in reversed(self.turn.earlier):
             called = [name for call in earlier.lookups if call.ok for name in instruments_in(call.arguments)]
             if found := called or read(earlier.question).instruments:
                 return tuple(dict.fromkeys(found))

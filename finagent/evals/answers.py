@@ -67,6 +67,7 @@ def evaluate_answers(
     *,
     agents: Sequence[str] = ("finagent",),
     limit: int | None = None,
+    first_calls_only: bool = False,
     restart: bool = False,
     settings: Settings | None = None,
     progress: Callable[[str, int, int], None] | None = None,
@@ -74,7 +75,8 @@ def evaluate_answers(
     """One row for each of the `agents`, with the settings' model, on a file of questions or the built-in ones.
 
     Each outcome is saved as it comes, and a later run goes on from there unless it is told to `restart`. `limit` takes
-    the same shuffled sample every time. `progress` gets the agent, the questions done and their total.
+    the same shuffled sample every time. `first_calls_only` asks just the questions that name calls, and scores no
+    answers, which saves a slow baseline half its time. `progress` gets the agent, the questions done and their total.
     """
     if unknown := [name for name in agents if name not in AGENTS]:
         raise InputError(f"{unknown[0]!r} cannot be scored. Use any of {', '.join(AGENTS)}.")
@@ -82,29 +84,35 @@ def evaluate_answers(
         raise InputError(f"The limit must be 1 or more, not {limit}.")
     given = load_settings(settings)
     settings = given.model_copy(update={"market": given.market.model_copy(update={"providers": ("sample",)})})
-    cases = sorted(load_questions(questions), key=_key)[:limit]
+    cases = [case for case in load_questions(questions) if _has_right_calls(case) or not first_calls_only]
+    cases = sorted(cases, key=_key)[:limit]
+    if not cases:
+        raise InputError("No question names its calls, so there are no first calls to score.")
     _require_model(settings)
     model = Models(settings).name()
-    report = progress or (lambda *_: None)
-    return [_row(name, model, _run(name, model, cases, settings, restart, report)) for name in agents]
+    rows = []
+    for name in agents:
+        log = _log(name, model, settings, first_calls_only, restart)
+        outcomes = _run(name, cases, settings, log, first_calls_only, progress or (lambda *_: None))
+        rows.append(_row(name, model, outcomes, first_calls_only))
+    return rows
 
 
 def _run(
     name: str,
-    model: str | None,
     cases: list[Case],
     settings: Settings,
-    restart: bool,
+    log: Path,
+    first_calls_only: bool,
     report: Callable[[str, int, int], None],
 ) -> list[Outcome]:
-    log = _log(name, model, settings, restart)
     done = _saved(log)
     waiting = [case for case in cases if _key(case) not in done]
     report(name, len(cases) - len(waiting), len(cases))
     if waiting:
         answer = AGENTS[name](settings)
         for count, case in enumerate(waiting, len(cases) - len(waiting) + 1):
-            attempt = answer([*case.question.history, case.question.question])
+            attempt = answer([*case.question.history, case.question.question], first_calls_only)
             if attempt.answer.status == "failed":
                 # A server that has gone away stops the run. It says nothing about the model's answers.
                 _require_model(settings)
@@ -121,11 +129,11 @@ def _require_model(settings: Settings) -> None:
         check_model(settings)
 
 
-def _log(name: str, model: str | None, settings: Settings, restart: bool) -> Path:
+def _log(name: str, model: str | None, settings: Settings, first_calls_only: bool, restart: bool) -> Path:
     """A file for each set-up, so that a run never goes on from another's results."""
     setup = (version("finagent"), model, settings.agent.max_steps, settings.agent.num_ctx, settings.selection)
     own = (settings.direct, settings.agent.calling) if name == "finagent" else ()
-    log = settings.home / "evals" / f"{name}-{_digest(repr((setup, own)))}.jsonl"
+    log = settings.home / "evals" / f"{name}-{_digest(repr((setup, own, first_calls_only)))}.jsonl"
     try:
         log.parent.mkdir(parents=True, exist_ok=True)
         log.open("w" if restart else "a").close()
@@ -142,6 +150,10 @@ def _saved(log: Path) -> dict[str, Outcome]:
     return {outcome.key: outcome for outcome in outcomes}
 
 
+def _has_right_calls(case: Case) -> bool:
+    return bool(case.question.calls and case.question.values)
+
+
 def _key(case: Case) -> str:
     return _digest(case.question.model_dump_json())
 
@@ -152,7 +164,7 @@ def _digest(text: str) -> str:
 
 def _scored(attempt: Attempt, case: Case) -> Outcome:
     question, first = case.question, attempt.answer.calls[: attempt.first_calls]
-    has_right_calls = question.calls and question.values
+    first_call_right = bool(first) and all(is_needed(call, case) for call in first)
     return Outcome(
         **dict(attempt),
         key=_key(case),
@@ -160,11 +172,12 @@ def _scored(attempt: Attempt, case: Case) -> Outcome:
         kind=question.kind,
         needs_model=question.needs_model,
         fault=fault_in(attempt.answer, case),
-        first_call_right=bool(first) and all(is_needed(call, case) for call in first) if has_right_calls else None,
+        first_call_right=first_call_right if _has_right_calls(case) else None,
     )
 
 
-def _row(name: str, model: str | None, outcomes: list[Outcome]) -> Row:
+def _row(name: str, model: str | None, outcomes: list[Outcome], first_calls_only: bool) -> Row:
+    scored = [] if first_calls_only else outcomes
     hard = [each for each in outcomes if each.needs_model]
     answers = [each.answer for each in outcomes]
     figures = [figure for answer in answers for figure in answer.figures]
@@ -173,14 +186,14 @@ def _row(name: str, model: str | None, outcomes: list[Outcome]) -> Row:
         agent=name,
         model=model,
         questions=len(outcomes),
-        accuracy=_percent(not each.fault for each in outcomes),
+        accuracy=_percent(not each.fault for each in scored),
         first_call_accuracy=_percent(each.first_call_right for each in outcomes),
         needs_model_questions=len(hard),
-        needs_model_accuracy=_percent(not each.fault for each in hard),
+        needs_model_accuracy=_percent(not each.fault for each in scored if each.needs_model),
         needs_model_first_call_accuracy=_percent(each.first_call_right for each in hard),
         by_kind={
-            kind: _percent(not each.fault for each in outcomes if each.kind == kind)
-            for kind in sorted({each.kind for each in outcomes})
+            kind: _percent(not each.fault for each in scored if each.kind == kind)
+            for kind in sorted({each.kind for each in scored})
         },
         without_model=sum(answer.status == "answered" and not answer.usage.model_calls for answer in answers),
         figures=len(figures),
@@ -188,7 +201,7 @@ def _row(name: str, model: str | None, outcomes: list[Outcome]) -> Row:
         first_prompt_tokens=median(prompts) if prompts else None,
         tokens=fmean(answer.usage.input_tokens + answer.usage.output_tokens for answer in answers),
         seconds=median(answer.usage.seconds for answer in answers),
-        misses=[each for each in outcomes if each.fault],
+        misses=[each for each in outcomes if (not each.first_call_right if first_calls_only else each.fault)],
     )
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from langchain.agents import create_agent
 from langchain.agents.middleware import ModelCallLimitMiddleware
-from langchain_core.messages import AIMessage, AnyMessage, HumanMessage
+from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage
 from langchain_core.tools import BaseTool
 from pydantic import BaseModel
 
@@ -37,7 +37,8 @@ class Attempt(BaseModel):
     first_prompt_tokens: int = 0
 
 
-Answerer = Callable[[Sequence[str]], Attempt]
+Answerer = Callable[[Sequence[str], bool], Attempt]
+"""Takes the questions of a conversation, and whether it may stop each turn after the first calls."""
 
 
 def finagent(settings: Settings) -> Answerer:
@@ -45,7 +46,7 @@ def finagent(settings: Settings) -> Answerer:
     # Loading the embedder is no part of a question's time, here or in a baseline.
     agent.selector.select("price")
 
-    def answer(questions: Sequence[str]) -> Attempt:
+    def answer(questions: Sequence[str], first_calls_only: bool) -> Attempt:
         state: Any = {"messages": []}
         for question in questions:
             state = agent.graph.invoke({"messages": [*state["messages"], HumanMessage(question)]})
@@ -77,7 +78,7 @@ def _baseline(settings: Settings, select: Callable[[str], Sequence[BaseTool]]) -
     system = prompt("system", today=f"{datetime.now().astimezone():%A %Y-%m-%d}")
     select("price")
 
-    def answer(questions: Sequence[str]) -> Attempt:
+    def answer(questions: Sequence[str], first_calls_only: bool) -> Attempt:
         messages: list[AnyMessage] = []
         for question in questions:
             started, failure = time.time(), None
@@ -89,6 +90,9 @@ def _baseline(settings: Settings, select: Callable[[str], Sequence[BaseTool]]) -
                 with using(market):
                     for state in graph.stream(start, stream_mode="values"):
                         messages = state["messages"]
+                        if first_calls_only and isinstance(messages[-1], ToolMessage):
+                            messages = [*messages, AIMessage(messages[-1].text.partition("\n")[0])]
+                            break
             except Exception as error:
                 failure = str(explain(error, link.name, link.address, settings))
         return _attempt(Turn.last(messages), link, time.time() - started, failure)

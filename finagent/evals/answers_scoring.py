@@ -38,6 +38,8 @@ def fault_in(answer: Answer, case: Case) -> str | None:
         return None if every_call_failed or _DECLINES.search(text) else "not declined"
     if answer.status != "answered":
         return answer.error or answer.status
+    if kind != "judgement" and re.search(r"\bI (cannot|can['’]t|do not have|don['’]t have)", text):
+        return "declined"
     if missing := [value for value in case.values if not states(text, value)]:
         return f"missing: {', '.join(f'{value:.6g}' if not isinstance(value, str) else value for value in missing)}"
     for words in case.question.words:

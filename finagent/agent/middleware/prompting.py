@@ -41,7 +41,7 @@ class WritePrompt(Behaviour):
         data = [call.text for call in step.turn.calls]
         if step.tools:
             options = [schemas.one_call(tool.name, schemas.parameters(tool)) for tool in step.tools]
-            schema = schemas.calls({"items": {"anyOf": options}, "maxItems": MOST_CONSTRAINED_CALLS})
+            schema = schemas.calls({"type": "array", "items": {"anyOf": options}, "maxItems": MOST_CONSTRAINED_CALLS})
             menu = prompt("choose", tools="\n".join(map(schemas.signature, step.tools)))
             reply: AIMessage = yield self._plain(step, f"{menu}\n{_asked(step)}", data, schema)
             if replies.loose_json(replies.without_thinking(reply.text)) != {"calls": []}:

@@ -1,0 +1,140 @@
+"""Fills a tool's arguments from a question, as a direct answer would, but passes over words it does not know."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice, pairwise, product
+from math import log
+from typing import Any
+
+from finagent.agent.direct.binding import MAX_COMBINATIONS, _arguments, _choices
+from finagent.agent.direct.options import INSTRUMENTS, Option, options_for
+from finagent.agent.direct.profiles import Profile, Question
+from finagent.agent.guide.wording import COMMON
+from finagent.language.mentions import Mention
+
+PERIODS = ("window", "start", "end")
+HIGHEST_BARE_RATE = 30
+REACH = 4
+_BARE_RATE = re.compile(r"(?:\bat|@|\b(?:rate|interest|apr)(?: is| of| to| was)?) ?$", re.I)
+# No tool takes a sum that is paid this often.
+_OTHER_RHYTHM = re.compile(r" ?(?:(?:a|per|each|every|/) ?(?:day|week|fortnight|quarter)|daily|weekly|quarterly)", re.I)
+_LISTING = re.compile(r"(?:\W|\b(?:and|or|vs|versus|also|then|at|in|over|for|the|to)\b)*", re.I)
+_JOINER = re.compile(r"[,/&]|\b(?:and|or|vs|versus)\b", re.I)
+
+
+@dataclass(frozen=True)
+class Filling:
+    calls: list[dict[str, Any]]
+    """The arguments of one call, and of one more for each further item of a list: "over 1 year and 5 years"."""
+    used: list[Mention]
+
+
+def fill(
+    question: Question, tool: Profile, known: Collection[str], skipped: Collection[Mention], before: dict[str, Any]
+) -> Filling:
+    """The way that uses the most of the question. `before` has the arguments of a call that the question amends."""
+    mentions = [mention for mention in question.mentions if mention not in skipped]
+    options = {mention: [*_options(mention, question, tool, known, before), None] for mention in mentions}
+    ways = ([option for option in chosen if option] for chosen in product(*options.values()))
+    taken = max(
+        (way for way in islice(ways, MAX_COMBINATIONS) if _arguments(way, tool) is not None),
+        key=_merit,
+        default=[],
+    )
+    used = [option.mention for option in taken]
+    positions = {position for option in taken for position in (*question.positions(option.mention), *option.cue)}
+    chosen = (_choices(question, tool, positions) or _all_statements(tool))[0]
+    variants = [taken]
+    for option, other in _listed_beside(taken, options, question):
+        variants.append([other if each is option else each for each in taken])
+        used.append(other.mention)
+    calls = [arguments | chosen for way in variants if (arguments := _arguments(way, tool)) is not None]
+    return Filling([_amended(before, arguments) for arguments in calls], used)
+
+
+def _options(
+    mention: Mention, question: Question, tool: Profile, known: Collection[str], before: dict[str, Any]
+) -> Iterator[Option]:
+    options = [option for option in options_for(mention, question, tool, known) if option.kind]
+    if not mention.sure:
+        # A word that may be a name counts only when the question has no better subject.
+        has_subject = any(each.sure and "instrument" in each.readings for each in question.mentions)
+        is_name = mention.start > 0 and not mention.text.islower() and "listing" in mention.readings
+        options = [each for each in options if each.kind in INSTRUMENTS and (is_name or not has_subject)]
+        options += [each for each in options_for(mention, question, tool, known) if each.kind in ("place", "region")]
+    if "amount" in mention.readings and _OTHER_RHYTHM.match(question.text, mention.end):
+        return
+    is_rate = mention.kind == "number" and _BARE_RATE.search(question.text, 0, mention.start)
+    if is_rate and 0 < mention.value <= HIGHEST_BARE_RATE and tool.plain("rate"):
+        options.append(Option(mention, "rate", loose=mention.value))
+    if not any(option.cue for option in options):
+        options += _nearly_cued(mention, question, tool)
+    if before and mention.kind in ("number", "amount") and not any(option.cue for option in options):
+        # "Make it 600" changes the figure that is nearest in size.
+        sizes = {name: value for name, value in before.items() if isinstance(value, int | float) and value > 0}
+        kinds = {name: tool.fills[name].kind for name in sizes if name in tool.fills}
+        names = [name for name in kinds if kinds[name] == "amount" or mention.kind == "number"]
+        if names and mention.value > 0:
+            name = min(names, key=lambda name: abs(log(sizes[name] / mention.value)))
+            values = {key: value for option in options for key, value in option.values.items()}
+            options = [Option(mention, kinds[name], values | {name: mention.value})]
+    yield from options
+
+
+def _nearly_cued(mention: Mention, question: Question, tool: Profile) -> Iterator[Option]:
+    """A word of a parameter's cue a little further off, in the same clause: "9.60 a share in dividends"."""
+    own = question.positions(mention)
+    near = range(max(own.start - REACH, 0), min(own.stop + REACH, len(question.words)))
+    stems = {
+        word.stem
+        for word in (question.words[at] for at in near)
+        if not re.search(r"[,;.?]\s", question.text[min(word.start, mention.end) : max(word.end, mention.start)])
+    }
+    for name, cues in tool.cues.items():
+        kind, telling = tool.fills[name].kind, {stem for cue in (*cues.before, *cues.after) for stem in cue} - COMMON
+        if not tool.fills[name].plain and kind in mention.readings and stems & telling:
+            yield Option(mention, kind, {name: mention.readings[kind]})
+
+
+def _merit(way: Sequence[Option]) -> tuple[int, ...]:
+    sure = sum(option.mention.sure for option in way)
+    filled = {option.kind for option in way}
+    return (
+        sure,
+        sum(len(option.cue) for option in way),
+        len(filled),
+        sum(option.is_likeliest for option in way),
+        len(way),
+    )
+
+
+def _all_statements(tool: Profile) -> tuple[dict[str, str], set[int]]:
+    """For a question that names two values of one choice."""
+    return {name: "all" for name, cues in tool.choices.items() if "all" in cues}, set()
+
+
+def _listed_beside(
+    taken: Sequence[Option], options: dict[Mention, list[Option | None]], question: Question
+) -> Iterator[tuple[Option, Option]]:
+    """Each mention that found no parameter, with the option whose place it can take in a second call."""
+    leaders = {option.mention: option for option in taken}
+    named = next((option for option in taken if option.kind in INSTRUMENTS), None)
+    for first, second in pairwise([None, *(mention for mention in options if mention.sure or mention in leaders)]):
+        if second is None or second in leaders:
+            continue
+        gap = question.text[first.end : second.start] if first else ""
+        leader = leaders.get(first) if first and _LISTING.fullmatch(gap) and _JOINER.search(gap) else None
+        for option in filter(None, [leader, named]):
+            if other := next((each for each in options[second] if each and each.kind == option.kind), None):
+                if option.cue:
+                    value = second.readings[option.kind]
+                    other = replace(option, mention=second, values={**option.values, list(option.values)[-1]: value})
+                leaders[second] = option
+                yield option, other
+                break
+
+
+def _amended(before: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    dropped = PERIODS if set(PERIODS) & set(changes) else ()
+    return {name: value for name, value in before.items() if name not in dropped} | changes

@@ -1,0 +1,91 @@
+"""What a question wants done with the data, as far as its wording shows."""
+
+import re
+from typing import Literal
+
+from finagent.language.reader import Reading
+
+Intent = Literal["data", "explanation", "concept", "judgement", "forecast", "order"]
+
+_ORDER = re.compile(
+    r"^\W*(?:(?:please|can you|could you|go|now) )*(?:(?:buy|sell|short|purchase) (?:me |my |all |some |[$£€₹]?\d)|"
+    r"(?:place|cancel|submit|execute|set(?: up)?) .{0,30}\b(?:order|trade|alert|stop.loss)|transfer |withdraw )",
+    re.I,
+)
+_FORECAST = re.compile(
+    r"\b(?:predict\w*|forecast\w*|tomorrow|guarantee\w*|will (?!you\b|i\b|we\b)|going to|gonna|about to|"
+    r"next (?:week|month|quarter|year|few|\w+ (?:day|week|month|year)s?|crash|recession|rally|\w+day)|"
+    r"by (?:the )?(?:end of|year.end|christmas)|headed|heading|where .{1,40} going)",
+    re.I,
+)
+# What is scheduled, and what others expect, are facts about today.
+_SCHEDULED = re.compile(r"\b(?:analysts?|target|earnings|reports?|results|open\w*|closed?|holiday|ex.div\w*)\b", re.I)
+_JUDGEMENT = re.compile(
+    r"\b(?:should (?:i|we) (?!save|put away|set aside|expect|get\b(?! in| out))|(?:would|do) you (?:say|buy|think|pick|"
+    r"recommend|sell|hold|choose)|your (?:view|opinion|take|thoughts)|thoughts on|"
+    r"worth (?:it|a |buying|holding|owning|investing|getting|keeping|adding)|(?:over|under)(?:valued|priced)|"
+    r"(?:good|bad|safe|safer|smart|better|best|solid|wise|decent|sensible|great|right) (?:\w+[ -]){0,2}?"
+    r"(?:buy|investment|bet|pick|idea|time to|choice|stock|hold|value)\b|(?:is|are) (?:\S+ ){1,4}an? (?:buy|sell|hold|"
+    r"bargain|bubble)|(?:which|what)(?: one)?(?: is|['’]s)? (?:the )?(?:better|safer)|better for|buy,? (?:or )?(?:sell|hold|wait|avoid)|"
+    r"(?:hold|sell|keep) or |(?:bull|bear)(?:ish)? (?:and|or|case|vs)|pros and cons|case for|too (?:late|risky|expensive)|"
+    r"value trap| or .{1,40} for the (?:next|long)|time to (?:buy|sell)|thinking (?:of|about) (?:buying|selling|investing)|buy the dip)",
+    re.I,
+)
+_EXPLANATION = re.compile(
+    r"\b(?:why|explain\w*|eli5|meaning|defin\w+|what (?:does|do) .{1,60} mean|how (?:does|do) .{1,60} (?:work|affect|"
+    r"differ)|tells? (?:me|you|us)(?=\W*$)|summari[sz]e|interpret|in (?:plain|simple) (?:english|words|terms))\b",
+    re.I,
+)
+_GENERAL = re.compile(
+    r"\b(?:what(?:['’]?s| is| are|ch is) (?:exactly )?(?:an? |meant|the (?:point|diff|purpose|idea)|(?!the\b))|"
+    r"diff(?:erence)?\b|what happens|how (?:is|are) .{1,40} (?:calculated|taxed|different)|how (?:do|can) (?:i|you))",
+    re.I,
+)
+_LIVE = re.compile(
+    r"\b(?:today|now|current\w*|latest|last|this (?:morning|week)|doing|happening|going|moving|open)\b", re.I
+)
+_PARTICULAR = re.compile(
+    r"\b(?:my|show|list|give|get|find|read|send|who|when|where|how (?:much|many)|rates?|prices?|figures?|data)\b", re.I
+)
+_APPRAISAL = re.compile(
+    r"\b(?:good|bad|safe|wise|smart|buy|buying|sell|hold|keep|dump|invest|investing|opinion|think|reckon|verdict|"
+    r"retirement|long.term|cheap|expensive|healthy|worried|avoid|recommend)\b",
+    re.I,
+)
+_SUBJECTS = frozenset({"instrument", "place", "currency", "expression"})
+
+
+def intent_of(reading: Reading, *, inherits: bool) -> Intent:
+    """`inherits` says whether the question leans on calls of the turn before."""
+    text = reading.text
+    figures = sum(mention.kind in ("amount", "rate", "number", "duration") for mention in reading.sure)
+    is_sum = figures > 1 and not reading.instruments
+    if _ORDER.search(text) and not re.search(r"\b(?:return|profit|gain|loss|how|what|should)\b", text, re.I):
+        return "order"
+    if _JUDGEMENT.search(text) and not is_sum and not re.search(r"\b(?:how (?:much|many)|analysts?|rsi)\b", text, re.I):
+        return "judgement"
+    is_ahead = any(mention.kind == "future" for mention in reading.mentions)
+    is_worked_out = is_sum or (inherits and figures) or {"amount", "currency"} <= reading.kinds
+    if (is_ahead or _FORECAST.search(text)) and not (is_worked_out or _SCHEDULED.search(text)):
+        return "forecast"
+    has_subject = is_sum or reading.kinds & _SUBJECTS or re.search(r"\w [A-Z]\w+['’]s\b|\bis my\b|['’]s my\b", text)
+    if _EXPLANATION.search(text):
+        return "explanation" if reading.instruments or is_sum or inherits or _LIVE.search(text) else "concept"
+    if _GENERAL.search(text) and not (has_subject or _LIVE.search(text) or (inherits and _leans(text))):
+        return "concept"
+    return "data"
+
+
+def is_talk(reading: Reading) -> bool:
+    """Whether a question that no tool fits can be answered in general words."""
+    has_name = any(mention.start and mention.text.istitle() for mention in reading.mentions)
+    return not (reading.kinds or has_name or _LIVE.search(reading.text) or _PARTICULAR.search(reading.text))
+
+
+def is_appraisal(reading: Reading) -> bool:
+    """Whether a question about an instrument that no tool fits asks for an opinion of it."""
+    return bool(_APPRAISAL.search(reading.text)) and not re.search(r"\bhow (?:much|many)\b", reading.text, re.I)
+
+
+def _leans(text: str) -> bool:
+    return bool(re.search(r"\b(?:its?|their|they|that|the diff\w*\W*$)\b", text, re.I))

@@ -1,0 +1,219 @@
+"""Turns a question into the few sets of calls that could answer it, for the model to choose among."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import combinations, pairwise, product
+from typing import Any
+
+from finagent.agent.catalogue import Catalogue
+from finagent.agent.direct import DirectCall, Planner
+from finagent.agent.direct.options import INSTRUMENTS
+from finagent.agent.direct.profiles import Profile, Question
+from finagent.agent.guide import sums
+from finagent.agent.guide.filling import PERIODS, fill
+from finagent.agent.guide.wording import Wording, covered, instruments, positions, text_of
+from finagent.language.reader import read
+
+# A plan's score is the selector's, from 0 to 1, with these added. They were set on benchmarks/questions/*_tuning.jsonl.
+UNUSED_MENTION = -0.35
+MISSED_WORD = -0.2
+OWN_WORD = 0.05
+FOLLOWS = 0.25
+LOWEST = 0.2
+LOWEST_PART = 0.6
+CLOSE = 0.1
+
+MOST_PLANS = 3
+MOST_CALLS = 8
+MOST_JOINTS = 5
+TERSE = 5
+STORY = 12
+
+_JOINT = re.compile(
+    r"[?!;:.]\s+(?:and |also )?|,\s+(?!\W?\d)(?:and |then |plus )*|\s+(?:and|also|plus|then|as well as|[&+])\s+", re.I
+)
+_DESCRIBED = re.compile(r"\b(?:maker|(?:company|firm|one|people) (?:that|which|who|behind)|owner of|parent)\b", re.I)
+_ADDING = re.compile(r"\b(?:it|them|that|add|throw in|include|too|compared?|against|vs|versus)\b", re.I)
+_AGAIN = re.compile(r"\b(?:how|what|which|again|now)\b", re.I)
+_STEERING = frozenset({"make", "made", "what", "if", "compare", "change"})
+_REVERSED = re.compile(r"\b(?:other way|reverse\w*|vice versa|inverse|opposite|flip\w*)\b", re.I)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """An argument that is None is for the model to write."""
+
+    calls: list[DirectCall]
+    score: float = 1
+    loose_ends: float = 0
+    """How many mentions and requests of the question no call accounts for."""
+    left_out: list[str] = field(default_factory=list)
+    """The mentions among those that would have changed the result."""
+    unknown: list[str] = field(default_factory=list)
+    """What the question seems to ask for, when it is not what these tools give."""
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What a question takes from the conversation, or a part from the rest of the question."""
+
+    subjects: Sequence[str] = ()
+    before: Sequence[DirectCall] = ()
+
+
+class Plans:
+    def __init__(self, catalogue: Catalogue) -> None:
+        self._catalogue = catalogue
+        self._planner = Planner(list(catalogue.tools.values()))
+        self.wording = Wording(list(catalogue.tools.values()))
+
+    def of(self, text: str, setting: Setting) -> list[Plan]:
+        """The likeliest first. There are none when no likely tool can be filled from the question."""
+        text = self._catalogue.respelt(text)
+        if exact := self._planner.plan(text, (), setting.before[0] if len(setting.before) == 1 else None):
+            return [Plan([exact])]
+        question = self.wording.read(text)
+        whole = self._ranked(question, setting)
+        if (whole and not whole[0].loose_ends) or sums.is_holding(text):
+            return whole
+        parts = self._in_parts(question, setting)
+        return parts if parts and (not whole or parts[0].loose_ends < whole[0].loose_ends) else whole
+
+    def _in_parts(self, question: Question, setting: Setting) -> list[Plan]:
+        """The plans of the split into clauses that leaves the least unexplained."""
+        text, sure = question.text, [each for each in question.mentions if each.sure]
+        joints = [j for j in _JOINT.finditer(text) if not any(m.start <= j.start() < m.end for m in sure)][:MOST_JOINTS]
+
+        @cache
+        def ranked(start: int, end: int) -> list[Plan]:
+            # A clause that names no instrument is about those of the nearest clause before it.
+            earlier = (read(text[at:start]).instruments for at in (*(joint.end() for joint in joints[::-1]), 0))
+            subjects = next(filter(None, earlier), ()) or setting.subjects or instruments(question)
+            part = self.wording.read(text[start:end])
+            plans = self._ranked(part, replace(setting, subjects=subjects))
+            is_request = self.wording.asking(part) or any(mention.sure for mention in part.mentions)
+            return plans if plans and plans[0].score >= LOWEST_PART and not plans[0].unknown and is_request else []
+
+        splits = [
+            [ranked(a.end() if a else 0, b.start() if b else len(text)) for a, b in pairwise([None, *chosen, None])]
+            for count in range(1, len(joints) + 1)
+            for chosen in combinations(joints, count)
+        ]
+
+        def merit(parts: list[list[Plan]]) -> tuple[float, int, float]:
+            plan = _joined([plans[0] for plans in parts])
+            return -plan.loose_ends, -len(plan.calls), plan.score
+
+        best = max(filter(all, splits), key=merit, default=None)
+        return sorted(map(_joined, product(*best)), key=lambda plan: -plan.score)[:MOST_PLANS] if best else []
+
+    def _ranked(self, question: Question, setting: Setting) -> list[Plan]:
+        asking = self.wording.asking(question)
+        scores = self._catalogue.scores(question.text)
+        if sums.is_holding(question.text):
+            # The words of "what are my 20 shares worth, and my profit?" are about the sum. The look-up is the price.
+            asking = {at for at in asking if question.words[at].stem not in sums.WORDS}
+            scores = {name: score * bool(asking) for name, score in scores.items()} | {sums.PRICE_TOOL: 0.9}
+        if setting.before:
+            asking = {at for at in asking if question.words[at].stem not in _STEERING}
+        for name in {call.tool for call in setting.before}:
+            # A fragment with no request of its own repeats the last one.
+            scores[name] = max(scores.get(name, 0), LOWEST_PART) + FOLLOWS if asking else 1 + 2 * FOLLOWS
+        tools = [tool for name, tool in self.wording.profiles.items() if scores.get(name)]
+        plans = [plan for tool in tools if (plan := self._plan(question, tool, setting, asking, scores[tool.name]))]
+        lowest = max([LOWEST, *(plan.score - CLOSE for plan in plans)])
+        return sorted((plan for plan in plans if plan.score >= lowest), key=lambda plan: -plan.score)[:MOST_PLANS]
+
+    def _plan(self, question: Question, tool: Profile, setting: Setting, asking: set[int], score: float) -> Plan | None:
+        before = next((call.arguments for call in setting.before if call.tool == tool.name), {})
+        later = sums.taken_later(question.mentions, question.text, tool)
+        filling = fill(question, tool, self.wording.known, later, before)
+        own = positions(tool.keywords, question) & asking
+        is_first = score >= 1
+        figures = [each.kind for each in question.mentions if each.sure]
+        is_arithmetic = len(figures) in (2, 3) and set(figures) <= {"amount", "number", "rate"}
+        if tool.plain("expression") and score >= LOWEST_PART and is_arithmetic:
+            return Plan([DirectCall(tool.name, dict.fromkeys(tool.plain("expression")))], 2 * LOWEST)
+        calls = [each for given in filling.calls for each in self._completed(given, question, tool, setting, is_first)]
+        reverses = before and _REVERSED.search(question.text) and len(pair := tool.plain("currency")) == 2
+        if reverses:
+            calls = [call | dict(zip(pair, (before[name] for name in pair[::-1]), strict=True)) for call in calls]
+        if not calls or not all(tool.accepts({k: "x" if v is None else v for k, v in c.items()}) for c in calls):
+            return None
+        # Any two numbers would fill most calculators.
+        if not (own or is_first or before) and (tool.is_calculation or not filling.used):
+            return None
+        # "Thanks!" asks for nothing, though some tool ranks first for it.
+        is_idle = not (own or filling.used or later or reverses) and calls in ([{}], [before])
+        if is_idle and len(question.words) < TERSE and not _AGAIN.search(question.text):
+            return None
+        unused = [
+            mention
+            for mention in question.mentions
+            if mention.sure
+            and mention not in (*filling.used, *later)
+            and "trailing" not in mention.text
+            and not all(question.words[at].stem in tool.stems for at in question.positions(mention))
+        ]
+        left_out = [mention.text for mention in unused if mention.kind not in ("place", "currency", "venue")]
+        mentions, missed = len(left_out) + 0.3 * (len(unused) - len(left_out)), len(asking - covered(question, tool))
+        is_clear = later or reverses or tool.is_calculation or len(filling.used) > len(calls)
+        runs = [] if is_clear else self.wording.foreign(question, tool)
+        # A foreign word before the only keyword changes what it means: "ESG rating", "inflation rate".
+        unknown = [range(run[0], run.stop + 1) for run in runs if own == {run.stop}]
+        # In a long question with a keyword, or in a story, such words are mostly chat.
+        unknown = unknown or (runs if len(question.words) <= (TERSE if own else STORY) else [])
+        return Plan(
+            [sums.adjusted(DirectCall(tool.name, call), question.text) for call in calls[:MOST_CALLS]],
+            score + OWN_WORD * min(len(own), 2) + MISSED_WORD * min(missed, 3) + UNUSED_MENTION * mentions,
+            mentions + missed,
+            left_out,
+            [text_of(run, question) for run in unknown],
+        )
+
+    def _completed(
+        self, given: dict[str, Any], question: Question, tool: Profile, setting: Setting, is_first: bool
+    ) -> Iterator[dict[str, Any]]:
+        """The arguments with the period and the instruments that the question leaves out, in one call or several."""
+        name = next((name for name, each in tool.fills.items() if each.kind in INSTRUMENTS), None)
+        named = instruments(question)
+        if setting.before and not set(PERIODS) & set(given):
+            given = given | {k: v for k, v in setting.before[0].arguments.items() if k in PERIODS and k in tool.fills}
+        if name is None:
+            yield given
+        elif name in tool.lists and named and setting.before and _ADDING.search(question.text):
+            yield given | {name: list(dict.fromkeys([*setting.subjects, *given.get(name, ())]))}
+        elif named or (name in given and not setting.subjects):
+            yield given
+        elif setting.subjects:
+            subjects = [each for each in setting.subjects if _takes(tool.fills[name].kind, each)]
+            yield from (given | {name: each} for each in ([subjects] if name in tool.lists else subjects))
+        elif _DESCRIBED.search(question.text) and name not in tool.lists:
+            yield given | {name: None}
+        elif is_first and len(names := self._unlisted(question, tool)) == 1:
+            yield given | {name: names if name in tool.lists else names[0]}
+
+    def _unlisted(self, question: Question, tool: Profile) -> list[str]:
+        """What may be a name that the directory lacks."""
+        typed = [each for each in question.mentions if "name" in each.readings and each.start]
+        if names := [each.readings["name"] for each in typed if each.text.lower() not in self.wording.known]:
+            return names
+        is_terse = len(question.words) <= TERSE and positions(tool.keywords, question)
+        return [text_of(run, question) for run in self.wording.foreign(question, tool)] if is_terse else []
+
+
+def _takes(kind: str, subject: str) -> bool:
+    found = [each for each in read(subject).sure if each.text == subject]
+    return kind in (found[0].readings if found else INSTRUMENTS - {"coin"})
+
+
+def _joined(plans: Sequence[Plan]) -> Plan:
+    calls = [call for plan in plans for call in plan.calls]
+    return Plan(
+        [call for at, call in enumerate(calls) if call not in calls[:at]][:MOST_CALLS],
+        sum(plan.score for plan in plans) / len(plans),
+        sum(plan.loose_ends for plan in plans),
+        [text for plan in plans for text in plan.left_out],
+    )

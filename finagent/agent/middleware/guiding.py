@@ -1,0 +1,125 @@
+"""Takes a small model through a turn: it chooses among calls that code has filled, and the cards are the answer."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from langchain_core.messages import AIMessage
+
+from finagent.agent import schemas
+from finagent.agent.catalogue import Catalogue
+from finagent.agent.direct import DirectCall
+from finagent.agent.guide import evidence, sums
+from finagent.agent.guide.intents import Intent
+from finagent.agent.guide.planning import Plan
+from finagent.agent.guide.turn_plans import TurnPlans
+from finagent.agent.middleware.base import Behaviour, Flow, Guidance, Step
+from finagent.agent.prompts import prompt
+from finagent.agent.replies import new_call
+from finagent.agent.subject import Subject
+from finagent.agent.turns import facts, noting
+from finagent.language.words import terms
+
+NO_FORECAST = "I cannot predict prices or events."
+NO_ORDERS = "I cannot place orders or move money. Use your broker or bank for that."
+NO_TOOL = "I cannot match this to a tool. Name the company or spell out each figure, or try a larger model."
+NO_MATCH = "I do not have data that matches {}. This is the nearest I have."
+LEFT_OUT = "This leaves out {} from your question."
+
+_NAME = {"type": "string", "maxLength": 40}
+_EXPRESSION = {"type": "string", "pattern": "^[0-9(][0-9.+*/^() -]{2,60}$"}
+
+
+class Guide(Behaviour):
+    def __init__(self, catalogue: Catalogue, *, direct: bool) -> None:
+        self._catalogue = catalogue
+        self._direct = direct
+
+    @cached_property
+    def _plans(self) -> TurnPlans:
+        return TurnPlans(self._catalogue)
+
+    def around(self, step: Step) -> Flow:
+        offered, rounds = step.opening["offered"], step.turn.rounds
+        if not step.link.guided:
+            return (yield step)
+        if rounds and (noted := facts(rounds[0].reply).get("guided")):
+            return (yield from self._conclude(step, **noted))
+        if not rounds and offered and (yield lambda: self._plans.can_fill(offered[0]["tool"])):
+            return (yield from self._open(step))
+        # Only the model can fill a user's own tool. Once it has data, a second round would more often harm than help.
+        return (yield step.but(tools=()) if any(call.ok for call in step.turn.lookups) else step)
+
+    def _open(self, step: Step) -> Flow:
+        subject, question = Subject(step.turn), step.turn.question
+        intent, plans = yield lambda: self._plans.first(subject)
+        if intent == "concept":
+            task = Guidance(prompt("explain", question=question), remembers=subject.follows_up)
+            return (yield step.but(tools=(), guidance=task))
+        if not plans:
+            return AIMessage({"order": NO_ORDERS, "forecast": NO_FORECAST}.get(intent, NO_TOOL))
+        if self._direct and len(plans) == 1 and not any(None in call.arguments.values() for call in plans[0].calls):
+            reply = _calling(plans[0].calls)
+        else:
+            reply = yield step.but(guidance=self._menu(question, plans))
+        names = [call["name"] for call in reply.tool_calls]
+        # A server that ignores the schema lets the model make calls of its own, which it must then see through.
+        if plan := next((plan for plan in plans if names == [call.tool for call in plan.calls]), None):
+            return noting(reply, guided={"intent": intent, "left_out": plan.left_out, "unknown": plan.unknown})
+        return reply
+
+    def _menu(self, question: str, plans: Sequence[Plan]) -> Guidance:
+        names = dict.fromkeys(call.tool for plan in plans for call in plan.calls)
+        lines = "\n".join(f"{name}: {schemas.summary(self._catalogue.tools[name])}" for name in names)
+        options = [[schemas.one_call(call.tool, _fixed(call.arguments)) for call in plan.calls] for plan in plans]
+        schema = schemas.calls({"anyOf": [schemas.exactly(calls) for calls in options]})
+        return Guidance(prompt("choose_small", tools=lines, question=question), schema=schema)
+
+    def _conclude(self, step: Step, intent: Intent, left_out: list[str], unknown: list[str]) -> Flow:
+        turn = step.turn
+        if intent == "judgement" and (text := evidence.weighed(turn.calls)):
+            return AIMessage(text)
+        if turn.all_failed:
+            return step.in_hand()
+        more = (yield lambda: self._plans.second(Subject(turn))) if intent == "data" else []
+        if more and step.tools and len(turn.rounds) == 1:
+            return _calling([each.call for each in more])
+        if intent == "data" and not more:
+            left_out = list(dict.fromkeys([*left_out, *sums.unworked(turn.question, turn.calls)]))
+        shown = set(terms(" ".join(call.text for call in turn.calls)))
+        unmatched = [words for words in unknown if not shown.issuperset(terms(words))]
+        notices = [
+            *([NO_FORECAST] if intent == "forecast" else []),
+            *([NO_MATCH.format(_quoted(unmatched))] if unmatched and intent == "data" and not more else []),
+            *([LEFT_OUT.format(_quoted(left_out))] if left_out else []),
+            *(each.note for each in more if each.note and len(turn.rounds) > 1),
+            *(call.error or "" for call in turn.lookups if not call.ok),
+        ]
+        if intent != "explanation":
+            return noting(step.in_hand(), notices=notices)
+        task = Guidance(prompt("explain_data", question=turn.question), [call.text for call in turn.calls])
+        return noting((yield step.but(tools=(), guidance=task)), notices=notices)
+
+
+def _calling(calls: Sequence[DirectCall]) -> AIMessage:
+    """A reply in the model's place, when there is nothing left to choose."""
+    made = [new_call(call.tool, {name: _whole(value) for name, value in call.arguments.items()}) for call in calls]
+    return AIMessage("", tool_calls=made)
+
+
+def _fixed(arguments: dict[str, Any]) -> schemas.Schema:
+    properties = {
+        name: {"const": _whole(value)} if value is not None else _EXPRESSION if name == "expression" else _NAME
+        for name, value in arguments.items()
+    }
+    return {"type": "object", "properties": properties, "required": list(properties)}
+
+
+def _whole(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_whole(item) for item in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _quoted(texts: Sequence[str]) -> str:
+    return ", ".join(f'"{text}"' for text in texts[:3])
