@@ -1,7 +1,7 @@
 """Replays entries in order of time, to find what is held and what was gained, first in, first out."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
@@ -55,6 +55,7 @@ class Ledger:
         self._cash: dict[tuple[str, str], Decimal] = {}
         self._overdrawn: set[tuple[str, str]] = set()
         self._oversold: defaultdict[Key, Decimal] = defaultdict(Decimal)
+        self._oversold_earlier: list[str] = []
         self._in_transit: defaultdict[str, list[tuple[Entry, list[Lot]]]] = defaultdict(list)
         self._last_split: dict[Key, Entry] = {}
 
@@ -72,9 +73,10 @@ class Ledger:
                 found.append(Holding(account, CASH, "Cash", cash, cash, currency, ()))
         return sorted((x for x in found if x.quantity), key=lambda x: (x.account, x.symbol == CASH, x.symbol))
 
-    def untraceable(self, unpriced: Iterable[Key]) -> set[Key]:
-        """Instruments with shares that came, went or stand at an unknown price, and all that traded shares with them."""
+    def untraceable(self, unpriced: Iterable[Key], seen: Callable[[Key], bool]) -> set[Key]:
+        """Instruments whose shares came, went or stand at a price not `seen`, and all that passed shares to them."""
         found = {*unpriced, *self._incomplete, *self._sent.values()}
+        found |= {key for link in self._links if seen(link[0]) != seen(link[1]) for key in link}
         while more := {key for link in self._links if not found.isdisjoint(link) for key in link} - found:
             found |= more
         return found
@@ -87,6 +89,10 @@ class Ledger:
             notes.append(
                 f"More shares left than the history shows arriving: {listed(gone)}. They are not in the realised gain, "
                 "and what remains may be wrong. Import the earlier transactions, a missing split or a positions file."
+            )
+        if self._oversold_earlier:
+            notes.append(
+                f"The realised gain leaves out {listed(self._oversold_earlier)} sold with no purchase on record."
             )
         if spent := [key[0] for key, cash in self._cash.items() if cash < 0 and key not in self._overdrawn]:
             notes.append(f"Later transactions spent more than the cash listed for {listed(spent)}, so none is counted.")
@@ -118,8 +124,7 @@ class Ledger:
         elif entry.action == "expiry" and (held := self._lots[key].quantity):
             self._trade(entry, -min(abs(quantity or held), abs(held)).copy_sign(held))
         elif entry.action == "spinoff":
-            # The parent keeps the whole cost, as no broker's file says how it was shared.
-            self._lots[key].add([Lot(quantity, ZERO, entry.currency, entry.day)])
+            self._spin_off(entry, quantity)
         elif entry.action == "transfer":
             self._transfer(entry, quantity)
 
@@ -135,6 +140,13 @@ class Ledger:
             self._lots[key].add([Lot(rest, -cash * rest / change if closed else -cash, entry.currency, entry.day)])
         else:
             self._lacks(key, abs(rest))
+
+    def _spin_off(self, entry: Entry, quantity: Decimal) -> None:
+        """The parent keeps the whole cost, as no broker's file says how it was shared. It may be missing, though."""
+        if any(lots.quantity for key, lots in self._lots.items() if key[0] == entry.account):
+            self._lots[entry.account, entry.symbol].add([Lot(quantity, ZERO, entry.currency, entry.day)])
+        else:
+            self._arrive(entry, quantity, None)
 
     def _transfer(self, entry: Entry, quantity: Decimal) -> None:
         key, waiting = (entry.account, entry.symbol), self._in_transit[entry.symbol]
@@ -228,6 +240,8 @@ class Ledger:
                 stated[account, entry.symbol].append(Lot(entry.quantity, entry.amount, entry.currency, None))
         self._overdrawn |= {purse for purse, cash in self._cash.items() if purse[0] == account and cash < 0}
         for key, lots in stated.items():
+            if self._oversold.pop(key, None):
+                self._oversold_earlier.append(key[1])
             known, quantity, cost = self._lots[key], total_quantity(lots), total_cost(lots)
             traded = total_cost(known.queue)
             same_cost = cost is None or (traded is not None and abs(traded - cost) <= abs(cost) / 1000)

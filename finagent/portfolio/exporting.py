@@ -1,0 +1,59 @@
+"""The portfolio as a CSV file that is safe to open in a spreadsheet, and that imports as the same portfolio."""
+
+import csv
+import io
+from collections.abc import Iterable
+
+from finagent.portfolio.entries import ACTIONS, TRADES, Entry, plain
+from finagent.portfolio.reading import dates, numbers
+from finagent.portfolio.reading.numbers import Unreadable
+from finagent.portfolio.reading.records import Record, Records, known_currency
+
+EXPORT = "finagent"
+"""The name of its layout."""
+_HEADER = (
+    "Date", "Time", "Account", "Action", "Symbol", "ISIN", "Name", "Quantity", "Price", "Price currency", "Fees",
+    "Amount", "Currency", "Ratio", "Reference", "Broker",
+)  # fmt: skip
+
+
+def as_csv(entries: Iterable[Entry]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(_HEADER)
+    for x in entries:
+        # A spreadsheet would take 10:1 for a time of day.
+        ratio = f"{x.ratio.numerator} for {x.ratio.denominator}" if x.ratio else ""
+        names = map(_inert, (x.account, x.action, x.symbol, x.isin, x.name))
+        money = (plain(x.quantity), plain(x.price), x.price_currency, plain(x.fees), plain(x.amount), x.currency)
+        writer.writerow([x.day, x.time, *names, *money, ratio, _inert(x.reference), x.broker])
+    return text.getvalue()
+
+
+def restore(record: Record, records: Records, place: str) -> Entry:
+    """The entry that an exported row was written from."""
+    action, account, symbol, isin, name, reference = (
+        record[field].removeprefix("'").replace(";'", ";")
+        for field in ("action", "account", "symbol", "isin", "name", "reference")
+    )
+    quantity, price, fees, amount = (
+        figure.value if (figure := records.figure(record, field)) else None
+        for field in ("quantity", "price", "fees", "amount")
+    )
+    action = action.lower()
+    if action not in ACTIONS:
+        raise Unreadable(f"the action {action[:40]!r} is not one that an export has")
+    if action in TRADES and not (symbol and quantity and quantity > 0 and amount is not None):
+        raise Unreadable("a trade needs a symbol, a positive quantity and an amount")
+    priced_in, currency = (known_currency(x) if x else "" for x in (record["price_currency"], record["currency"]))
+    if not currency and action not in ("rename", "split"):
+        raise Unreadable("it has no currency")
+    return Entry(
+        records.day(record), action, account, symbol, isin, name, quantity, price, priced_in, fees, amount, currency,
+        numbers.ratio_in(record["ratio"]), dates.time_in(record["time"]), reference, record["broker"], place=place,
+    )  # fmt: skip
+
+
+def _inert(text: str) -> str:
+    """Text that no spreadsheet runs as a formula, even one that starts a new cell at each semicolon."""
+    return ";".join(f"'{part}" if part.lstrip(' "').startswith(tuple("=+-@'")) else part for part in text.split(";"))

@@ -1,0 +1,183 @@
+"""Brings files into the portfolio, all of them or none."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from pathlib import Path
+
+from finagent.errors import InputError
+from finagent.market import spans
+from finagent.portfolio import accounts, store
+from finagent.portfolio.entries import Entry, plain, unmatched
+from finagent.portfolio.ledger import replay
+from finagent.portfolio.reading import dates
+from finagent.portfolio.reading.layouts import OWN, column_names, key
+from finagent.portfolio.reading.numbers import VAGUE_SIGNS, currency_of
+from finagent.portfolio.reading.reader import read_file
+from finagent.portfolio.reading.report import Hints, Reading
+from finagent.portfolio.store import Change
+from finagent.settings import Settings
+
+_MAPPED_ACTIONS = ("buy", "sell", "dividend", "interest", "fee", "tax", "deposit", "withdrawal", "split", "transfer")
+_USUAL_SPLITS = {Fraction(n) for n in (2, 3, 4, 5, 6, 7, 8, 10, 15, 20, 25, 30, 40, 50, 100, "3/2")}
+
+
+@dataclass(frozen=True)
+class Imported:
+    file: str
+    broker: str | None
+    accounts: list[str]
+    positions: int
+    transactions: int
+    already_there: int
+    problems: list[str]
+    """One for each row that was not understood, and was left out."""
+    notes: list[str]
+
+
+def hints_from(settings: Settings, mappings: Sequence[str] = (), **given: str) -> Hints:
+    """Check what the user typed. A mapping is `field=column` or `action=word`."""
+    columns, actions = {}, {}
+    fields = sorted(column_names(OWN).keys() - {"detail_level"})
+    for mapping in mappings:
+        name, _, text = (part.strip() for part in mapping.partition("="))
+        name = name.lower()
+        if text and name in fields:
+            columns[name] = text
+        elif text and name in _MAPPED_ACTIONS:
+            actions[key(text)] = "move" if name == "transfer" else name
+        else:
+            raise InputError(
+                f"--map takes FIELD=COLUMN or ACTION=WORD, not {mapping[:60]!r}. "
+                f"Fields: {', '.join(fields)}. Actions: {', '.join(_MAPPED_ACTIONS)}."
+            )
+    hints = Hints(columns, actions, home=settings.market.home, usual_currency=settings.portfolio.currency or "USD")
+    hints = replace(hints, **{name: " ".join(value.split()) for name, value in given.items()})  # type: ignore[arg-type]
+    currency = currency_of(hints.currency)
+    if hints.currency and currency in ("", *VAGUE_SIGNS):
+        raise InputError(f"{hints.currency[:20]!r} is not a currency. Give a code such as USD, or GBX for pence.")
+    if hints.as_of and ((day := dates.last_in(hints.as_of, hints.dates)) is None or dates.is_future(day)):
+        raise InputError(f"--as-of takes a day up to today, such as {spans.today()}.")
+    return replace(hints, currency=currency)
+
+
+def import_files(
+    settings: Settings, paths: Sequence[Path], hints: Hints, *, dry_run: bool = False, replacing: bool = False
+) -> tuple[list[Imported], list[str]]:
+    """What each file added, and what the portfolio as a whole now leaves in doubt."""
+    readings = [read_file(path, hints) for path in paths]
+    description = f"import of {', '.join(path.name for path in paths)}".encode(errors="replace").decode()
+    results = []
+    with store.changing(settings, description, dry_run=dry_run) as change:
+        for path, reading in zip(paths, readings, strict=True):
+            try:
+                accounts.assign(reading, hints.account, change)
+            except InputError as error:
+                raise InputError(f"{path}: {error}") from None
+            if replacing:
+                named = {entry.account for entry in reading.entries}
+                change.remove(x for x in change.entries if x.account in named and x.id < change.first_id)
+            results.append(merge(str(path), reading, change))
+    return results, change.notes
+
+
+def merge(file: str, reading: Reading, change: Change, *, repeats: bool = False) -> Imported:
+    """Add what is new. With `repeats`, a transaction counts even if one like it is there."""
+    _settle_splits(reading, change.entries)
+    positions = _newer_positions(reading, change)
+    rows = [entry for entry in reading.entries if entry.action != "position"]
+    known = [entry for entry in change.entries if entry.action != "position"]
+    new = rows if repeats else unmatched(rows, known)
+    if len(new) < len(rows) and not reading.broker:
+        _note_edits(reading, rows, known)
+    listed_on = {x.account: x.day for x in change.entries if x.action == "position"}
+    for entry in new:
+        if (
+            entry.quantity
+            and (day := listed_on.get(entry.account))
+            and entry.day <= day
+            and not (repeats and entry.day == day)
+        ):
+            text = (
+                f"The positions of {{}} on {day} already include earlier trades, so those do not change what is held."
+            )
+            reading.note(text, entry.account)
+    added = {id(entry) for entry in (*positions, *new)}
+    change.add(entry for entry in reading.entries if id(entry) in added)
+    names = sorted({entry.account for entry in reading.entries} - {""})
+    held = sum(bool(entry.quantity) for entry in positions)
+    there = len(reading.entries) - len(added)
+    return Imported(file, reading.broker or None, names, held, len(new), there, reading.problems, reading.notes)
+
+
+def _newer_positions(reading: Reading, change: Change) -> list[Entry]:
+    """A list of positions is all that an account held on its day, so it takes the place of an earlier one."""
+
+    def by_account(entries: Sequence[Entry]) -> dict[str, list[Entry]]:
+        found: dict[str, list[Entry]] = {}
+        for entry in entries:
+            if entry.action == "position":
+                found.setdefault(entry.account, []).append(entry)
+        return found
+
+    def content(entries: Sequence[Entry]) -> Counter[object]:
+        return Counter((entry.symbol, entry.quantity, entry.amount, entry.currency) for entry in entries)
+
+    stored, kept = by_account(change.entries), []
+    for account, rows in by_account(reading.entries).items():
+        day, old = max(entry.day for entry in rows), stored.get(account, [])
+        if len(latest := [entry for entry in rows if entry.day == day]) < len(rows):
+            reading.note(f"The file has positions of several days. Only those of {day} were taken.")
+        if old and content(old) == content(latest) and (day == old[0].day or not reading.dated):
+            continue
+        if old and day < old[0].day:
+            reading.note(f"{account} has newer positions, of {old[0].day}, which were kept. --replace overrides that.")
+            continue
+        if old:
+            change.remove(old)
+            reading.note(
+                f"These positions replace the earlier ones of {account}. If they are another account's, "
+                "run `finagent portfolio undo` and import with --account."
+            )
+        if not reading.dated:
+            reading.note("The positions have no date, and were taken as today's. Give --as-of if they are older.")
+        kept += latest
+    return kept
+
+
+def _note_edits(reading: Reading, rows: Sequence[Entry], known: Sequence[Entry]) -> None:
+    """A corrected row of a sheet looks like a new one, and its old version would stay."""
+    first, last = min(entry.day for entry in rows), max(entry.day for entry in rows)
+    names = {entry.account for entry in rows}
+    expected = [x for x in known if x.account in names and first <= x.day <= last and not (x.broker or x.reference)]
+    for entry in unmatched(expected, rows):
+        reading.note(
+            "Earlier imports have rows from this period that the file lacks: {}. They still count. "
+            "If the file corrects them, import it with --replace.",
+            f"{entry.day} {entry.action} {entry.symbol}".strip(),
+        )
+
+
+def _settle_splits(reading: Reading, known: Sequence[Entry]) -> None:
+    """In a person's own sheet, `split, 4` may give the ratio, the shares added or the new total."""
+    for entry in sorted((x for x in reading.entries if x.ratio and x.quantity), key=lambda x: x.day):
+        same = [x for x in known if (x.account, x.symbol) == (entry.account, entry.symbol) and x.day < entry.day]
+        more = [
+            x for x in reading.entries if (x.account, x.symbol) == (entry.account, entry.symbol) and x.day < entry.day
+        ]
+        held = Fraction(sum(holding.quantity for holding in replay([*same, *unmatched(more, same)]).holdings()))
+        figure, ratio = Fraction(entry.quantity or 0), entry.ratio or Fraction(1)
+        if ratio == figure:
+            ratios = {figure, *((1 + figure / held, figure / held) if held > 0 else ())} & _USUAL_SPLITS
+            ratios |= {figure} if figure < 1 and 1 / figure in _USUAL_SPLITS and not ratios else set()
+        else:
+            ratios = {1 / each for each in (figure, held / figure) if each in _USUAL_SPLITS}
+        if len(ratios) == 1:
+            entry.ratio, entry.quantity = ratios.pop(), None
+        else:
+            reading.entries = [other for other in reading.entries if other is not entry]
+            reading.problems.append(
+                f"{entry.place[:1].upper()}{entry.place[1:]}: a split of {plain(entry.quantity)} could be its ratio "
+                "or a number of shares. Write it as new for old, such as 4 for 1."
+            )

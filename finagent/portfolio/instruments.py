@@ -1,0 +1,92 @@
+"""The symbol under which an instrument is kept, found offline from whatever a file says of it."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from finagent.market import currencies, symbols
+from finagent.market.exchanges import BY_COUNTRY, BY_SUFFIX, find_exchange
+from finagent.market.records import Listing
+
+ISIN = re.compile(r"[A-Z]{2}[A-Z0-9]{9}\d")
+_CUSIP = re.compile(r"\d{3}[A-Z0-9]{5}\d|[A-Z]\d{4}[A-Z0-9]\d{3}")
+_TICKER = re.compile(r"[A-Z0-9][A-Z0-9&./-]{0,14}")
+_FULL = re.compile(r"[A-Z0-9&._/-]{1,20} ?: ?[A-Z0-9&._/-]{1,20}|[A-Z0-9]{2,10}[-/](USD|EUR|GBP|INR|CAD|AUD)")
+# The euro is absent: it does not tell which exchange is meant.
+_HOME_EXCHANGES = {currencies.major(x.currency): x for x in BY_COUNTRY.values() if x.currency not in ("USD", "EUR")}
+
+
+class Instrument(NamedTuple):
+    symbol: str
+    quoted_in: str = ""
+    """The listing's currency, where it is known."""
+
+
+@lru_cache(maxsize=20_000)
+def identify(text: str, isin: str, name: str, currency: str, exchange: str, home: str | None) -> Instrument:
+    """`currency` is that of the price, if the file gives it. What cannot be identified keeps the file's spelling."""
+    ticker = re.sub(r"^(\w+) ([A-C])$", r"\1.\2", text.upper().lstrip("$").rstrip("*.")).removesuffix(".US")
+    currency = currencies.major(currency)
+    listing = None
+    if _FULL.fullmatch(ticker) or (
+        _TICKER.fullmatch(ticker) and "." in ticker and ticker.rpartition(".")[2] in BY_SUFFIX
+    ):
+        listing = next(iter(symbols.find(ticker)), None)
+    elif _TICKER.fullmatch(ticker) and not ISIN.fullmatch(ticker) and not _CUSIP.fullmatch(ticker):
+        listing = _by_ticker(ticker, text, isin, currency, exchange, home)
+    elif isin or ISIN.fullmatch(ticker):
+        listing = _by_isin(isin or ticker, currency)
+        text = isin or ticker
+    elif len(named := symbols.named(text or name)) == 1 and named[0].kind in ("stock", "etf", "fund", "crypto"):
+        listing = _in_currency(named[0], currency)
+    if listing is None:
+        return Instrument(" ".join((text or name).replace("–", "-").upper().split()))
+    return Instrument(listing.symbol, listing.currency or "")
+
+
+def is_quotable(symbol: str) -> bool:
+    """False for the name or number of a bond, an option or a fund, which no source can be asked about."""
+    return bool(_FULL.fullmatch(symbol) or _TICKER.fullmatch(symbol)) and not _CUSIP.fullmatch(symbol)
+
+
+def _by_ticker(ticker: str, text: str, isin: str, currency: str, exchange: str, home: str | None) -> Listing:
+    venue = find_exchange(exchange)
+    # India's two exchanges trade the same shares, and one may be bought on either and sold on the other.
+    if venue and venue.country != "US" and (venue.code != "BOM" or ticker.isdigit()):
+        return symbols.from_google(f"{ticker}:{venue.code}")
+    currency = venue.currency if venue else currency
+    known = symbols.with_ticker(ticker)
+    local = [each for each in known if currencies.major(each.currency or "") == currency]
+    if (by_isin := _by_isin(isin, currency)) and (by_isin in known or not local):
+        return by_isin
+    if local:
+        return min(local, key=lambda each: each.kind == "crypto" and bool(isin or venue))
+    if not known and len(named := symbols.named(text)) == 1 and (not text.isupper() or len(text) > 5):
+        return _in_currency(named[0], currency)
+    if known and not currency:
+        return min(known, key=lambda each: each.country != home)
+    american = [each for each in known if each.country == "US" or each.kind == "crypto"]
+    # A well-known American share, paid for in the buyer's own money.
+    if american and currency != "USD" and not venue and isin[:2] in ("", "US") and len(ticker) > 2:
+        return american[0]
+    if currency in _HOME_EXCHANGES and not isin.startswith("US"):
+        return symbols.from_google(f"{ticker}:{_HOME_EXCHANGES[currency].code}")
+    if american and currency != "USD" and isin[:2] in ("", "US"):
+        return american[0]
+    # Only a source can tell where it trades. A ticker that the directory has elsewhere is not assumed to be that one.
+    return Listing(symbol=ticker.replace("/", ".").replace("-", "."), yahoo=ticker, name=ticker)
+
+
+def _by_isin(isin: str, currency: str) -> Listing | None:
+    found = symbols.find(isin) if isin else []
+    return _in_currency(found[0], currency) if len(found) == 1 else None
+
+
+def _in_currency(listing: Listing, currency: str) -> Listing:
+    """The same instrument's listing in `currency`, if it has one."""
+    from finagent.market.symbols.directory import directory
+
+    entry = directory().by_yahoo.get(listing.yahoo)
+    # A US listing of a foreign company is a receipt for some number of shares, so it is another instrument.
+    same = [each for each in (entry.listings if entry else ()) if (each.country == "US") == (listing.country == "US")]
+    return next((each for each in same if currencies.major(each.currency or "") == currency), listing)

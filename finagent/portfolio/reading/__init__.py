@@ -1,0 +1,1 @@
+"""Reads brokers' files and people's own sheets."""

@@ -1,0 +1,74 @@
+"""What any row says, or leaves to be inferred, about its instrument and its currency."""
+
+import re
+from decimal import Decimal
+
+from finagent.market.currencies import MINOR_UNITS, major
+from finagent.portfolio.entries import CASH, Entry
+from finagent.portfolio.instruments import ISIN, identify
+from finagent.portfolio.reading.layouts import OWN, key
+from finagent.portfolio.reading.numbers import VAGUE_SIGNS, Unreadable, currency_of
+from finagent.portfolio.reading.records import Figure, Record, Records, known_currency
+from finagent.portfolio.reading.report import Hints, Reading
+
+_CASH = re.compile(r"(\w+ )?cash( (and )?(cash|money|balance|fund|position|account|[a-z]{3}$).*)?|futures positions .*")
+
+
+class Clues:
+    def __init__(self, records: Records, hints: Hints, reading: Reading, account_currency: str) -> None:
+        """`account_currency` is from the file's title, or empty."""
+        self.records, self.hints, self.reading, self.account_currency = records, hints, reading, account_currency
+        self.table, self.layout = records.table, records.table.layout
+        self.own = self.layout is OWN
+
+    def identify(self, record: Record, entry: Entry, price: Figure | None) -> str:
+        """Fill in the entry's instrument, and return the currency it is quoted in, if that is known."""
+        text, isin = record["symbol"], record["isin"].upper()
+        if not (text or isin or record["name"]):
+            raise Unreadable("it has no symbol")
+        if text.startswith("#") or re.fullmatch(r"[-\d]*[.,]\d+(E0)?", text):
+            raise Unreadable(f"{text[:40]!r} is not a symbol")
+        entry.isin = next((each for each in (isin, text.upper()) if ISIN.fullmatch(each)), "")
+        said = (record["price_currency"], price.currency if price else "", record["currency"], self.hints.currency)
+        codes = (code for each in (*said, self.layout.currency) if each and (code := currency_of(each)))
+        # A dollar is the American one, unless the user's own money is a dollar too.
+        dollar = "USD" if "$" in said and self.hints.usual_currency not in VAGUE_SIGNS["$"][1:] else ""
+        currency = next((code for code in codes if code not in VAGUE_SIGNS), dollar)
+        found = identify(text[:120], entry.isin, record["name"][:120], currency, record["exchange"], self.hints.home)
+        entry.symbol = "CASH:NASDAQ" if found.symbol == CASH else found.symbol or isin
+        entry.name = record["name"][:120]
+        return found.quoted_in
+
+    def currency(self, record: Record, figure: Figure | None, quoted_in: str = "", *, is_price: bool = False) -> str:
+        """From the figure itself, its row, the user, the file, the listing and the settings, in that order."""
+        column = (record["price_currency"] if is_price else "") or record["currency"]
+        said = [figure.currency if figure else "", known_currency(column) if column else "", self.hints.currency]
+        said = [code for code in (*said, self.account_currency, self.layout.currency) if code]
+        if said and said[0] in VAGUE_SIGNS:
+            shared = VAGUE_SIGNS[said[0]]
+            return next((x for x in (*said, quoted_in, self.hints.usual_currency) if x in shared), shared[0])
+        what = record["symbol"] or record["name"] or "cash"
+        if said:
+            if said[0] in MINOR_UNITS and figure and not is_price and not figure.currency:
+                self.reading.note(f"Totals were read in {_unit(said[0])} for {{}}.", what)
+            return said[0]
+        currency = (quoted_in if is_price else major(quoted_in)) or self.hints.usual_currency
+        text = f"No currency is given, so {_unit(currency)} was assumed for {{}}. If that is wrong, use --currency."
+        self.reading.note(text, what)
+        return currency
+
+    def is_cash(self, record: Record) -> bool:
+        symbol = record["symbol"]
+        if not _CASH.fullmatch(key(symbol or record["name"])) and not (symbol and symbol == record["currency"]):
+            return False
+        # CASH is also a bank's ticker.
+        price = self.records.clue(record, "unit_cost") or self.records.clue(record, "price")
+        return "value" in record.figures or not (price and record["quantity"]) or price.value in (0, 1)
+
+
+def in_whole_units(value: Decimal, currency: str) -> tuple[Decimal, str]:
+    return value / 100 if currency in MINOR_UNITS else value, major(currency)
+
+
+def _unit(currency: str) -> str:
+    return f"{currency} (hundredths of {major(currency)})" if currency in MINOR_UNITS else currency

@@ -1,0 +1,169 @@
+"""A table's rows as records: each field's text, with numbers and dates read in the light of their whole column."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
+from functools import cached_property
+from typing import NamedTuple
+
+from finagent.portfolio.reading import dates, numbers
+from finagent.portfolio.reading.files import Row
+from finagent.portfolio.reading.layouts import OWN, key
+from finagent.portfolio.reading.numbers import Ambiguous, Number, Unreadable
+from finagent.portfolio.reading.tables import MONEY, Column, Table
+
+_TOTAL = re.compile(
+    r"((account|transactions?|grand|portfolio|positions?|sub) ?)?totals?( (of|for|in) .*| \w+)?"
+    r"|sum|summe|gesamt\w*|totaal|totale|totalt|summa|balance|cost"
+)
+
+
+class Figure(NamedTuple):
+    value: Decimal
+    currency: str = ""
+
+
+@dataclass(slots=True)
+class Record:
+    row: Row
+    text: dict[str, str]
+    figures: dict[str, Figure] = field(default_factory=dict)
+    """Figures that a broker gives in a sentence, and not in their column."""
+
+    def __getitem__(self, name: str) -> str:
+        return self.text.get(name, "")
+
+
+class Records:
+    def __init__(self, table: Table, decimal: str, order: str) -> None:
+        """`decimal` and `order` are the user's choices, or empty."""
+        self.table = table
+        rows = _rejoined(table) if table.layout.name == "DEGIRO" else table.rows
+        first = [(name, columns[0].position) for name, columns in table.columns.items()]
+        self.all = [Record(row, {name: row.cells[at] for name, at in first if at < len(row.cells)}) for row in rows]
+        self._width = max(
+            len(table.header), Counter(len(row.cells) for row in rows).most_common(1)[0][0] if rows else 0
+        )
+        self._numbers: dict[str, Number | None] = {}
+        self._marks = self._decimal_marks(rows, decimal)
+        self.decimal = decimal
+        self._orders = {order} if order else self._date_orders(rows)
+        self._forced = bool(order)
+
+    def figure(self, record: Record, name: str) -> Figure | None:
+        if name in record.figures:
+            return record.figures[name]
+        return self._figure(record, self.table.columns[name][0]) if record.text.get(name) else None
+
+    def clue(self, record: Record, name: str) -> Figure | None:
+        """A figure that only helps to read others, so that it does no harm when it cannot be read itself."""
+        with suppress(Unreadable, Ambiguous):
+            return self.figure(record, name)
+        return None
+
+    @cached_property
+    def level(self) -> str:
+        """Interactive Brokers may list the same trades or positions again in finer detail. Only one level counts."""
+        levels = {key(record["detail_level"]) for record in self.all}
+        return next((each for each in ("order", "execution", "trade", "summary", "lot") if each in levels), "")
+
+    def fees(self, record: Record) -> list[Figure]:
+        return [each for column in self.table.columns.get("fees", ()) if (each := self._figure(record, column))]
+
+    def day(self, record: Record, name: str = "date") -> date:
+        text = record[name]
+        if self._forced and (found := dates.readings(text)) and self._orders.isdisjoint(found):
+            raise Unreadable(f"{text} does not fit the order given with --dates")
+        day = dates.settle(text, self._orders)
+        if dates.is_future(day):
+            raise Unreadable(f"its date, {day}, is in the future")
+        return day
+
+    def check_width(self, record: Record) -> None:
+        cells = record.row.cells
+        spills = any(cells[self._width :]) or (len(cells) > self._width and _has_broken_number(cells))
+        if spills or (self.table.layout is not OWN and any(cells[len(self.table.header) + 1 :])):
+            raise Unreadable("it has more cells than the header has names. Is a separator inside a cell unquoted?")
+
+    def is_remark(self, record: Record) -> bool:
+        """A heading, a footnote, a total or a repeat, which records nothing."""
+        filled = [cell for cell in record.row.cells if cell]
+        if record["detail_level"] and self.level and key(record["detail_level"]) != self.level:
+            return True
+        if dates.readings(record["date"]):
+            return False
+        what = record["symbol"] or record["isin"]
+        if _TOTAL.fullmatch(key(what or filled[0])) or (not what and _TOTAL.fullmatch(key(record["name"]))):
+            return True
+        if "date" in self.table.columns and _TOTAL.fullmatch(key(filled[0])):
+            return True
+        if len(filled) <= 2 and not (record["quantity"] and what) and not any(map(numbers.parse, filled[1:])):
+            # A row typed with another separator is one cell too, and a lone ticker is a position without a quantity.
+            is_data = re.search(r"([;\t|,]).*\1[-$ ]*\d", filled[0]) and len(filled[0]) < 120
+            return not is_data and not (self.table.layout is OWN and re.fullmatch(r"[A-Z][A-Z.:]{0,9}", what))
+        return not any(record[name] for name in ("date", "action", "symbol", "isin", "name", "price", "unit_cost"))
+
+    def _figure(self, record: Record, column: Column) -> Figure | None:
+        cells = record.row.cells
+        text = cells[column.position] if column.position < len(cells) else ""
+        if not text:
+            return None
+        if (number := self._number(text)) is None:
+            raise Unreadable(f"{text[:40]!r} under {self.table.header[column.position] or 'an amount'} is not a number")
+        code = "".join(cells[column.currency_position :][:1]) if column.currency_position is not None else ""
+        currency = (known_currency(code) if code else "") or number.currency or column.currency
+        return Figure(numbers.settle(number, self._marks[column.position], text), currency)
+
+    def _number(self, text: str) -> Number | None:
+        if text not in self._numbers:
+            self._numbers[text] = numbers.parse(text)
+        return self._numbers[text]
+
+    def _decimal_marks(self, rows: list[Row], chosen: str) -> dict[int, str]:
+        """By the column's own numbers, or else the table's, or else the broker's habit."""
+        positions = {column.position for name in (*MONEY, "quantity") for column in self.table.columns.get(name, ())}
+        if chosen:
+            return dict.fromkeys(positions, chosen)
+        seen = {
+            at: numbers.marks_in(map(self._number, {row.cells[at] for row in rows if at < len(row.cells)}))
+            for at in positions
+        }
+        anywhere = set().union(*seen.values()) or set(self.table.layout.decimal)
+        return {at: "".join(marks) if len(marks := own or anywhere) == 1 else "" for at, own in seen.items()}
+
+    def _date_orders(self, rows: list[Row]) -> set[str]:
+        columns = self.table.columns.get("date") or self.table.columns.get("as_of", [])
+        fitting = [dates.orders_in(row.cells[at] for row in rows if at < len(row.cells)) for at, *_ in columns]
+        orders = set(dates.ORDERS).intersection(*fitting) or (fitting[0] if fitting else set())
+        return {self.table.layout.dates} & orders or orders
+
+
+def known_currency(text: str) -> str:
+    if code := numbers.currency_of(text.rstrip(".")):
+        return code
+    raise Unreadable(f"{text[:20]!r} is not a currency")
+
+
+def _has_broken_number(cells: list[str]) -> bool:
+    return bool(re.search(r"\0[-$€£]*\d{1,3}\0\d{2,3}(\.\d+)?\0", "\0".join(["", *cells, ""])))
+
+
+def _rejoined(table: Table) -> list[Row]:
+    """DEGIRO wraps a long description or order id onto a row that is otherwise empty."""
+    if "date" not in table.columns:
+        return table.rows
+    when = table.columns["date"][0].position
+    ids = [column.position for column in table.columns.get("reference", ())]
+    rows: list[Row] = []
+    for row in table.rows:
+        if rows and not "".join(row.cells[when : when + 1]) and sum(map(bool, row.cells)) <= 3:
+            above = rows[-1].cells
+            above += [""] * (len(row.cells) - len(above))
+            for position, cell in enumerate(row.cells):
+                above[position] = (above[position] + ("" if position in ids else " ") + cell).strip()
+        else:
+            rows.append(row)
+    return rows
