@@ -1,8 +1,13 @@
 import codecs
 import logging
+import tomllib
+from itertools import pairwise
 from pathlib import Path
+from typing import get_args, get_origin
 
 import pytest
+from pydantic import BaseModel, TypeAdapter
+from pydantic_core import PydanticUndefined, to_jsonable_python
 
 from finagent.errors import SettingsError
 from finagent.settings import Settings, load_settings
@@ -79,6 +84,8 @@ def test_load_settings_takes_a_mapping_or_settings():
         'model = "gpt-4"',
         'home = "/srv/app"\n[server]\nport = 80',
         "[agent]\nname = 'bot'\ninterval = '10s'",
+        'model = "gpt-5"\n[mcp_servers.files]\ncommand = "npx"',
+        "config_version = 3\nverbose = true\n[[agents]]\nhost = 'a'",
         "not toml {{",
         b"\x00\xff\xfe\x80",
     ],
@@ -221,3 +228,141 @@ def test_files_are_read_as_editors_save_them(file, text, save):
     write(file, save(text))
     settings = Settings()
     assert (settings.direct, settings.market.home) == (False, "IN")
+
+
+API = f"[[api_tools]]\nname = 'a'\ndescription = 'A.'\nurl = '{PROXY}'\n"
+SERVER = "[[mcp_servers]]\nname = 'm'\n"
+POWERS = [
+    ("[tools]\nmodules = ['mine.py']", "tools.modules"),
+    ("'TOOLS.modules' = ['mine']", "tools.modules"),
+    (SERVER + "command = 'python'", "mcp_servers"),
+    (SERVER + f"url = '{PROXY}'\nheaders.X-Key = '${{TOKEN}}'", "mcp_servers"),
+    (API + "headers.Authorization = 'Bearer ${TOKEN}'", "api_tools"),
+    (API.replace(PROXY, PROXY + "?key=${TOKEN}"), "api_tools"),
+    (API + "method = 'POST'\nbody = { a = [{ b = '${TOKEN}' }] }", "api_tools"),
+    ("share_personal_data = 'yes'", "share_personal_data"),
+    ("[threads]\nurl = 'postgresql://127.0.0.1:9/db'", "threads.url"),
+    ("[databases]\nledger = 'ledger.db'", "databases"),
+]
+
+
+@pytest.mark.parametrize(("text", "named"), POWERS)
+def test_some_settings_need_a_file_that_the_user_chose(tmp_path, text, named):
+    write("config.toml", text)
+    message = refusal()
+    assert message.startswith(f"{named} in ./config.toml is refused")
+    assert "--config" in message
+    assert Settings(config="config.toml").origins[named] == "config.toml"
+    stored = Path("config.toml").rename(write(tmp_path / "home/config.toml", ""))
+    assert Settings().origins[named] == str(stored)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'FINAGENT_TOOLS__MODULES=["mine"]',
+        'FINAGENT_TOOLS={"modules": ["mine"]}',
+        'FINAGENT_MCP_SERVERS=[{"name": "m", "command": "python"}]',
+        "FINAGENT_SHARE_PERSONAL_DATA=1",
+        "FINAGENT_DATABASES__LEDGER=ledger.db",
+    ],
+)
+def test_a_dotenv_has_no_more_power_than_a_local_config(tmp_path, line):
+    write(tmp_path / "home/config.toml", "databases.mine = 'mine.db'")
+    write(".env", line)
+    assert "in .env is refused" in refusal()
+
+
+def test_a_local_file_may_use_its_own_key_and_may_say_no():
+    write("config.toml", f"share_personal_data = false\n{API}headers.X-Key = '{KEY}'\n{SERVER}url = '{PROXY}'")
+    settings = Settings()
+    assert (settings.share_personal_data, settings.mcp_servers[0].url) == (False, PROXY)
+    assert settings.api_tools[0].headers["X-Key"].get_secret_value() == KEY
+    assert KEY not in repr(settings) + settings.model_dump_json() + settings.redact(KEY)
+
+
+def test_relative_paths_start_at_the_file_that_names_them(tmp_path):
+    text = f"databases = {{ a = 'a.db', b = '~/b.db' }}\ntools.modules = ['t.py', 'pkg.t']\n{SERVER}command = 'x'"
+    settings = Settings(config=write(tmp_path / "other/my.toml", text))
+    assert settings.databases == {"a": tmp_path / "other/a.db", "b": Path.home() / "b.db"}
+    assert settings.tools.modules == (str(tmp_path / "other/t.py"), "pkg.t")
+    assert settings.mcp_servers[0].cwd == str(tmp_path / "other")
+
+
+@pytest.mark.parametrize(
+    ("url", "hidden"),
+    [
+        ("postgresql://me:p%40ssword@db/x", "postgresql://[key]db/x"),
+        ("postgres://me:pw@db/x", "postgres://[key]db/x"),
+        ("postgresql:///x?password=pw&sslmode=require", "postgresql:///x?[key]&sslmode=require"),
+    ],
+)
+def test_the_password_of_the_threads_server_is_hidden(url, hidden):
+    settings = Settings(threads={"url": url})
+    assert settings.redact(url) == hidden
+    assert settings.redact("p@ssword") == ("[key]" if "%40" in url else "p@ssword")
+    assert url not in repr(settings) + settings.model_dump_json()
+
+
+@pytest.mark.parametrize("named", [None, "config.toml"])
+def test_a_newer_format_is_refused_before_its_unknown_settings(named):
+    write("config.toml", "config_version = 2\ndirect = false\nsomething_new = 1")
+    assert refusal(config=named).endswith("reads up to 1. Upgrade finagent.")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("[tool_use]\nafter = 'stop'", "tool_use.after in ./config.toml is not valid: use run_llm_again,"),
+        ("[tool_use]\nchoice = 'two words'", "auto, required, none or a tool's name"),
+        (API + API, "two are named a"),
+        (API.replace("[[api_tools]]", "[api_tools]"), "start each one with [[api_tools]]"),
+        (SERVER, "either command or url"),
+        ("[[agents]]\ndescription = 'A.'\nprompt = 'Be brief.'", "agents.0.name in ./config.toml"),
+        (f"[threads]\nurl = 'mysql://me:{KEY}@db'", "such as postgresql://"),
+    ],
+)
+def test_a_slip_in_the_settings_of_tools_is_named(text, expected):
+    write("config.toml", text)
+    assert expected in refusal()
+    assert KEY not in refusal()
+
+
+def test_tool_use_and_verbose_are_read(monkeypatch):
+    write("config.toml", "verbose = true")
+    monkeypatch.setenv("FINAGENT_TOOL_USE__AFTER", '["get_stock_quote"]')
+    settings = Settings()
+    assert (settings.verbose, settings.tool_use.choice, settings.tool_use.after) == (True, "auto", ("get_stock_quote",))
+
+
+def fields_of(model, prefix=""):
+    for name, field in model.model_fields.items():
+        kind = field.annotation
+        kind = get_args(kind)[0] if get_origin(kind) is tuple else kind
+        if isinstance(kind, type) and issubclass(kind, BaseModel):
+            yield from fields_of(kind, f"{prefix}{name}.")
+        else:
+            yield prefix + name, field
+
+
+def test_the_repositorys_config_shows_every_setting_with_its_default():
+    text = (Path(__file__).parents[1] / "config.toml").read_text()
+    assert tomllib.loads(text) == {}
+    shown, section = {}, ""
+    for above, line in pairwise(text.splitlines()):
+        if line.startswith("# ["):
+            section = line.strip("# []") + "."
+        elif line.startswith("# "):
+            [(name, value)] = tomllib.loads(line[2:]).items()
+            assert above.startswith("## ")
+            shown[section + name] = (above[3:], value, line.endswith("# example"))
+    fields = dict(fields_of(Settings))
+    assert shown.keys() == fields.keys()
+    for name, (explanation, value, is_example) in shown.items():
+        field = fields[name]
+        assert explanation == (field.description or explanation), name
+        TypeAdapter(field.annotation).validate_python(value)
+        if not is_example:
+            assert value == to_jsonable_python(field.default), name
+        elif not name.startswith("api_tools."):
+            assert field.default in (None, (), {}, PydanticUndefined), name

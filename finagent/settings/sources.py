@@ -33,7 +33,7 @@ COMMON_NAMES = ("model", "home", "config", "config_version", "verbose", "agents"
 OUR_FORMS = {
     "model": r"^((auto|none)$|(ollama|openai):)",
     "agents": r"^\[(?=.*'description': )(?=.*'prompt': )",
-    "databases": r"^\{'[^']*': '[^']*\.(db|sqlite3?)'",
+    "databases": r"^\{'[^']*': '[^':]*\.[a-z]\w*'",
 }
 
 
@@ -121,10 +121,11 @@ def _flatten(values: Mapping[str, Any], names: Collection[str]) -> dict[str, Any
 
 def _variables(variables: Mapping[str, str | None], names: Collection[str]) -> dict[str, Any]:
     found: dict[str, Any] = {}
+    known = [*names, *(name.partition(".")[0] for name in names)]
     for variable, value in variables.items():
         name = variable.lower().removeprefix(PREFIX.lower()).replace("__", ".")
         # A near miss is kept so that it gets refused: FINAGENT_MARKET_PROVIDERS must not be passed over in silence.
-        ours = variable.upper().startswith(PREFIX) and ("." in name or get_close_matches(name, list(names), cutoff=0.8))
+        ours = variable.upper().startswith(PREFIX) and ("." in name or get_close_matches(name, known, cutoff=0.8))
         if value and value.strip() and (ours or name in UNPREFIXED):
             try:
                 found[name] = json.loads(value) if value.lstrip().startswith(("[", "{")) else value.strip()
@@ -170,7 +171,9 @@ def _local_toml(path: Path, names: Collection[str]) -> dict[str, Any]:
     telling = [name for name in names if name not in COMMON_NAMES]
     ours = [name for name in values if get_close_matches(name, telling, n=1, cutoff=0.85)]
     ours += [name for name, form in OUR_FORMS.items() if re.search(form, str(values.get(name)))]
-    if ours:
+    if values.get("verbose") is True and set(values) <= {"verbose", "config_version"}:
+        ours.append("verbose")
+    if ours or "finagent" in text:
         _check_version(path, values)
     foreign = [name for name in values if not get_close_matches(name, list(names), n=1, cutoff=0.75)]
     # Other agents list their MCP servers under the same name, but as a table.

@@ -22,6 +22,8 @@ def _one_line(value: SecretStr) -> SecretStr:
 def _fixed_host(url: str) -> str:
     if re.match(r"[^/]*//[^/?]*[{}]", url):
         raise ValueError("write the host in full; arguments and variables may stand only in the path and the query")
+    if re.match(r"[^/]*//[^/?]*@", url):
+        raise ValueError("put the login in an Authorization header, not in the address")
     if re.search(r"[\s#\\]", url):
         raise ValueError("use an address with no space, backslash or #")
     return web_address(url)

@@ -3,11 +3,12 @@
 import json
 import re
 import time
+from collections.abc import Callable
 from typing import Annotated, Any, NotRequired
 
 import httpx
 from langchain_core.tools import BaseTool
-from pydantic import AfterValidator, ConfigDict, PrivateAttr, TypeAdapter, with_config
+from pydantic import ConfigDict, PrivateAttr, TypeAdapter, WrapValidator, with_config
 from typing_extensions import TypedDict
 
 from finagent.errors import FinagentError, NoData, ProviderDown
@@ -76,12 +77,16 @@ def _property(parameter: Parameter) -> dict[str, Any]:
 
 def _checked(declared: ApiTool, given: dict[str, Any]) -> dict[str, Any]:
     def annotation(parameter: Parameter) -> Any:
-        def allowed(value: Any) -> Any:
+        def allowed(value: Any, convert: Callable[[Any], Any]) -> Any:
+            # Pydantic would send true as 1.
+            if isinstance(value, bool) and parameter.type != "boolean":
+                raise ValueError(f"should be of type {parameter.type}")
+            value = convert(value)
             if parameter.enum and value not in parameter.enum:
                 raise ValueError(f"use {' or '.join(map(str, parameter.enum))}")
             return value
 
-        kind: Any = Annotated[_TYPES[parameter.type], AfterValidator(allowed)]
+        kind: Any = Annotated[_TYPES[parameter.type], WrapValidator(allowed)]
         return kind if _required(parameter) else NotRequired[kind]
 
     fields = {name: annotation(each) for name, each in declared.parameters.items()}

@@ -7,6 +7,7 @@ import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import copy_context
+from functools import wraps
 from typing import Any, TypeVar
 
 from langchain_core.messages import ToolCall, ToolMessage
@@ -64,7 +65,7 @@ async def arun_tool(
     clock = _Clock(tool, settings)
     ready = _with_ainvoke(tool)
     with clock.stopping_for_questions():
-        task = asyncio.ensure_future(_contained(invoke(ready) if invoke else ready.ainvoke(_whole(call))))
+        task = asyncio.ensure_future(invoke(ready) if invoke else ready.ainvoke(_whole(call)))
     try:
         for _ in clock.ticks():
             if (await asyncio.wait([task], timeout=TICK))[0]:
@@ -132,7 +133,7 @@ def _with_invoke(tool: BaseTool, clock: _Clock) -> BaseTool:
             # A class must define `_run`, so one that is only async says so by raising.
             with suppress(NotImplementedError):
                 return tool.invoke(*args, **kwargs)
-        clock.coroutines.append(future := _loop.submit(_contained(tool.ainvoke(*args, **kwargs))))
+        clock.coroutines.append(future := _loop.submit(_without_exit(tool).ainvoke(*args, **kwargs)))
         return future.result()
 
     return tool.model_copy(update={"invoke": invoke}) if _is_async(tool) else tool
@@ -142,17 +143,32 @@ def _with_ainvoke(tool: BaseTool) -> BaseTool:
     """LangChain would put a sync tool in the loop's small pool, where a hanging one blocks others and the exit."""
 
     async def ainvoke(*args: Any, **kwargs: Any) -> Any:
-        return await asyncio.wrap_future(in_thread(tool.invoke, *args, **kwargs))
+        with _exit_as_error():
+            return await asyncio.wrap_future(in_thread(tool.invoke, *args, **kwargs))
 
-    return tool if _is_async(tool) else tool.model_copy(update={"ainvoke": ainvoke})
+    return _without_exit(tool) if _is_async(tool) else tool.model_copy(update={"ainvoke": ainvoke})
 
 
-async def _contained(work: Awaitable[T]) -> T:
+def _without_exit(tool: BaseTool) -> BaseTool:
+    @wraps(tool._arun)
+    async def arun(*args: Any, **kwargs: Any) -> Any:
+        with _exit_as_error():
+            return await tool._arun(*args, **kwargs)
+
+    return tool.model_copy(update={"_arun": arun})
+
+
+@contextmanager
+def _exit_as_error() -> Iterator[None]:
+    """A `sys.exit` that reaches a task stops its whole event loop."""
     try:
-        return await work
+        yield
     except SystemExit as error:
-        # It would stop the whole event loop.
-        raise RuntimeError(f"it tried to exit with {error.code}") from None
+        raise RuntimeError(_said(error)) from None
+
+
+def _said(error: BaseException) -> str:
+    return f"it tried to exit with {error.code}" if isinstance(error, SystemExit) else str(error)
 
 
 def _whole(call: ToolCall) -> ToolCall:
@@ -170,8 +186,7 @@ def _outcome(result: Callable[[], T], tool: BaseTool, call: ToolCall, settings: 
             raise
         if isinstance(error, ValidationError) and error.title == getattr(tool.args_schema, "__name__", None):
             return _refusal(call, explain_invalid(tool, error))
-        said = f"it tried to exit with {error.code}" if isinstance(error, SystemExit) else str(error)
-        return _message(call, f"{tool.name} failed: {excerpt(said, settings) or type(error).__name__}")
+        return _message(call, f"{tool.name} failed: {excerpt(_said(error), settings) or type(error).__name__}")
     return _tidy(reply, settings, cut) if isinstance(reply, ToolMessage) else reply
 
 
@@ -216,8 +231,9 @@ def _tidy(reply: ToolMessage, settings: Settings, cut: bool) -> ToolMessage:
 
 def _shortened(text: str, limit: int) -> str:
     note = f"\n[Cut: this is only the start of {len(text):,} characters. Do not total or count it; ask for less.]"
-    kept = text[: limit - len(note)]
-    if (line_end := kept.rfind("\n")) > len(kept) / 2:
-        return kept[:line_end] + note
-    # The start of a number, or a number without its unit, would read as another figure.
-    return kept[:-80] + re.sub(r"[\d.,\s]*[\w.,+-]*$", "", kept[-80:]) + note
+    room = limit - len(note)
+    # The start of a number, or a number without its unit, would read as another figure. The safest break comes first.
+    for gap in (r"\n", r"[,;] ", r"(?<!\d)\s", r",(?!\d{1,3}\b)", r"\s", r"[^\w.]"):
+        if ends := [found.start() for found in re.finditer(gap, text[: room + 5]) if room / 2 < found.start() <= room]:
+            return text[: ends[-1]] + note
+    return text[:room] + note
