@@ -1,7 +1,10 @@
 """`finagent docs`: add, list and remove."""
 
 import os
-from collections.abc import Sequence
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -16,9 +19,11 @@ from finagent.language.text import one_line
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
-    from finagent.knowledge.indexing import Survey
+    from finagent.knowledge.indexing import Progress, Survey
     from finagent.knowledge.store import Entry
     from finagent.settings import Settings
+
+PROGRESS_SECONDS = 5
 
 app = typer.Typer(help="Index your own documents.", rich_markup_mode=None)
 
@@ -43,13 +48,13 @@ def add(
         raise InputError(store.NO_DOCUMENTS)
     with store.opened(settings) as db:
         before = store.sources(db)
-        with output.progress() as progress:
+        with _progress() as progress:
             survey, changes = indexing.add(db, given, progress)
         entries = [entry for path, entry in store.entries(db).items() if _is_among(path, given)]
         indexing.forget_unread(db, given, before)
         _warn(entries, survey, given)
         good = {entry.path for entry in entries if entry.passages}
-        if given and not good:
+        if given and not good and not any(_is_among(path, given) for path in changes.dropped):
             raise InputError("Nothing was indexed. Give Markdown, text, HTML or PDF files, or a folder that has some.")
         embedded = _embed(db, settings)
     read = len(good.intersection(changes.read))
@@ -97,6 +102,21 @@ def remove(
         output.write(f"Files removed from the index: {indexing.remove(db, paths):,}.")
 
 
+@contextmanager
+def _progress() -> Iterator["Progress"]:
+    """Bars in a terminal, and a line now and then in a log."""
+    last = time.monotonic()
+
+    def line(task: str, done: int, total: int) -> None:
+        nonlocal last
+        if time.monotonic() - last >= PROGRESS_SECONDS:
+            output.complain(f"{task}: {done:,} of {total:,}", "")
+            last = time.monotonic()
+
+    with output.progress() as bars:
+        yield bars if sys.stderr.isatty() else line
+
+
 def _is_among(path: Path, given: Sequence[Path]) -> bool:
     return not given or not {path, *path.parents}.isdisjoint(given)
 
@@ -121,7 +141,7 @@ def _embed(db: "Connection", settings: "Settings") -> int:
     try:
         with consent.asking(output.asker()):
             embedder = permitted_embedder(settings)
-        with output.progress() as progress:
+        with _progress() as progress:
             return embedder.fill(db, partial(progress, "Embedding passages")) if embedder else 0
     except ModelError as error:
         output.complain(f"Passages that are not embedded can be found by their words only. {error}", "Warning")

@@ -24,7 +24,8 @@ def decode(raw: bytes, declared: str | None = None) -> tuple[str, str]:
     """The text, and the name of its encoding if that had to be guessed."""
     if marked := next((name for mark, name in _MARKS.items() if raw.startswith(mark)), None):
         return raw.decode(marked, errors="replace"), ""
-    if b"\0" in raw.rstrip(b"\0"):
+    # A stray zero is damage. One byte in 256 of a compressed file is zero.
+    if raw.rstrip(b"\0").count(0) > 1 + len(raw) // 1000:
         return _wide(raw), ""
     lenient = raw.decode(errors="replace")
     # A few bad bytes among many good accents are damage, and no sign of another encoding.
@@ -48,9 +49,14 @@ def decode(raw: bytes, declared: str | None = None) -> tuple[str, str]:
 
 def tidy(text: str) -> str:
     """Plain line ends and spaces, and nothing that a terminal would act on."""
-    text = unicodedata.normalize("NFC", text.translate(_INVISIBLE | _LIGATURES))
-    lines = (" ".join(printable(line).split()) for line in text.splitlines())
+    lines = (" ".join(line.split()) for line in plain_lines(text))
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
+
+
+def plain_lines(text: str) -> list[str]:
+    """The lines with their indents, less colour codes and characters that cannot be seen."""
+    text = re.sub(r"\x1b\[[\d;]*[A-Za-z]", "", text).replace("\xa0", " ").translate(_INVISIBLE | _LIGATURES)
+    return [printable(line) for line in unicodedata.normalize("NFC", text).splitlines()]
 
 
 def _wide(raw: bytes) -> str:

@@ -36,7 +36,7 @@ class _Table:
 
 def page_text(source: str) -> str:
     with warnings.catch_warnings(action="ignore"):  # about XHTML, and text that looks like a file name
-        soup = BeautifulSoup(source.replace(HEADING, ""), "html.parser")
+        soup = BeautifulSoup(_prepared(source), "html.parser")
     parts: list[str] = []
     tables: list[_Table] = []
     headings: list[int] = []
@@ -48,9 +48,9 @@ def page_text(source: str) -> str:
             headings.append(len(parts))
         elif re.fullmatch("h[1-6]", node.name):
             start = headings.pop()
-            title = " ".join("".join(parts[start:]).replace(HEADING, "").split())
+            title = " ".join("".join(parts[start : start + 50]).replace(HEADING, "").split())
             # What is this long is a heading that was never closed.
-            if 0 < len(title) < 300:
+            if 0 < len(title) < 300 and len(parts) <= start + 50:
                 parts[start:] = [f"\n\n{HEADING * int(node.name[1])}{title}\n\n"]
         elif node.name == "table" and opens:
             tables.append(_Table(len(parts)))
@@ -70,6 +70,14 @@ def page_text(source: str) -> str:
         elif node.name in (*_LINES, "td", "th") and opens:
             parts.append("\n")
     return "".join(parts)
+
+
+def _prepared(source: str) -> str:
+    """The parser takes quadratic time over empty tags that lack their slash, and over tags that never end."""
+    body, end, rest = source.replace(HEADING, "").rpartition(">")
+    return re.sub(r"(?i)<((?:br|hr|img|col|input|wbr)\b[^<>]*+)(?<!/)>", r"<\1 />", body + end) + rest.replace(
+        "<", "&lt;"
+    )
 
 
 def _walk(root: Tag) -> Iterator[tuple[PageElement, bool]]:

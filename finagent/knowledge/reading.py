@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from finagent.errors import InputError
-from finagent.knowledge.decoding import decode, tidy
+from finagent.knowledge.decoding import decode, plain_lines, tidy
 from finagent.language.text import one_line
 
 KINDS = {
@@ -86,7 +86,7 @@ def _markdown(text: str) -> Iterator[Section]:
     from markdown_it import MarkdownIt
 
     # A pasted picture is thousands of characters that mean nothing.
-    lines = re.sub(r"data:[\w/+.-]{1,60};base64,[\w+/=]+", "", text).splitlines()
+    lines = plain_lines(re.sub(r"data:[\w/+.-]{1,60};base64,[\w+/=]+", "", text))
     # The line that closes front matter would make a heading of it.
     front = lines.index("---", 1) + 1 if lines[:1] == ["---"] and "---" in lines[1:60] else 0
     # So would a rule under a paragraph or a table, which is why a heading must fit on one line.

@@ -82,9 +82,11 @@ def search(db: sqlite3.Connection, query: str, top_k: int, embedder: Embedder | 
         entries = [entry for entry in store.entries(db).values() if entry.path not in behind]
         found.documents = sum(1 for entry in entries if entry.passages)
         found.by_meaning = bool(meaning)
-        if unread := [entry.path for entry in entries if not entry.passages] + survey.closed:
+        if unread := [entry.path for entry in entries if not entry.passages]:
             names = ", ".join(path.name for path in unread[:3]) + (" and more" if unread[3:] else "")
-            found.notes.append(f"Not searched, as missing or unreadable: {names}. See `finagent docs list`.")
+            found.notes.append(f"Not searched, as unreadable: {names}. See `finagent docs list`.")
+        if survey.closed:
+            found.notes.append(f"Files or folders that are missing: {len(survey.closed):,}. See `finagent docs list`.")
         for passage in _passages(db, meaning, _by_words(db, query), {entry.id for entry in entries}):
             # A copy of a file, or a second part of a document that is given whole, adds nothing.
             if all(passage.text != other.text for other in found.passages):

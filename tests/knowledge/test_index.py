@@ -153,3 +153,18 @@ def test_a_newer_or_damaged_index_is_refused_and_left_alone(docs, notes, search)
         assert cause in warned
         assert cause in search("car").artifact["error"]
         assert path.read_bytes() == content
+
+
+def test_long_indexing_shows_progress(docs, notes, embedder, monkeypatch):
+    monkeypatch.setattr("finagent.cli.documents.PROGRESS_SECONDS", 0)
+    assert docs("add", notes)[2].splitlines()[1:] == ["Reading files: 1 of 2", "Embedding passages: 0 of 2"]
+
+
+def test_a_folder_that_goes_missing_is_reported_and_picked_up_again(docs, notes, search):
+    docs("add", notes)
+    notes.rename("away")
+    text = search("gilts").text
+    assert "4.1%" not in text
+    assert "missing: 1" in text
+    Path("away").rename(notes)
+    assert "4.1%" in search("gilts").text

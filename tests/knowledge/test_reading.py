@@ -39,7 +39,7 @@ def pdf(*pages, password=None):
         NOTE.replace("\n", "\r\n").encode(),
         NOTE.replace("\n", "\r").encode(),
         NOTE.replace(" ", "\xa0").encode(),
-        NOTE.replace("costs", "co\x1b\u202ests").encode(),
+        NOTE.replace("costs", "\x1b[32mco\0\u202ests").encode(),
         unicodedata.normalize("NFD", NOTE).encode(),
     ],
 )
@@ -64,7 +64,7 @@ def test_other_scripts_and_figures_are_found(docs, write, found, text, encoding,
 
 def test_markdown_passages_carry_their_headings(docs, write, found):
     text = (
-        "---\ntitle: plans\n---\n# Plan\n## Bonds\nHold gilts.\n```\n# no heading\n```\nAlso linkers.\n\n"
+        "---\ntitle: plans\n---\n# Plan\n##\xa0Bonds\nHold gilts.\n```\n# no heading\n```\nAlso linkers.\n\n"
         "Shares\n------\nHold trackers. ![](data:image/png;base64,QUJD)\n## Sell Tesla\n## Cash\n"
     )
     docs("add", write("a.md", text + "Keep some. " * 300))

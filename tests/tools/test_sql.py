@@ -168,3 +168,11 @@ def test_a_wide_result_and_a_large_schema_fit_a_small_window(budget):
     error = ask("SELECT d FROM t499", budget).text
     assert len(error) < 3600
     assert "t499(a, b, c499)" in error
+
+
+def test_a_database_that_another_program_has_open_is_read_as_committed(budget):
+    with closing(sqlite3.connect(budget, isolation_level=None)) as db:
+        db.executescript(
+            "PRAGMA journal_mode = WAL; DELETE FROM spending WHERE amount < 1; BEGIN; DELETE FROM spending"
+        )
+        assert ask("SELECT amount FROM spending", budget).artifact["data"]["rows"] == [[900]]
