@@ -25,8 +25,6 @@ def add(settings: Settings, cells: dict[str, str], account: str) -> tuple[Entry,
         reading = read([sheet], hints_from(settings, decimal="." if "," not in "".join(cells.values()) else ""))
     except InputError as error:
         raise _not_added(str(error)) from None
-    if not reading.entries:
-        raise _not_added("it changes no holding.")
     entry = reading.entries[0]
     with store.changing(settings, f"addition of {entry.action} {entry.symbol}".strip()) as change:
         holders = sorted({x.account for x in unified(change.entries) if x.symbol == entry.symbol and x.account})

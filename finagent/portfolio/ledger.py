@@ -291,7 +291,7 @@ def unified(entries: Sequence[Entry]) -> list[Entry]:
     def each() -> Iterator[Entry]:
         for entry in entries:
             symbol = by_isin.get((entry.account, entry.isin), entry.symbol)
-            if symbol != CASH and len(full := by_ticker.get((entry.account, symbol), ())) == 1:
+            if symbol != CASH and len(full := by_ticker[entry.account, symbol]) == 1:
                 [symbol] = full
             for old, new in renames:
                 symbol = new if symbol == old else symbol

@@ -23,7 +23,7 @@ class Clues:
 
     def identify(self, record: Record, entry: Entry, price: Figure | None) -> str:
         """Fill in the entry's instrument, and return the currency it is quoted in, if that is known."""
-        text, isin = record["symbol"], record["isin"].upper()
+        text, isin = re.sub(r"^(\d+)\.0$", r"\1", record["symbol"]), record["isin"].upper()
         if not (text or isin or record["name"]):
             raise Unreadable("it has no symbol")
         if text.startswith("#") or re.fullmatch(r"[-\d]*[.,]\d+(E0)?", text):
@@ -42,8 +42,13 @@ class Clues:
     def currency(self, record: Record, figure: Figure | None, quoted_in: str = "", *, is_price: bool = False) -> str:
         """From the figure itself, its row, the user, the file, the listing and the settings, in that order."""
         column = (record["price_currency"] if is_price else "") or record["currency"]
-        said = [figure.currency if figure else "", known_currency(column) if column else "", self.hints.currency]
-        said = [code for code in (*said, self.account_currency, self.layout.currency) if code]
+        sign, code = figure.currency if figure else "", known_currency(column) if column else ""
+        if sign in VAGUE_SIGNS and code:
+            # A spreadsheet puts its own sign on a whole column.
+            sign = ""
+        elif self.own and is_price and sign and code not in ("", *VAGUE_SIGNS) and major(sign) != major(code):
+            raise Unreadable(f"its price is marked as {sign}, but its currency is {code}")
+        said = list(filter(None, (sign, code, self.hints.currency, self.account_currency, self.layout.currency)))
         if said and said[0] in VAGUE_SIGNS:
             shared = VAGUE_SIGNS[said[0]]
             return next((x for x in (*said, quoted_in, self.hints.usual_currency) if x in shared), shared[0])

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 
 from finagent.market import spans
 from finagent.portfolio.reading.layouts import key
-from finagent.portfolio.reading.numbers import Ambiguous, Unreadable
+from finagent.portfolio.reading.numbers import Ambiguous, Unreadable, as_typed
 
 ORDERS = ("dmy", "mdy", "ymd")
 EARLIEST_YEAR = 1950
@@ -74,7 +74,7 @@ def last_in(text: str, order: str) -> date | None:
 
 @lru_cache(maxsize=50_000)
 def _readings(text: str) -> dict[str, date]:
-    if parts := _COMPACT.fullmatch(text):
+    if parts := _COMPACT.fullmatch(as_typed(text)):
         return _under(ORDERS, *parts.groups())
     if parts := _SERIAL.fullmatch(text):
         day = _SPREADSHEET_EPOCH + timedelta(days=int(parts[1]))
@@ -118,5 +118,5 @@ def _month(word: str) -> int | None:
         for width in ("wide", "abbreviated"):
             for number, name in get_month_names(width, locale=language).items():
                 if len(word) >= 3 and key(name).startswith(word):
-                    return number
+                    return int(number)
     return 3 if word == "mrz" else None

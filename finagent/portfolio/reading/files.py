@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from finagent.errors import InputError
 from finagent.language.text import one_line
-from finagent.portfolio.reading.layouts import all_column_names, key
+from finagent.portfolio.reading.layouts import all_column_names, name_key
 
 MAX_BYTES = 50_000_000
 MAX_UNPACKED_BYTES = 200_000_000
@@ -105,7 +105,7 @@ def _parsed(text: str) -> list[Row]:
     def fit(separator: str) -> tuple[int, int]:
         known = all_column_names()
         rows = islice(_records(head, separator), 100)
-        return max((sum(key(cell) in known for cell in cells) for _, _, cells in rows), default=0), head.count(
+        return max((sum(name_key(cell) in known for cell in cells) for _, _, cells in rows), default=0), head.count(
             separator
         )
 
@@ -176,7 +176,7 @@ def _workbook(data: bytes) -> list[Sheet]:
                 if sheet.sheet_state != "visible":
                     continue
                 # Some programs record a wrong size, which would cut the rows short.
-                sheet.reset_dimensions()  # type: ignore[attr-defined]
+                sheet.reset_dimensions()
                 sheets.append(Sheet(one_line(sheet.title), rows := []))
                 for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
                     if any(cells := [_cell_text(value) for value in values[:MAX_COLUMNS]]):

@@ -39,9 +39,14 @@ def key(text: str) -> str:
     return " ".join(words)
 
 
+def name_key(text: str) -> str:
+    """One spelling for `TradeDate`, `trade_date` and `Trade date`."""
+    return key(text).replace(" ", "")
+
+
 def layout_of(header: Collection[str]) -> Layout:
-    keys = {key(name) for name in header}
-    return next((each for each in brokers() if any(keys.issuperset(phrases(sign)) for sign in each.signs)), OWN)
+    keys = {name_key(name) for name in header}
+    return next((each for each in brokers() if any(keys.issuperset(_names(sign)) for sign in each.signs)), OWN)
 
 
 @cache
@@ -54,7 +59,7 @@ def column_names(layout: Layout) -> dict[str, list[str]]:
     """Each field's names, the likeliest first."""
     common = _data()["columns"]
     return {
-        name: phrases(f"{layout.columns.get(name, '')}, {common.get(name, '')}") for name in {*common, *layout.columns}
+        name: _names(f"{layout.columns.get(name, '')}, {common.get(name, '')}") for name in {*common, *layout.columns}
     }
 
 
@@ -76,6 +81,11 @@ def action_of(text: str, layout: Layout) -> str | None:
     ):
         return verb
     return None if found == "unknown" else found
+
+
+@cache
+def _names(text: str) -> list[str]:
+    return [name_key(name) for name in phrases(text)]
 
 
 @cache

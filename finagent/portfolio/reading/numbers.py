@@ -79,6 +79,12 @@ def parse(text: str) -> Number | None:
     return Number(readings, units[-1] if units else "")
 
 
+def as_typed(text: str) -> str:
+    """An id or a date of digits alone, without what a spreadsheet adds when it takes that for a number."""
+    match = re.fullmatch(r"(\d+)[.,]0|(\d{1,3}(?:[., ]\d{3}){2,})", text)
+    return match[1] or re.sub(r"\D", "", match[2]) if match else text
+
+
 def marks_in(numbers: Iterable[Number | None]) -> set[str]:
     """The decimal marks of the numbers that can be read in one way only."""
     return {mark for number in numbers if number and len(number.readings) == 1 for mark in number.readings}

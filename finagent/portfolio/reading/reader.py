@@ -11,8 +11,8 @@ from finagent.portfolio.exporting import EXPORT, restore
 from finagent.portfolio.ledger import listed
 from finagent.portfolio.reading import dates, quirks
 from finagent.portfolio.reading.files import Sheet, read_sheets
-from finagent.portfolio.reading.layouts import OWN, action_of, key
-from finagent.portfolio.reading.numbers import Ambiguous, Unreadable
+from finagent.portfolio.reading.layouts import OWN, action_of, key, name_key
+from finagent.portfolio.reading.numbers import Ambiguous, Unreadable, as_typed
 from finagent.portfolio.reading.positions import Positions, are_positions
 from finagent.portfolio.reading.records import Records
 from finagent.portfolio.reading.report import Hints, Reading
@@ -39,8 +39,8 @@ def read(sheets: Sequence[Sheet], hints: Hints, file_name: str = "") -> Reading:
     tables = [table for _, each in found for table in each]
     if not tables:
         raise unknown_layout(sheets)
-    headers = {key(name): name for table in tables for name in table.header if name}
-    if absent := [name for name in hints.columns.values() if key(name) not in headers]:
+    headers = {name_key(name): name for table in tables for name in table.header if name}
+    if absent := [name for name in hints.columns.values() if name_key(name) not in headers]:
         raise InputError(f"It has no column named {absent[0]}. Its columns: {listed(headers.values(), 30)}.")
     reading = Reading(broker=next((table.layout.name for table in tables if table.layout is not OWN), ""))
     parts: list[list[Entry]] = []
@@ -56,8 +56,8 @@ def read(sheets: Sequence[Sheet], hints: Hints, file_name: str = "") -> Reading:
     if not reading.entries and reading.problems:
         more = f" ({len(reading.problems) - 5:,} more rows failed.)" if len(reading.problems) > 5 else ""
         raise InputError(f"No row could be read. {' '.join(reading.problems[:5])}{more}")
-    if not reading.entries and not reading.notes:
-        raise InputError("It has a header but no rows. Export a period that has some.")
+    if not reading.entries:
+        raise InputError(" ".join([*reading.notes, "It has no rows to import. Export a period that has some."]))
     return reading
 
 
@@ -75,7 +75,7 @@ def _read_table(table: Table, sheet: Sheet, hints: Hints, reading: Reading, file
     for record in records.all:
         place = f"{sheet.name} row {record.row.line}" if sheet.name else f"line {record.row.line}"
         if records.is_remark(record):
-            if layout.name == "Fidelity" and (number := _ACCOUNT_NUMBER.match("".join(record.row.cells))):
+            if layout.name == "Fidelity" and (number := _ACCOUNT_NUMBER.match(next(filter(None, record.row.cells)))):
                 account = number[1]
             continue
         try:
@@ -90,7 +90,7 @@ def _read_table(table: Table, sheet: Sheet, hints: Hints, reading: Reading, file
             continue
         except Ambiguous as error:
             raise InputError(f"{place[0].upper()}{place[1:]}: {error}") from None
-        named = record["account"][:80] or account
+        named = as_typed(record["account"][:80]) or account
         # One of Fidelity's files has "My Account X12345678" where the others have the number alone.
         if layout.name == "Fidelity" and (number := _ACCOUNT_NUMBER.search(named)):
             named = number[1]

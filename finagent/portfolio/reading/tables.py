@@ -8,7 +8,16 @@ from typing import NamedTuple
 from finagent.errors import InputError
 from finagent.portfolio.reading import dates
 from finagent.portfolio.reading.files import Row, Sheet
-from finagent.portfolio.reading.layouts import OWN, Layout, action_of, all_column_names, column_names, key, layout_of
+from finagent.portfolio.reading.layouts import (
+    OWN,
+    Layout,
+    action_of,
+    all_column_names,
+    column_names,
+    key,
+    layout_of,
+    name_key,
+)
 from finagent.portfolio.reading.numbers import currency_of
 
 MONEY = ("price", "unit_cost", "last_price", "amount", "gross", "cost", "value", "fees")
@@ -57,7 +66,7 @@ def find_tables(sheet: Sheet, mapping: Mapping[str, str]) -> list[Table]:
     titles: list[str] = []
     current: Table | None = None
     sectioned = any(key(row.cells[1]) == "header" for row in sheet.rows[:20] if len(row.cells) > 2)
-    known = all_column_names() | {key(name) for name in mapping.values()}
+    known = all_column_names() | {name_key(name) for name in mapping.values()}
     for row in sheet.rows:
         cells = row.cells
         if sectioned and len(cells) > 2 and key(cells[1]) == "header":
@@ -69,7 +78,7 @@ def find_tables(sheet: Sheet, mapping: Mapping[str, str]) -> list[Table]:
             titles = []
         elif current is None:
             titles.append(" ".join(filter(None, cells)))
-        elif not sectioned or key("".join(cells[1:2])) == "data":
+        elif not sectioned or key("".join(cells[1:2])) not in ("total", "subtotal", "notes"):
             current.rows.append(row)
             # A line of its own may be a remark in this table or the title of the next.
             titles = titles if sectioned else [] if sum(map(bool, cells)) > 1 else [*titles[-5:], "".join(cells)]
@@ -103,21 +112,21 @@ def _forms(name: str) -> Iterator[tuple[str, str]]:
     """Each way to read a column's name, with the currency that it then names: `Price (USD)`, `Qty (Quantity)`."""
     parts = _BRACKETED.fullmatch(name) or _WITH_UNIT.fullmatch(name)
     if "%" in name:
-        yield key(name), ""
+        yield name_key(name), ""
     elif parts and (currency := currency_of(parts[2].removeprefix("in "))):
-        yield key(parts[1]), currency
+        yield name_key(parts[1]), currency
     else:
-        yield key(name), ""
+        yield name_key(name), ""
         if parts and name[-1] in ")]" and key(parts[1]) != "currency":
-            yield key(parts[1]), ""
-            yield key(parts[2]), ""
+            yield name_key(parts[1]), ""
+            yield name_key(parts[2]), ""
 
 
 def _table(header: list[str], mapping: Mapping[str, str], titles: list[str], action: str = "") -> Table | None:
     layout = layout_of(header)
     forms = [list(_forms(name)) for name in header]
-    keys = [key(name) for name in header]
-    mapped = {name: keys.index(key(title)) for name, title in mapping.items() if key(title) in keys}
+    keys = [name_key(name) for name in header]
+    mapped = {name: keys.index(name_key(title)) for name, title in mapping.items() if name_key(title) in keys}
     columns: dict[str, list[Column]] = {}
     for name, wanted in column_names(layout).items():
         fits = sorted(
@@ -133,7 +142,7 @@ def _table(header: list[str], mapping: Mapping[str, str], titles: list[str], act
     for name in columns.keys() & MONEY:
         for index, column in enumerate(columns[name]):
             own = keys[column.position]
-            names = {f"currency {own}", f"{own} currency", f"{own}currency", f"{own} ccy"}
+            names = {f"currency{own}", f"{own}currency", f"{own}ccy"}
             partner = next((position for position, other in enumerate(keys) if other in names), None)
             columns[name][index] = column._replace(currency_position=partner)
     if layout.name == "DEGIRO" and not columns.keys() & {"date", "quantity"} and "amount" in columns:

@@ -37,7 +37,7 @@ class Transactions(Clues):
             return []
         time = dates.time_in(record["time"]) or dates.time_in(record["date"])
         # A spreadsheet turns a long id into 1.1E+15, which no longer tells trades apart.
-        reference = "" if "E+" in record["reference"].upper() else record["reference"].lstrip("0")
+        reference = "" if "E+" in record["reference"].upper() else numbers.as_typed(record["reference"]).lstrip("0")
         entry = Entry(self.records.day(record), action, time=time, reference=reference, place=place)
         if action in ("split", "split_out"):
             return [self._split(record, entry)]
