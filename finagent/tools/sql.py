@@ -76,8 +76,8 @@ def query_database(
         card = Card(title=f"Database {name}", headline=counted(len(tables), "table"), table=table, notes=hints)
         return Result({"database": name, "tables": tables}, [card], [record])
     notes = [] if any(value for row in outcome.rows for value in row) else hints
-    if ours and re.search(r"\b(sum|total|avg)\s*\(", query, re.IGNORECASE) and "currency" not in query.lower():
-        notes += _currency_warning(path)
+    if ours and re.search(r"\b(sum|total|avg)\s*\(", query, re.IGNORECASE):
+        notes += _traps_of_sums(path, query.lower())
     data = {"database": name, "columns": outcome.columns, "rows": outcome.rows, "truncated": outcome.truncated}
     return Result(data, [_card(name, outcome, room, notes)], [record])
 
@@ -117,11 +117,17 @@ def _schema(tables: dict[str, list[str]], query: str, room: int) -> list[str]:
     return [*lines, more] if rest else lines
 
 
-def _currency_warning(path: Path) -> list[str]:
-    both = "SELECT currency FROM holdings UNION SELECT currency FROM transactions"
-    found = [str(currency) for (currency,) in sql.run(path, both).rows if currency]
-    warning = f"The portfolio has amounts in {', '.join(found)}, which must not be added up. Use GROUP BY currency."
-    return [warning] if found[1:] else []
+def _traps_of_sums(path: Path, query: str) -> list[str]:
+    """Why a total over the portfolio may not be what it seems."""
+    notes = []
+    if "currency" not in query:
+        both = "SELECT currency FROM holdings UNION SELECT currency FROM transactions"
+        found = ", ".join(str(currency) for (currency,) in sql.run(path, both).rows if currency)
+        if "," in found:
+            notes.append(f"The portfolio has amounts in {found}, which must not be added up. Use GROUP BY currency.")
+    if "cost" in query and sql.run(path, "SELECT 1 FROM holdings WHERE cost IS NULL LIMIT 1").rows:
+        notes.append("The cost of some holdings is unknown (NULL), and a sum leaves them out.")
+    return notes
 
 
 def _card(name: str, outcome: sql.Outcome, room: int, notes: list[str]) -> Card:

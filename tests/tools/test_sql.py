@@ -64,6 +64,14 @@ def test_the_portfolios_traps_are_pointed_out(portfolio):
     assert list(ask("schema").artifact["data"]["tables"]) == ["holdings", "transactions"]
 
 
+def test_a_sum_that_leaves_out_unknown_costs_says_so(portfolio):
+    query = "SELECT currency, sum(cost) FROM holdings GROUP BY 1"
+    assert "Note" not in ask(query).text
+    with store.changing(Settings(), "gift") as change:
+        change.add([Entry(date(2024, 4, 1), "transfer", "Main", "PEP:NASDAQ", quantity=Decimal(5), currency="USD")])
+    assert "USD | 540\nNote: The cost of some holdings is unknown" in ask(query).text
+
+
 def test_a_newer_portfolio_is_refused(portfolio):
     with closing(sqlite3.connect(store.database_path(Settings()))) as db:
         db.execute(f"PRAGMA user_version = {store.FORMAT + 1}")
