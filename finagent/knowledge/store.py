@@ -48,7 +48,7 @@ class Entry(NamedTuple):
 
 
 def index_path(settings: Settings) -> Path:
-    return settings.home / "documents.sqlite"
+    return settings.home / "documents.db"
 
 
 @contextmanager
