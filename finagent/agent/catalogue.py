@@ -67,7 +67,7 @@ class Catalogue:
     def finder(self) -> BaseTool:
         @tool(FIND_TOOLS, response_format="content_and_artifact")
         def find_tools(need: str) -> tuple[str, list[str]]:
-            """Search for more tools when none of these fits."""
+            """Search for other tools."""
             found = [each for each in self._selector.select(need) if each.name in self.tools][:NEAREST]
             lines = ["You can now call:", *map(signature, found)] if found else ["No tool does that."]
             return "\n".join(lines), [each.name for each in found]

@@ -19,7 +19,7 @@ OPENAI_MODEL = "gpt-5.4-mini"
 OPENAI_URL = "https://api.openai.com/v1"
 # Below this many billion parameters, a model is guided: see docs/models.md.
 SMALL = 3
-SMALL_REPLY_TOKENS = 256
+SMALL_REPLY_TOKENS = 400
 # A hosted window holds far more of an old conversation than is worth paying for on every call.
 HOSTED_WINDOW = 32_000
 OLLAMA_DEFAULT_WINDOW = 4096

@@ -102,7 +102,7 @@ def ask(
     # A kept agent holds its model, so the id cannot pass to another object.
     key = (loaded, model if model is None or isinstance(model, str) else id(model))
     with _guard:
-        agent = _agents[key] = _agents.pop(key, None) or Agent(loaded, model)
+        agent = _agents[key] = _agents.pop(key) if key in _agents else Agent(loaded, model)
         if len(_agents) > KEPT_AGENTS:
             _agents.popitem(last=False)
         messages = [] if thread is None else _threads.setdefault(thread, [])

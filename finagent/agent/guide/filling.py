@@ -44,7 +44,7 @@ def fill(
     )
     used = [option.mention for option in taken]
     positions = {position for option in taken for position in (*question.positions(option.mention), *option.cue)}
-    chosen = (_choices(question, tool, positions) or _all_statements(tool))[0]
+    chosen, _ = _choices(question, tool, positions) or (everything(tool), set())
     variants = [taken]
     for option, other in _listed_beside(taken, options, question):
         variants.append([other if each is option else each for each in taken])
@@ -109,9 +109,9 @@ def _merit(way: Sequence[Option]) -> tuple[int, ...]:
     )
 
 
-def _all_statements(tool: Profile) -> tuple[dict[str, str], set[int]]:
-    """For a question that names two values of one choice."""
-    return {name: "all" for name, cues in tool.choices.items() if "all" in cues}, set()
+def everything(tool: Profile) -> dict[str, str]:
+    """The choices that leave nothing out, for a question that names two values of one, or none."""
+    return {name: "all" for name, cues in tool.choices.items() if "all" in cues}
 
 
 def _listed_beside(

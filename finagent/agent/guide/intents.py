@@ -21,19 +21,23 @@ _FORECAST = re.compile(
 # What is scheduled, and what others expect, are facts about today.
 _SCHEDULED = re.compile(r"\b(?:analysts?|target|earnings|reports?|results|open\w*|closed?|holiday|ex.div\w*)\b", re.I)
 _JUDGEMENT = re.compile(
-    r"\b(?:should (?:i|we) (?!save|put away|set aside|expect|get\b(?! in| out))|(?:would|do) you (?:say|buy|think|pick|"
-    r"recommend|sell|hold|choose)|your (?:view|opinion|take|thoughts)|thoughts on|"
-    r"worth (?:it|a |buying|holding|owning|investing|getting|keeping|adding)|(?:over|under)(?:valued|priced)|"
+    r"\b(?:should (?:i|we) (?!save|put away|set aside|expect|get\b(?! in| out))|"
+    r"(?:would|do) you (?:say|buy|think|pick|recommend|sell|hold|choose)|your (?:view|opinion|take|thoughts)|"
+    r"thoughts on|worth (?:it|a |buying|holding|owning|investing|getting|keeping|adding)|"
+    r"(?:over|under)(?:valued|priced)|too (?:late|risky|expensive)|value trap|buy the dip|"
     r"(?:good|bad|safe|safer|smart|better|best|solid|wise|decent|sensible|great|right) (?:\w+[ -]){0,2}?"
-    r"(?:buy|investment|bet|pick|idea|time to|choice|stock|hold|value)\b|(?:is|are) (?:\S+ ){1,4}an? (?:buy|sell|hold|"
-    r"bargain|bubble)|(?:which|what)(?: one)?(?: is|['’]s)? (?:the )?(?:better|safer)|better for|buy,? (?:or )?(?:sell|hold|wait|avoid)|"
-    r"(?:hold|sell|keep) or |(?:bull|bear)(?:ish)? (?:and|or|case|vs)|pros and cons|case for|too (?:late|risky|expensive)|"
-    r"value trap| or .{1,40} for the (?:next|long)|time to (?:buy|sell)|thinking (?:of|about) (?:buying|selling|investing)|buy the dip)",
+    r"(?:buy|investment|bet|pick|idea|time to|choice|stock|hold|value|entry)\b|"
+    r"(?:is|are) (?:\S+ ){1,4}an? (?:buy|sell|hold|bargain|bubble)|"
+    r"(?:which|what)(?: one)?(?: is|['’]s)? (?:the )?(?:better|safer)|better for|or .{1,40} for the (?:next|long)|"
+    r"buy,? (?:or )?(?:sell|hold|wait|avoid)|(?:hold|sell|keep) or |time to (?:buy|sell)|"
+    r"(?:bull|bear)(?:ish)? (?:and|or|case|vs)|pros and cons|case for|"
+    r"thinking (?:of|about) (?:buying|selling|investing))",
     re.I,
 )
 _EXPLANATION = re.compile(
-    r"\b(?:why|explain\w*|eli5|meaning|defin\w+|what (?:does|do) .{1,60} mean|how (?:does|do) .{1,60} (?:work|affect|"
-    r"differ)|tells? (?:me|you|us)(?=\W*$)|summari[sz]e|interpret|in (?:plain|simple) (?:english|words|terms))\b",
+    r"\b(?:why|explain\w*|eli5|meaning|defin\w+|what (?:does|do) .{1,60} mean|tells? (?:me|you|us)(?=\W*$)|"
+    r"how (?:does|do) .{1,60} (?:work|affect|differ)|summari[sz]e|interpret|"
+    r"in (?:plain|simple) (?:english|words|terms))\b",
     re.I,
 )
 _GENERAL = re.compile(

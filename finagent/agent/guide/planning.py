@@ -12,7 +12,7 @@ from finagent.agent.direct import DirectCall, Planner
 from finagent.agent.direct.options import INSTRUMENTS
 from finagent.agent.direct.profiles import Profile, Question
 from finagent.agent.guide import sums
-from finagent.agent.guide.filling import PERIODS, fill
+from finagent.agent.guide.filling import PERIODS, everything, fill
 from finagent.agent.guide.wording import Wording, covered, instruments, positions, text_of
 from finagent.language.reader import read
 
@@ -116,6 +116,8 @@ class Plans:
             # The words of "what are my 20 shares worth, and my profit?" are about the sum. The look-up is the price.
             asking = {at for at in asking if question.words[at].stem not in sums.WORDS}
             scores = {name: score * bool(asking) for name, score in scores.items()} | {sums.PRICE_TOOL: 0.9}
+        if instruments(question) and not asking:
+            scores[sums.PRICE_TOOL] = max(scores.get(sums.PRICE_TOOL, 0), 2 * LOWEST)
         if setting.before:
             asking = {at for at in asking if question.words[at].stem not in _STEERING}
         for name in {call.tool for call in setting.before}:
@@ -137,6 +139,9 @@ class Plans:
         if tool.plain("expression") and score >= LOWEST_PART and is_arithmetic:
             return Plan([DirectCall(tool.name, dict.fromkeys(tool.plain("expression")))], 2 * LOWEST)
         calls = [each for given in filling.calls for each in self._completed(given, question, tool, setting, is_first)]
+        if not (own or before):
+            # Nothing says which statement has the figure.
+            calls = [everything(tool) | call for call in calls]
         reverses = before and _REVERSED.search(question.text) and len(pair := tool.plain("currency")) == 2
         if reverses:
             calls = [call | dict(zip(pair, (before[name] for name in pair[::-1]), strict=True)) for call in calls]

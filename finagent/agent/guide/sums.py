@@ -17,7 +17,29 @@ PRICE_TOOL = "get_stock_quote"
 STATS_TOOL = "get_company_key_stats"
 _LOAN_TOOL = "calculate_loan_payment"
 WORDS = frozenset(
-    ["value", "worth", "profit", "loss", "gain", "return", "make", "made", "lose", "lost", "bought", "paid", "sold", "cost", "buy", "cash", "hold", "own", "share", "many", "how"]
+    [
+        "value",
+        "worth",
+        "profit",
+        "loss",
+        "gain",
+        "return",
+        "make",
+        "made",
+        "lose",
+        "lost",
+        "bought",
+        "paid",
+        "sold",
+        "cost",
+        "buy",
+        "cash",
+        "hold",
+        "own",
+        "share",
+        "many",
+        "how",
+    ]
 )
 
 EXTREME = re.compile(r"\b(?:below|above|off|from|under|over)\b.{0,20}\b52.?w\w* (high|low)\b", re.I)

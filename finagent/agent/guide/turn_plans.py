@@ -19,6 +19,7 @@ _POINTER = re.compile(
     r"(?:gainer|loser|faller|riser|holding|position|competitor|rival|peer|performer)|most (?:active|traded) stock)\b",
     re.I,
 )
+_WHY = re.compile(r"\bwhy\b", re.I)
 _FIRST = re.compile(r"\bthe (?:(?:first|top) (?:one|stock|company)|former)\b", re.I)
 
 
@@ -40,7 +41,11 @@ class TurnPlans:
                 intent = "judgement"
             elif not subjects and is_talk(reading):
                 return "concept", []
-        if intent == "judgement":
+        if intent == "explanation" and len(subjects) == 1 and _WHY.search(reading.text):
+            news = DirectCall("get_stock_news", {"ticker": subjects[0], "limit": 3})
+            others = [call for plan in plans[:1] for call in plan.calls if call.tool != news.tool]
+            plans = self._only([*others, news])
+        elif intent == "judgement":
             plans = self._only(evidence.calls_for(subjects))
         elif intent == "forecast":
             plans = self._only(DirectCall(sums.PRICE_TOOL, {"ticker": each}) for each in subjects)

@@ -73,6 +73,12 @@ class Step:
 Flow = Generator[Step | Callable[[], Any], Any, AIMessage]
 
 
+def down(step: Step) -> Flow:
+    """The reply of the middleware below, as it is."""
+    reply: AIMessage = yield step
+    return reply
+
+
 class Behaviour(AgentMiddleware[Any, Any]):
     def around(self, step: Step) -> Flow:
         raise NotImplementedError

@@ -4,7 +4,7 @@ from langchain_core.messages import AIMessage
 from langgraph.errors import GraphBubbleUp
 
 from finagent.agent.failures import NO_MODEL, BadReply, explain
-from finagent.agent.middleware.base import Behaviour, Flow, Step
+from finagent.agent.middleware.base import Behaviour, Flow, Step, down
 from finagent.agent.models import Models
 from finagent.agent.replies import loose_json
 from finagent.agent.turns import noting
@@ -26,7 +26,7 @@ class FindModel(Behaviour):
             return noting(AIMessage(""), status="needs_model", error=NEEDS_MODEL + switched_off)
         step.meter.model = link.name
         try:
-            return (yield step.but(connected=link))
+            return (yield from down(step.but(connected=link)))
         except ModelError:
             self._models.forget()
             raise

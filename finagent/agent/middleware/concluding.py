@@ -33,7 +33,7 @@ class Conclude(Behaviour):
 
     def _final(self, step: Step, reply: AIMessage) -> AIMessage:
         turn, noted = step.turn, facts(reply)
-        text, status, error = reply.text, noted.get("status", "answered"), noted.get("error")
+        text, status, error = str(reply.text), noted.get("status", "answered"), noted.get("error")
         if turn.all_failed:
             # Whatever the model wrote, it had nothing to go on.
             text, status, error = "", "failed", " ".join(dict.fromkeys(map(_problem, turn.lookups)))

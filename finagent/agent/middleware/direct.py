@@ -6,7 +6,7 @@ from langchain_core.messages import AIMessage
 
 from finagent.agent.catalogue import Catalogue
 from finagent.agent.direct import DirectCall, Planner
-from finagent.agent.middleware.base import Behaviour, Flow, Step
+from finagent.agent.middleware.base import Behaviour, Flow, Step, down
 from finagent.agent.replies import new_call
 from finagent.agent.turns import facts, noting
 
@@ -26,7 +26,7 @@ class AnswerDirectly(Behaviour):
         if not rounds and (plan := (yield lambda: self._plan(step))):
             call = AIMessage("", tool_calls=[new_call(plan.tool, plan.arguments)])
             return noting(call, reading=_spelt(plan))
-        return (yield step)
+        return (yield from down(step))
 
     def _plan(self, step: Step) -> DirectCall | None:
         before = step.turn.calls_before

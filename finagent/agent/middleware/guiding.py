@@ -13,7 +13,7 @@ from finagent.agent.guide import evidence, sums
 from finagent.agent.guide.intents import Intent
 from finagent.agent.guide.planning import Plan
 from finagent.agent.guide.turn_plans import TurnPlans
-from finagent.agent.middleware.base import Behaviour, Flow, Guidance, Step
+from finagent.agent.middleware.base import Behaviour, Flow, Guidance, Step, down
 from finagent.agent.prompts import prompt
 from finagent.agent.replies import new_call
 from finagent.agent.subject import Subject
@@ -26,7 +26,8 @@ NO_TOOL = "I cannot match this to a tool. Name the company or spell out each fig
 NO_MATCH = "I do not have data that matches {}. This is the nearest I have."
 LEFT_OUT = "This leaves out {} from your question."
 
-_NAME = {"type": "string", "maxLength": 40}
+# Asked for a symbol, a small model makes one up from the letters of a word.
+_NAME = {"type": "string", "pattern": "^[A-Z][a-z][A-Za-z &-]{1,30}$"}
 _EXPRESSION = {"type": "string", "pattern": "^[0-9(][0-9.+*/^() -]{2,60}$"}
 
 
@@ -42,23 +43,24 @@ class Guide(Behaviour):
     def around(self, step: Step) -> Flow:
         offered, rounds = step.opening["offered"], step.turn.rounds
         if not step.link.guided:
-            return (yield step)
+            return (yield from down(step))
         if rounds and (noted := facts(rounds[0].reply).get("guided")):
             return (yield from self._conclude(step, **noted))
         if not rounds and offered and (yield lambda: self._plans.can_fill(offered[0]["tool"])):
             return (yield from self._open(step))
         # Only the model can fill a user's own tool. Once it has data, a second round would more often harm than help.
-        return (yield step.but(tools=()) if any(call.ok for call in step.turn.lookups) else step)
+        return (yield from down(step.but(tools=()) if any(call.ok for call in step.turn.lookups) else step))
 
     def _open(self, step: Step) -> Flow:
         subject, question = Subject(step.turn), step.turn.question
         intent, plans = yield lambda: self._plans.first(subject)
         if intent == "concept":
             task = Guidance(prompt("explain", question=question), remembers=subject.follows_up)
-            return (yield step.but(tools=(), guidance=task))
+            return (yield from down(step.but(tools=(), guidance=task)))
         if not plans:
             return AIMessage({"order": NO_ORDERS, "forecast": NO_FORECAST}.get(intent, NO_TOOL))
-        if self._direct and len(plans) == 1 and not any(None in call.arguments.values() for call in plans[0].calls):
+        is_settled = len(plans) == 1 and not any(None in call.arguments.values() for call in plans[0].calls)
+        if is_settled and (self._direct or intent in ("judgement", "forecast")):
             reply = _calling(plans[0].calls)
         else:
             reply = yield step.but(guidance=self._menu(question, plans))

@@ -10,7 +10,7 @@ from langgraph.constants import TAG_NOSTREAM
 
 from finagent.agent import context, replies, schemas
 from finagent.agent.failures import ToolsRefused
-from finagent.agent.middleware.base import Behaviour, Flow, Step
+from finagent.agent.middleware.base import Behaviour, Flow, Step, down
 from finagent.agent.models import Models
 from finagent.agent.prompts import prompt
 from finagent.agent.schemas import Schema
@@ -31,13 +31,13 @@ class WritePrompt(Behaviour):
     def around(self, step: Step) -> Flow:
         if not step.link.constrained:
             try:
-                return (yield self._native(step))
+                return (yield from down(self._native(step)))
             except ToolsRefused:
                 if self._settings.agent.calling != "auto":
                     raise
                 step = step.but(connected=self._models.constrain(step.link))
         if guidance := step.guidance:
-            return (yield self._plain(step, guidance.instruction, guidance.data, guidance.schema))
+            return (yield from down(self._plain(step, guidance.instruction, guidance.data, guidance.schema)))
         data = [call.text for call in step.turn.calls]
         if step.tools:
             options = [schemas.one_call(tool.name, schemas.parameters(tool)) for tool in step.tools]
@@ -46,7 +46,7 @@ class WritePrompt(Behaviour):
             reply: AIMessage = yield self._plain(step, f"{menu}\n{_asked(step)}", data, schema)
             if replies.loose_json(replies.without_thinking(reply.text)) != {"calls": []}:
                 return reply
-        return (yield self._plain(step, f"{_asked(step)}\n{prompt('answer')}", data, None))
+        return (yield from down(self._plain(step, f"{_asked(step)}\n{prompt('answer')}", data, None)))
 
     def _native(self, step: Step) -> Step:
         turn, system = step.turn, _system(step)

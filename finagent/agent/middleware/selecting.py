@@ -5,7 +5,7 @@ import time
 from typing import Any
 
 from finagent.agent.catalogue import Catalogue
-from finagent.agent.middleware.base import Behaviour, Flow, Step
+from finagent.agent.middleware.base import Behaviour, Flow, Step, down
 from finagent.agent.turns import FIND_TOOLS, Opening, Turn
 from finagent.errors import FinagentError
 
@@ -39,7 +39,7 @@ class SelectTools(Behaviour):
         tools = [catalogue.tools[name] for name in dict.fromkeys(names) if name in catalogue.tools]
         if len(tools) < len(catalogue.tools) and FIND_TOOLS not in catalogue.tools:
             tools.append(catalogue.finder)
-        return (yield step.but(tools=tools))
+        return (yield from down(step.but(tools=tools)))
 
 
 def _refusal(question: str) -> str | None:

@@ -1,0 +1,167 @@
+"""Guided calling: what a model under 3B is asked, and what code does in its place."""
+
+import json
+
+import pytest
+from langchain_core.tools import tool
+
+from finagent import ask
+from finagent.agent.session import Session
+from tests.support.models import ScriptedOllama, call
+from tests.support.server import Server
+
+NAMED = "Mondelez"
+
+
+def obedient(body):
+    """Writes the first thing that the schema allows, as a server that enforces it could."""
+    schema = body.get("format") or body.get("response_format", {}).get("json_schema", {}).get("schema")
+    if not schema:
+        return "In general words."
+    calls = [each["properties"] for each in schema["properties"]["calls"]["anyOf"][0]["prefixItems"]]
+    return [
+        call(each["name"]["enum"][0], **{k: v.get("const", NAMED) for k, v in each["arguments"]["properties"].items()})
+        for each in calls
+    ]
+
+
+@pytest.fixture(scope="module")
+def small(tmp_path_factory):
+    """One server and one session for the module, since indexing the tools is most of a test's time."""
+    model = ScriptedOllama(Server, obedient, name="tiny", size="1.7B")
+    yield model, Session(model.settings(home=tmp_path_factory.mktemp("home")))
+    model.server.stop()
+
+
+@pytest.fixture
+def chat(small):
+    def last_answer(*questions):
+        model, session = small
+        session.reset()
+        model.chats.clear()
+        return [session.ask(question) for question in questions][-1]
+
+    return last_answer
+
+
+def made(answer):
+    assert all(each.ok for each in answer.calls)
+    return [(each.tool, each.arguments) for each in answer.calls]
+
+
+def quote(ticker):
+    return "get_stock_quote", {"ticker": ticker}
+
+
+def loan(principal, rate, years):
+    return "calculate_loan_payment", {"principal": principal, "annual_rate_pct": rate, "years": years}
+
+
+def fx(source, target, amount):
+    return "get_currency_exchange_rate", {"from_currency": source, "to_currency": target, "amount": amount}
+
+
+def test_a_small_model_gets_one_short_constrained_call_and_the_card_is_the_answer(ollama, openai, price):
+    for model in (ollama(obedient, name="tiny", size="1.7B"), openai(obedient, name="Llama-3.2-1B")):
+        answer = ask("What is Nike trading at?", settings=model.settings())
+        assert (made(answer), answer.verbatim, answer.usage.model_calls) == ([quote("Nike")], True, 1)
+        assert price("NKE") in answer.text
+        assert (model.tools(), len(model.prompt()) < 400) == ([], True)
+
+
+def test_a_settled_call_skips_the_model_unless_direct_answers_are_off(ollama):
+    model = ollama(obedient, name="tiny", size="1.7B")
+    answer = ask("Price of Visa and news on Mastercard", settings=model.settings(direct=True))
+    assert (made(answer), model.chats) == ([quote("Visa"), ("get_stock_news", {"ticker": "Mastercard"})], [])
+
+
+@pytest.mark.parametrize(
+    ("questions", "calls"),
+    [
+        (["My uncle keeps asking about the market cap of Ford"], [("get_company_key_stats", {"ticker": "Ford"})]),
+        (["100 dollars in euros and yen"], [fx("USD", "EUR", 100), fx("USD", "JPY", 100)]),
+        (["Loan payment on 250k over 25 years at 5% and at 6%"], [loan(250000, 5, 25), loan(250000, 6, 25)]),
+        (["Mortgage on a $500k house with 20% down, 30 years at 6.5"], [loan(400000, 6.5, 30)]),
+        (["What's the P/E of the firm that makes Oreos?"], [("get_company_key_stats", {"ticker": NAMED})]),
+        (["Payment on a 200k loan at 5% for 30 years", "make it 250k"], [loan(250000, 5, 30)]),
+        (["Payment on a 200k loan at 5% for 30 years", "bump the rate to 8"], [loan(200000, 8, 30)]),
+        (["200 euros in dollars", "and the other way round?"], [fx("USD", "EUR", 200)]),
+        (["Compare Ford and GM", "add Toyota"], [("compare_stocks", {"tickers": ["Ford", "GM", "Toyota"]})]),
+        (["JPM price", "Intel price", "news on the first one"], [("get_stock_news", {"ticker": "JPM"})]),
+    ],
+)
+def test_the_arguments_come_from_the_question(chat, questions, calls):
+    assert made(chat(*questions)) == calls
+
+
+@pytest.mark.parametrize(
+    ("question", "key", "expected"),
+    [
+        ("What are 40 Nike shares worth?", "result", lambda nike: 40 * nike["price"]),
+        ("What are 900 Tesco shares worth?", "result", lambda pence: 9 * pence["price"]),
+        ("I hold 0.5 BTC and 4 ETH. Total?", "result", lambda btc, eth: btc["price"] / 2 + 4 * eth["price"]),
+        ("How many Tesla shares could I buy with $10,000?", "result", lambda tesla: 10000 / tesla["price"]),
+        ("What would 3 ounces of gold cost in rupees?", "amount", lambda gold: 3 * gold["price"]),
+        ("I bought 20 Meta shares at $300. What's my profit?", "gain", lambda meta: 20 * (meta["price"] - 300)),
+        ("Brent minus WTI, what's the spread?", "result", lambda brent, wti: brent["price"] - wti["price"]),
+        ("$9,000 at 4.6% compounded annually for 5 years", "result", lambda: 9000 * 1.046**5),
+        (
+            "How far is Intel below its 52-week high?",
+            "result",
+            lambda now, stats: 100 * (now["price"] / stats["year_high"] - 1),
+        ),
+    ],
+)
+def test_code_does_the_sum_that_follows_a_look_up(chat, question, key, expected):
+    *looked_up, last = [each.data for each in chat(question).calls]
+    assert last[key] == pytest.approx(expected(*looked_up))
+
+
+def test_the_head_of_a_list_feeds_the_next_call(chat):
+    fund, stats = chat("What is the largest holding in VOO, and what is its P/E?").calls
+    assert (stats.tool, stats.arguments) == ("get_company_key_stats", {"ticker": fund.data["holdings"][0]["symbol"]})
+
+
+@pytest.mark.parametrize(
+    ("question", "said"),
+    [
+        ("Payment on a 300k mortgage at 6% for 30 years if I overpay 200 a month", 'leaves out "200"'),
+        ("How many Toyota shares can I get for 5000 euros?", 'leaves out "5000 euros"'),
+        ("What's Ford's credit rating?", 'do not have data that matches "credit rating"'),
+        ("What will $100 a week grow to at 7% over 20 years?", "cannot match this"),
+        ("What price will Tesla hit in 2099?", "cannot predict"),
+        ("Will the Fed cut rates?", "cannot predict"),
+        ("Buy 10 shares of Google", "cannot place orders"),
+    ],
+)
+def test_what_is_not_answered_is_said(chat, question, said):
+    assert said in chat(question).answer
+
+
+def test_a_judgement_gets_both_sides_with_traced_figures(chat):
+    answer = chat("Should I buy Pfizer?")
+    upside = answer.calls[-1].data["upside_pct"]
+    in_favour, against, _ = answer.text.split("\n\n")
+    assert (in_favour.splitlines()[0], "drawdown" in against) == ("Evidence for Pfizer (PFE:NYSE):", True)
+    assert f"{upside:+.2f}%" in (in_favour if upside > 0 else against)
+    assert {figure.status for figure in answer.figures} == {"sourced"}
+
+
+def test_the_model_writes_prose_for_a_concept_and_for_a_why(chat, small, price):
+    concept = chat("What is short selling?")
+    assert (concept.answer, concept.calls) == ("In general words.", [])
+    why = chat("Why is Tesla down today?")
+    assert (why.text, [each.tool for each in why.calls]) == ("In general words.", ["get_stock_quote", "get_stock_news"])
+    assert price("TSLA") in small[0].prompt()
+
+
+def test_a_users_own_tool_is_filled_by_the_model(ollama):
+    @tool
+    def get_rating(issuer: str) -> str:
+        """Get the credit rating of a bond issuer."""
+        return f"{issuer} is rated BBB"
+
+    model = ollama(call("get_rating", issuer="Ford"), "Ford is rated BBB.", name="tiny", size="1.7B")
+    answer = Session(model.settings(), tools=[get_rating]).ask("What is Ford's debt rated?")
+    assert (made(answer), answer.text) == ([("get_rating", {"issuer": "Ford"})], "Ford is rated BBB.")
+    assert '"issuer"' in json.dumps(model.chats[0]["format"])
