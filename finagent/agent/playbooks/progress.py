@@ -30,6 +30,11 @@ class Fetched(Call):
 
     text: str = ""
     cards: list[dict[str, Any]] = []  # noqa: RUF012
+    inner: "list[Fetched] | None" = None  # type: ignore[assignment]
+
+    @classmethod
+    def like(cls, call: Call) -> "Fetched":
+        return cls(**dict(call) | {"inner": call.inner and [cls.like(each) for each in call.inner]})
 
 
 class Entry(BaseModel):
@@ -89,8 +94,10 @@ class Progress:
 
     def looked_up(self, task: Task, call: Call) -> None:
         with self._lock:
-            self.saved.lookups.setdefault(task.name, []).append(Fetched(**dict(call)))
-            self._save()
+            known = self.saved.lookups.setdefault(task.name, [])
+            if all(each.text != call.text for each in known):
+                known.append(Fetched.like(call))
+                self._save()
 
     def deliver(self, task: Task, name: str, value: str) -> None:
         """Take a value from the model. A text with untraced figures is refused once, and then kept with them marked."""
@@ -98,7 +105,7 @@ class Progress:
         if wanted is None:
             raise Refused(f"{name[:40]} is not a pending deliverable. Call get_pending_deliverables.")
         text = _of_type(wanted, printable(value).strip())
-        figures = check(text, [call.text for call in self.evidence(task)], f"{self.subject} {wanted.description}")
+        figures = check(text, [call.evidence for call in self.evidence(task)], f"{self.subject} {wanted.description}")
         wrong = [figure for figure in figures if figure.status == "unverified"]
         if wanted.type == "number" and (wrong or not figures):
             raise Refused(f"{text} is not in the data. Copy the figure exactly, with its unit.")

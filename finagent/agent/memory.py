@@ -1,0 +1,46 @@
+"""The turns of one conversation that the next question is asked with."""
+
+import logging
+from collections import deque
+
+from langchain_core.messages import AnyMessage
+
+from finagent.agent.threads import State, StoreError, Threads
+from finagent.settings import Settings
+
+log = logging.getLogger(__name__)
+
+# More than a local model's window holds. A thread keeps every turn; this only bounds what each question costs.
+REMEMBERED_TURNS = 30
+
+
+class Memory:
+    """With a `thread` the turns are also stored, and those that another process has added are picked up."""
+
+    def __init__(self, settings: Settings, thread: str | None) -> None:
+        self.thread = thread
+        self._store = Threads(settings)
+        self._turns: deque[State] = deque(maxlen=REMEMBERED_TURNS)
+        self._stored = 0
+
+    def messages(self) -> list[AnyMessage]:
+        try:
+            if self.thread is not None and (stored := self._store.count(self.thread)) != self._stored:
+                self._turns = deque(self._store.turns(self.thread, REMEMBERED_TURNS), REMEMBERED_TURNS)
+                self._stored = stored
+        except StoreError as error:
+            self._go_on_unstored(error)
+        return [message for turn in self._turns for message in turn["messages"]]
+
+    def add(self, turn: State) -> None:
+        self._turns.append(turn)
+        try:
+            if self.thread is not None:
+                self._store.add(self.thread, turn)
+                self._stored += 1
+        except StoreError as error:
+            self._go_on_unstored(error)
+
+    def _go_on_unstored(self, error: StoreError) -> None:
+        log.warning("This conversation is not being stored. %s", error)
+        self.thread = None
