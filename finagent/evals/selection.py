@@ -101,7 +101,7 @@ def evaluate_selection(
     """One row for each strategy, on a set from `load_set` or else on the built-in questions and tools.
 
     By default the textbook selector comes first; it needs an embedder, and is left out when the settings name none.
-    `progress` gets the strategy, the questions done and their total.
+    `progress` gets the strategy being built or else "questions", then the questions done and their total.
     """
     labelled = labelled or load_set()
     if not labelled.cases:
@@ -112,24 +112,25 @@ def evaluate_selection(
     if unknown := [name for name in strategies or () if name not in known]:
         raise InputError(f"{unknown[0]!r} cannot be scored. Use any of {', '.join(known)}.")
 
-    def score(name: str) -> Row:
-        selector: Selector
-        report = progress or (lambda *_: None)
+    report = progress or (lambda *_: None)
+
+    def build(name: str) -> Selector:
         report(name, 0, len(labelled.cases))
         if name == "textbook" and embedder:
-            selector = TextbookSelector(labelled.tools, embedder, labelled.examples, top_k, settings)
-        else:
-            selector = build_selector(name, labelled.tools, labelled.examples, top_k, settings=settings)
-        outcomes = []
-        for case in labelled.cases:
-            outcomes.append(_try(selector, case))
+            return TextbookSelector(labelled.tools, embedder, labelled.examples, top_k, settings)
+        return build_selector(name, labelled.tools, labelled.examples, top_k, settings=settings)
+
+    selectors = {name: build(name) for name in dict.fromkeys(strategies or known)}
+    outcomes: dict[str, list[_Outcome]] = {name: [] for name in selectors}
+    # Question by question, so that each is read and embedded once for all the strategies.
+    for done, case in enumerate(labelled.cases, 1):
+        for name, selector in selectors.items():
+            outcomes[name].append(_try(selector, case))
             # It would go on by words, and its row would not measure what it names.
             if isinstance(selector, SemanticToolSelector) and selector.failure:
                 raise ModelError(selector.failure)
-            report(name, len(outcomes), len(labelled.cases))
-        return _row(name, outcomes)
-
-    return [score(name) for name in strategies or known]
+        report("questions", done, len(labelled.cases))
+    return [_row(name, own) for name, own in outcomes.items()]
 
 
 def ndcg(ranking: Sequence[str], needed: set[str]) -> float:
