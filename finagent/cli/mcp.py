@@ -69,4 +69,6 @@ def _structured(name: str, arguments: dict[str, Any], reply: "ToolMessage") -> d
 
     if name == ASK and "status" in (reply.artifact or {}):
         return dict(reply.artifact)
-    return Call.of(name, arguments, reply.text, reply.artifact, failed=reply.status == "error").model_dump(mode="json")
+    failed = reply.status == "error"
+    text = reply.text.removeprefix("Error: ") if failed else reply.text
+    return Call.of(name, arguments, text, reply.artifact, failed=failed).model_dump(mode="json")

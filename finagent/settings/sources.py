@@ -169,13 +169,15 @@ def _local_toml(path: Path, names: Collection[str]) -> dict[str, Any]:
             raise
         return {}
     telling = [name for name in names if name not in COMMON_NAMES]
-    ours = [name for name in values if get_close_matches(name, telling, n=1, cutoff=0.85)]
+    # Ours has fewer keys than this, and comparing thousands would slow every command.
+    keys = list(values)[:200]
+    ours = [name for name in keys if get_close_matches(name, telling, n=1, cutoff=0.85)]
     ours += [name for name, form in OUR_FORMS.items() if re.search(form, str(values.get(name)))]
     if values.get("verbose") is True and set(values) <= {"verbose", "config_version"}:
         ours.append("verbose")
     if ours or "finagent" in text:
         _check_version(path, values)
-    foreign = [name for name in values if not get_close_matches(name, list(names), n=1, cutoff=0.75)]
+    foreign = [name for name in keys if not get_close_matches(name, list(names), n=1, cutoff=0.75)]
     # Other agents list their MCP servers under the same name, but as a table.
     if isinstance(servers := values.get("mcp_servers"), dict):
         foreign += [f"mcp_servers.{name}" for name in servers]

@@ -119,7 +119,7 @@ def test_a_server_over_http_serves_sync_and_async_runs_and_may_restart(bank, cap
         {"name": "bank", "url": url, "headers": {"X-Key": "${TOKEN}"}}, {"name": "keyless", "url": url, "prefix": "k_"}
     )
     assert [(each.name, each.description) for each in tools.values()] == [("rate", "The savings rate.")]
-    assert "The MCP server keyless is left out" in caplog.text
+    assert "The MCP server keyless is left out. It did not start (HTTP 401)" in caplog.text
     for run in (run_tool, in_async_run, in_async_run):
         result = call("rate", {"months": 12, "config": "AT&T"}, run)
         assert (result.data, result.source) == ({"rate_pct": 3, "config": "AT&T"}, "mcp:bank")

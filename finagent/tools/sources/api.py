@@ -4,6 +4,7 @@ import json
 import re
 import time
 from collections.abc import Callable
+from functools import cache
 from typing import Annotated, Any, NotRequired
 
 import httpx
@@ -24,6 +25,8 @@ MAX_REPLY_BYTES = 5_000_000
 MAX_REDIRECTS = 3
 _TYPES: dict[str, Any] = {"string": str, "integer": int, "number": int | float, "boolean": bool}
 _ARGUMENTS = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True, str_max_length=100_000)
+# Reading the certificates takes longer than many a request.
+_tls = cache(httpx.create_ssl_context)
 
 
 def tools_of(declared: ApiTool, settings: Settings) -> list[BaseTool]:
@@ -114,7 +117,7 @@ def _fetch(method: str, url: str, headers: dict[str, str], body: Any, settings: 
     deadline = time.monotonic() + limit
     usual = {"Accept": "application/json, */*;q=0.5", "Accept-Encoding": "gzip", "User-Agent": "finagent"}
     try:
-        with masked_log("httpx", settings), httpx.Client(headers=usual, timeout=limit) as client:
+        with masked_log("httpx", settings), httpx.Client(headers=usual, timeout=limit, verify=_tls()) as client:
             request = client.build_request(method, url, headers=headers, json=body)
             for _ in range(MAX_REDIRECTS + 1):
                 reply = client.send(request, stream=True)

@@ -141,10 +141,17 @@ class _Connection:
         import httpx2
         from mcp.client.streamable_http import streamable_http_client
 
+        async def note_refusal(reply: httpx2.Response) -> None:
+            # The library's own error leaves the status out.
+            if reply.is_error:
+                errors.write(f"HTTP {reply.status_code}\n")
+                errors.flush()
+
         # The library follows a redirect only within the same origin, so the headers stay with this host.
         http = httpx2.AsyncClient(
             headers=templates.headers(server.headers, settings), timeout=httpx2.Timeout(server.start_timeout, read=None)
         )
+        http.event_hooks["response"].append(note_refusal)
         url = templates.fixed_address(server.url or "", settings)
         return streamable_http_client(url, http_client=await stack.enter_async_context(http))
 
