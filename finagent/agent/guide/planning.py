@@ -116,7 +116,9 @@ class Plans:
             # The words of "what are my 20 shares worth, and my profit?" are about the sum. The look-up is the price.
             asking = {at for at in asking if question.words[at].stem not in sums.WORDS}
             scores = {name: score * bool(asking) for name, score in scores.items()} | {sums.PRICE_TOOL: 0.9}
-        if instruments(question) and not asking:
+        if named := instruments(question):
+            # Between two instruments, "minus" is a sum on their prices.
+            asking = {at for at in asking if len(named) < 2 or question.words[at].stem not in sums.OPERATORS}
             scores[sums.PRICE_TOOL] = max(scores.get(sums.PRICE_TOOL, 0), 2 * LOWEST)
         if setting.before:
             asking = {at for at in asking if question.words[at].stem not in _STEERING}
@@ -168,11 +170,14 @@ class Plans:
         runs = [] if is_clear else self.wording.foreign(question, tool)
         # A foreign word before the only keyword changes what it means: "ESG rating", "inflation rate".
         unknown = [range(run[0], run.stop + 1) for run in runs if own == {run.stop}]
-        # In a long question with a keyword, or in a story, such words are mostly chat.
-        unknown = unknown or (runs if len(question.words) <= (TERSE if own else STORY) else [])
+        # The longer the question and the more keywords it has, the likelier that such words are only chat.
+        unknown = unknown or (runs if len(question.words) <= (STORY, TERSE, 0)[min(len(own), 2)] else [])
         return Plan(
             [sums.adjusted(DirectCall(tool.name, call), question.text) for call in calls[:MOST_CALLS]],
-            score + OWN_WORD * min(len(own), 2) + MISSED_WORD * min(missed, 3) + UNUSED_MENTION * mentions,
+            score
+            + OWN_WORD * min(len(own), 2)
+            + MISSED_WORD * min(missed * (1 if own else 2), 3)
+            + UNUSED_MENTION * mentions,
             mentions + missed,
             left_out,
             [text_of(run, question) for run in unknown],

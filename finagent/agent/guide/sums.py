@@ -42,6 +42,7 @@ WORDS = frozenset(
     ]
 )
 
+OPERATORS = frozenset({"minus", "plus", "divided", "by", "time"})
 EXTREME = re.compile(r"\b(?:below|above|off|from|under|over)\b.{0,20}\b52.?w\w* (high|low)\b", re.I)
 
 _PERIODS_A_YEAR = {"annual": 1, "year": 1, "once a year": 1, "semi": 2, "half": 2, "quarter": 4, "daily": 365}
