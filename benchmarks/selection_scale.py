@@ -1,4 +1,4 @@
-"""Ranking and start-up with 10,000 made-up API tools of three examples each, beside the built-in ones.
+"""Ranking and start-up with 10,000 made-up tools of three examples each, beside the built-in ones.
 
     python benchmarks/selection_scale.py [--tools N] [--home FOLDER]
 
@@ -37,14 +37,11 @@ OWNERS = """hospital airline school factory hotel museum farm library clinic por
 QUESTION = "What is Apple trading at?"
 TUNING = Path(__file__).parent / "questions" / "selection_tuning.jsonl"
 RUNS = 7
-# A whole process, as a program with its own tools would run.
-PROGRAM = """
-import json, sys
+MODULE = """
+import json
+from pathlib import Path
 from langchain_core.tools import StructuredTool
-from finagent import ALL_TOOLS, build_graph
-extra = [StructuredTool(**fields) for fields in json.load(open(sys.argv[1]))]
-graph = build_graph(tools=[*ALL_TOOLS, *extra], settings={"market": {"providers": ["sample"]}})
-print(graph.invoke({"messages": [("user", sys.argv[2])]})["messages"][-1].content)
+TOOLS = [StructuredTool(**fields) for fields in json.loads(Path(__file__).with_suffix(".json").read_text())]
 """
 
 
@@ -62,16 +59,6 @@ def made_up(count: int) -> Iterator[dict]:
             "args_schema": {"type": "object", "properties": {"reference": parameter}},
             "metadata": {"examples": examples},
         }
-
-
-def as_config(tool: dict) -> str:
-    return f"""[[api_tools]]
-name = "{tool["name"]}"
-description = "{tool["description"]}"
-url = "https://records.example/{tool["name"]}/{{reference}}"
-examples = {json.dumps(tool["metadata"]["examples"])}
-parameters.reference = {{ type = "string", description = "{tool["args_schema"]["properties"]["reference"]["description"]}" }}
-"""  # noqa: E501
 
 
 def textbook(tools: list[BaseTool]) -> Callable[[str], object]:
@@ -134,16 +121,28 @@ def compare_ranking(tools: list[BaseTool]) -> None:
         print(f"{name}: {taken * 1000:.1f} ms a question, {baseline / taken:.0f} times faster")
 
 
-def compare_asking(label: str, alone: list[str], crowded: list[str], folder: Path) -> None:
-    def run(command: list[str]) -> None:
-        printed = subprocess.run([sys.executable, *command], capture_output=True, text=True, cwd=folder)
-        if printed.returncode or "AAPL" not in printed.stdout:
-            sys.exit(f"{label} did not answer: {printed.stdout}{printed.stderr}")
+def compare_asking(extra: list[dict], folder: Path) -> None:
+    (folder / "many.json").write_text(json.dumps(extra))
+    (folder / "many.py").write_text(MODULE)
+    (folder / "many.toml").write_text('[tools]\nmodules = ["many.py"]')
+    # Compiling the libraries at every start would lengthen both sides and flatter the ratio.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ.setdefault("PYTHONPYCACHEPREFIX", str(folder / "bytecode"))
 
+    def run(question: str, *options: str) -> str:
+        command = [Path(sys.executable).with_name("finagent"), "ask", "--demo", "--json", question, *options]
+        return subprocess.run(command, capture_output=True, text=True, cwd=folder).stdout
+
+    def ask(*options: str) -> None:
+        if json.loads(printed := run(QUESTION, *options))["status"] != "answered":
+            sys.exit(f"The question was not answered: {printed}")
+
+    if extra[0]["name"] not in run(extra[0]["description"], "--config", "many.toml"):
+        sys.exit("The made-up tools did not reach the agent.")
     # In turns, so that a busy machine slows both. The first pair only warms the caches.
-    pairs = [(seconds(run, alone), seconds(run, crowded)) for _ in range(RUNS + 1)][1:]
+    pairs = [(seconds(ask), seconds(ask, "--config", "many.toml")) for _ in range(RUNS + 1)][1:]
     few, many = map(median, zip(*pairs, strict=True))
-    print(f"{label}: {few:.2f} s with the built-in tools, {many:.2f} s with all, {many / few:.2f} times as long")
+    print(f"finagent ask --demo: {few:.2f} s with the built-in tools, {many:.2f} s with all, {many / few:.2f} times")
 
 
 def main() -> None:
@@ -157,17 +156,7 @@ def main() -> None:
         os.environ |= {"FINAGENT_HOME": str((arguments.home or folder / "home").resolve()), "FINAGENT_MODEL": "none"}
         print(f"{len(extra):,} made-up tools and {len(ALL_TOOLS)} built-in ones")
         compare_ranking([*ALL_TOOLS, *(StructuredTool(**fields) for fields in extra)])
-
-        # Compiling the libraries at every start would lengthen both sides and flatter the ratio.
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        os.environ["PYTHONPYCACHEPREFIX"] = str(folder / "bytecode")
-        (folder / "none.json").write_text("[]")
-        (folder / "many.json").write_text(json.dumps(extra))
-        (folder / "many.toml").write_text("\n".join(map(as_config, extra)))
-        program = ["-c", PROGRAM]
-        compare_asking("build_graph", [*program, "none.json", QUESTION], [*program, "many.json", QUESTION], folder)
-        ask = ["-c", "from finagent.cli.main import main; raise SystemExit(main())", "ask", "--demo", QUESTION]
-        compare_asking("finagent ask --demo", ask, [*ask, "--config", "many.toml"], folder)
+        compare_asking(extra, folder)
 
 
 if __name__ == "__main__":

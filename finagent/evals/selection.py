@@ -101,7 +101,7 @@ def evaluate_selection(
     """One row for each strategy, on a set from `load_set` or else on the built-in questions and tools.
 
     By default the textbook selector comes first; it needs an embedder, and is left out when the settings name none.
-    `progress` gets the strategy being built or else "questions", then the questions done and their total.
+    `progress` gets the stage ("selectors", then "questions"), how many are done and their total.
     """
     labelled = labelled or load_set()
     if not labelled.cases:
@@ -115,12 +115,16 @@ def evaluate_selection(
     report = progress or (lambda *_: None)
 
     def build(name: str) -> Selector:
-        report(name, 0, len(labelled.cases))
         if name == "textbook" and embedder:
             return TextbookSelector(labelled.tools, embedder, labelled.examples, top_k, settings)
         return build_selector(name, labelled.tools, labelled.examples, top_k, settings=settings)
 
-    selectors = {name: build(name) for name in dict.fromkeys(strategies or known)}
+    wanted = list(dict.fromkeys(strategies or known))
+    selectors: dict[str, Selector] = {}
+    report("selectors", 0, len(wanted))
+    for name in wanted:
+        selectors[name] = build(name)
+        report("selectors", len(selectors), len(wanted))
     outcomes: dict[str, list[_Outcome]] = {name: [] for name in selectors}
     # Question by question, so that each is read and embedded once for all the strategies.
     for done, case in enumerate(labelled.cases, 1):

@@ -18,6 +18,7 @@ Source = tuple[str, str, float]
 
 # From this many documents, reading each one's vector is most of a start.
 LARGE = 2000
+CENTRALITY = 4
 
 
 class Matrix(NamedTuple):
@@ -102,4 +103,7 @@ class ToolStore(InMemoryVectorStore):
 
 def _summarise(means: Vectors) -> Matrix:
     profiles = unit(means)
-    return Matrix(profiles, 1 - np.linalg.norm(means, axis=1) + profiles @ profiles.mean(axis=0))
+    middle = profiles.mean(axis=0)
+    # Where all the tools are about one subject, being near the middle says little.
+    central = CENTRALITY * (1 - np.linalg.norm(middle)) * (profiles @ middle)
+    return Matrix(profiles, 1 - np.linalg.norm(means, axis=1) + central)
