@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import pytest
 from langchain.tools import ToolRuntime
@@ -50,6 +51,15 @@ def test_importing_is_silent_and_loads_nothing_heavy(tmp_path):
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
     assert not (tmp_path / "home").exists()
+
+
+def test_the_examples_in_the_docs_run(capsys, monkeypatch):
+    monkeypatch.setenv("FINAGENT_SELECTION__EMBEDDINGS", "none")
+    page = (Path(finagent.__file__).parent.parent / "docs" / "python.md").read_text(encoding="utf-8")
+    for example in re.findall(r"```python\n(.*?)```", page, re.S):
+        exec(example, {})
+    printed = capsys.readouterr().out
+    assert re.search(r"(?s)^answered \d.*Microsoft.*Market cap.*Tesla.* answered\ncalculate_loan_payment\n", printed)
 
 
 def test_an_answer_dumps_to_the_documented_object(scripted, price):

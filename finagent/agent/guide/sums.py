@@ -7,42 +7,25 @@ from typing import NamedTuple
 from finagent.agent.answer import Call
 from finagent.agent.direct import DirectCall
 from finagent.agent.direct.profiles import Profile
+from finagent.agent.direct.vocabulary import words_of
 from finagent.agent.subject import instruments_in
 from finagent.language.mentions import Mention
 from finagent.language.reader import read
 from finagent.language.words import terms
 from finagent.market.currencies import major, to_major
 
+
+def _stems(words: str) -> set[str]:
+    return {word.stem for word in words_of(words)}
+
+
 PRICE_TOOL = "get_stock_quote"
 STATS_TOOL = "get_company_key_stats"
 _LOAN_TOOL = "calculate_loan_payment"
-WORDS = frozenset(
-    [
-        "value",
-        "worth",
-        "profit",
-        "loss",
-        "gain",
-        "return",
-        "make",
-        "made",
-        "lose",
-        "lost",
-        "bought",
-        "paid",
-        "sold",
-        "cost",
-        "buy",
-        "cash",
-        "hold",
-        "own",
-        "share",
-        "many",
-        "how",
-    ]
-)
+WORDS = _stems("value worth profit loss gain return make made lose lost bought paid sold cost buy cash hold own share")
+WORDS |= _stems("how many")
 
-OPERATORS = frozenset({"minus", "plus", "divided", "by", "time"})
+OPERATORS = _stems("minus plus divided by times ratio")
 EXTREME = re.compile(r"\b(?:below|above|off|from|under|over)\b.{0,20}\b52.?w\w* (high|low)\b", re.I)
 
 _PERIODS_A_YEAR = {"annual": 1, "year": 1, "once a year": 1, "semi": 2, "half": 2, "quarter": 4, "daily": 365}
