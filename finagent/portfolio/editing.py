@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 from finagent.errors import InputError
 from finagent.market import spans
@@ -20,6 +21,10 @@ def add(settings: Settings, cells: dict[str, str], account: str) -> tuple[Entry,
     cells = {name: " ".join(text.split()) for name, text in cells.items()} | {
         "date": cells["date"] or str(spans.today())
     }
+    # A bare ticker means the listing that is already held.
+    with suppress(InputError):
+        if cells["symbol"] and not cells["currency"]:
+            cells["symbol"] = select(store.load(settings), cells["symbol"], account)[0].symbol
     sheet = Sheet("", [Row(0, list(cells)), Row(1, list(cells.values()))])
     try:
         reading = read([sheet], hints_from(settings, decimal="." if "," not in "".join(cells.values()) else ""))

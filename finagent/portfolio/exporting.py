@@ -2,10 +2,12 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable
+from fractions import Fraction
 
 from finagent.portfolio.entries import ACTIONS, TRADES, Entry, plain
-from finagent.portfolio.reading import dates, numbers
+from finagent.portfolio.reading import dates
 from finagent.portfolio.reading.numbers import Unreadable
 from finagent.portfolio.reading.records import Record, Records, known_currency
 
@@ -48,9 +50,13 @@ def restore(record: Record, records: Records, place: str) -> Entry:
     priced_in, currency = (known_currency(x) if x else "" for x in (record["price_currency"], record["currency"]))
     if not currency and action not in ("rename", "split"):
         raise Unreadable("it has no currency")
+    parts = re.fullmatch(r"([1-9]\d{0,30}) for ([1-9]\d{0,30})", record["ratio"])
+    ratio = Fraction(int(parts[1]), int(parts[2])) if parts else None
+    if action == "split" and not (ratio or quantity):
+        raise Unreadable("a split needs a quantity, or a ratio such as 10 for 1")
     return Entry(
         records.day(record), action, account, symbol, isin, name, quantity, price, priced_in, fees, amount, currency,
-        numbers.ratio_in(record["ratio"]), dates.time_in(record["time"]), reference, record["broker"], place=place,
+        ratio, dates.time_in(record["time"]), reference, record["broker"], place=place,
     )  # fmt: skip
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from finagent.market import currencies, symbols
 from finagent.market.exchanges import BY_COUNTRY, BY_SUFFIX, find_exchange
 from finagent.market.records import Listing
+from finagent.market.symbols.directory import ISIN, directory
 
-ISIN = re.compile(r"[A-Z]{2}[A-Z0-9]{9}\d")
 _CUSIP = re.compile(r"\d{3}[A-Z0-9]{5}\d|[A-Z]\d{4}[A-Z0-9]\d{3}")
 _TICKER = re.compile(r"[A-Z0-9][A-Z0-9&./-]{0,14}")
 _FULL = re.compile(r"[A-Z0-9&._/-]{1,20} ?: ?[A-Z0-9&._/-]{1,20}|[A-Z0-9]{2,10}[-/](USD|EUR|GBP|INR|CAD|AUD)")
@@ -37,8 +37,8 @@ def identify(text: str, isin: str, name: str, currency: str, exchange: str, home
     elif isin or ISIN.fullmatch(ticker):
         listing = _by_isin(isin or ticker, currency)
         text = isin or ticker
-    elif len(named := symbols.named(text or name)) == 1 and named[0].kind in ("stock", "etf", "fund", "crypto"):
-        listing = _in_currency(named[0], currency)
+    else:
+        listing = _by_name(text or name, currency)
     if listing is None:
         return Instrument(" ".join((text or name).replace("–", "-").upper().split()))
     return Instrument(listing.symbol, listing.currency or "")
@@ -61,8 +61,10 @@ def _by_ticker(ticker: str, text: str, isin: str, currency: str, exchange: str, 
         return by_isin
     if local:
         return min(local, key=lambda each: each.kind == "crypto" and bool(isin or venue))
-    if not known and len(named := symbols.named(text)) == 1 and (not text.isupper() or len(text) > 5):
-        return _in_currency(named[0], currency)
+    # In capitals a short name may be another company's ticker: FORD is. Five letters ending so are a fund or an ADR.
+    may_be_name = not text.isupper() or len(text) > 5 or (len(text) == 5 and text[-1] not in "XYF")
+    if not known and may_be_name and (by_name := _by_name(text, currency)):
+        return by_name
     if known and not currency:
         return min(known, key=lambda each: each.country != home)
     american = [each for each in known if each.country == "US" or each.kind == "crypto"]
@@ -77,6 +79,12 @@ def _by_ticker(ticker: str, text: str, isin: str, currency: str, exchange: str, 
     return Listing(symbol=ticker.replace("/", ".").replace("-", "."), yahoo=ticker, name=ticker)
 
 
+def _by_name(name: str, currency: str) -> Listing | None:
+    found = symbols.named(name)
+    can_be_held = len(found) == 1 and found[0].kind in ("stock", "etf", "fund", "crypto")
+    return _in_currency(found[0], currency) if can_be_held else None
+
+
 def _by_isin(isin: str, currency: str) -> Listing | None:
     found = symbols.find(isin) if isin else []
     return _in_currency(found[0], currency) if len(found) == 1 else None
@@ -84,8 +92,6 @@ def _by_isin(isin: str, currency: str) -> Listing | None:
 
 def _in_currency(listing: Listing, currency: str) -> Listing:
     """The same instrument's listing in `currency`, if it has one."""
-    from finagent.market.symbols.directory import directory
-
     entry = directory().by_yahoo.get(listing.yahoo)
     # A US listing of a foreign company is a receipt for some number of shares, so it is another instrument.
     same = [each for each in (entry.listings if entry else ()) if (each.country == "US") == (listing.country == "US")]

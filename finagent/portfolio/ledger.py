@@ -184,14 +184,16 @@ class Ledger:
                     self._resize(entry)
         for entry in leaving:
             self._resize(entry)
-        self._last_split |= {(x.account, x.symbol): x for x in entries if x.action == "split"}
 
     def _is_repeat(self, entry: Entry) -> bool:
         """A split that was typed in as a ratio, and that a broker's file brings again."""
-        last = self._last_split.get((entry.account, entry.symbol))
-        if entry.action != "split" or last is None or not (entry.ratio or last.ratio):
+        if entry.action != "split":
             return False
-        return (entry.day - last.day).days <= SAME_SPLIT_DAYS
+        last = self._last_split.get(key := (entry.account, entry.symbol))
+        if last and (entry.ratio or last.ratio) and (entry.day - last.day).days <= SAME_SPLIT_DAYS:
+            return True
+        self._last_split[key] = entry
+        return False
 
     def _resize(self, entry: Entry) -> None:
         key, change = (entry.account, entry.symbol), entry.quantity or ZERO

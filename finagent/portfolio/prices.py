@@ -12,7 +12,8 @@ from finagent.market.currencies import major
 from finagent.market.records import History, Listing, Quote, Record
 from finagent.market.service import Market, in_parallel
 from finagent.market.spans import Span
-from finagent.portfolio.instruments import ISIN, is_quotable
+from finagent.market.symbols.directory import ISIN
+from finagent.portfolio.instruments import is_quotable
 from finagent.portfolio.splits import close_on
 
 R = TypeVar("R", bound=Record)

@@ -42,7 +42,7 @@ def with_splits(entries: Sequence[Entry], histories: Mapping[str, History]) -> t
             before = [(old, new) for old, new in zip(rows, restated, strict=True) if old.quantity]
             notes += [
                 f"The {x.ratio.numerator}-for-{x.ratio.denominator} split of {symbol} on {x.day} is not in your "
-                "transactions, and was applied here."
+                "transactions, and was applied here. `finagent portfolio add split` records it."
                 for x in missing
                 if x.ratio and any(old is new and old.day < x.day for old, new in before)
             ]

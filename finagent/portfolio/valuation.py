@@ -236,7 +236,9 @@ def _yearly_return(
     days = [day for day, _ in flows]
     span = (max(days) - min(days)).days
     rate = money_weighted_pct([amount for _, amount in flows], days) if span >= SHORTEST_RETURN_DAYS else None
-    if rate is not None and (missing := sorted(symbol for _, symbol in left_out & (traded | held))):
+    elsewhere = {symbol for _, symbol in counted}
+    missing = sorted(f"{x} in {account}" if x in elsewhere else x for account, x in left_out & (traded | held))
+    if rate is not None and missing:
         notes.append(f"The money-weighted return leaves out {listed(missing)}, for lack of a full history or a price.")
     if rate is not None and span < 365:
         notes.append(f"The money-weighted return stretches {span} days to a year.")

@@ -1,13 +1,18 @@
 import json
 import logging
 import warnings
+from functools import cache
 from pathlib import Path
 from textwrap import dedent
 from typing import NamedTuple
 
 import pytest
+import typer
 
 from finagent.cli.main import main
+
+# Typer builds every command anew for each run, which would be most of these tests' time.
+built_once = cache(typer.main.get_command)
 
 
 class Run(NamedTuple):
@@ -48,6 +53,7 @@ class Portfolio:
 
 @pytest.fixture
 def portfolio(capsys, monkeypatch):
+    monkeypatch.setattr(typer.main, "get_command", built_once)
     # The command takes both over for the rest of its process.
     monkeypatch.setattr(logging.getLogger("finagent"), "handlers", [])
     monkeypatch.setattr(warnings, "showwarning", warnings.showwarning)

@@ -157,6 +157,13 @@ def test_a_wrong_command_changes_nothing(portfolio, arguments, cause):
     assert cause in run.err
 
 
+def test_a_split_added_twice_counts_once_and_a_ticker_means_the_listing_held(portfolio):
+    portfolio("add", "buy", "SAP", 1, 90, "--currency", "EUR", "--date", "2024-01-15")
+    for _ in range(2):
+        portfolio("add", "split", "SAP", "3:1", "--date", "2024-03-01")
+    assert portfolio.held() == {"SAP:ETR": (3, 90, "EUR")}
+
+
 def test_an_export_has_no_formulas_and_reads_back(portfolio):
     portfolio.load("Account,Symbol,Name,Quantity\n@home,=1+1,+2;=3,1.2345\n@home,KO,-Cola,-2\n")
     rows = portfolio.rows()

@@ -99,6 +99,8 @@ def test_every_spelling_gives_the_same_transactions(portfolio, content):
             "Symbol,Date acquired,Shares,Price,Cost basis,Value\nKO,2020-01-02,10,60,400,600",
             {"KO:NYSE": (10, 400, "USD")},
         ),
+        ("Symbol,Shares\nCOST,2\nSum,2", {"COST:NASDAQ": (2, None, "USD")}),
+        (HEADER + "2024-03-01,split,SAP,2:1,,,\n2024-01-15,buy,SAP,1,90,,EUR", {"SAP:ETR": (2, 90, "EUR")}),
         ("Coin,Units,Price paid\nBTC,0.015,40000", {"BTC-USD": (0.015, 600, "USD")}),
         ("Name,Ticker,Shares\nTotal,TTE.PA,3\nTotal,,3", {"TTE:EPA": (3, None, "EUR")}),
         (workbook(Held=[["Symbol", "Shares", "Cost basis"], ["KO", 1.234, 70]]), {"KO:NYSE": (1.234, 70, "USD")}),
@@ -115,6 +117,13 @@ def test_an_assumed_currency_is_said(portfolio):
     assert "GBX (hundredths of GBP) was assumed for VOD.L" in run.err
     portfolio.load("Symbol,Quantity,Avg cost\nVOD.L,1000,2.5", "--currency", "GBP")
     assert portfolio.held() == {"VOD:LON": (1000, 2500, "GBP")}
+
+
+def test_a_charge_that_was_not_counted_is_named_and_can_be_added(portfolio):
+    text = "Date,Action,Symbol,# of Shares,Price,Fee,Transfer tax\n2024-01-15,buy,APPLE,1,100,1,2\n"
+    assert "not added to cost: Transfer tax" in portfolio.load(text, "--dry-run").err
+    portfolio.load(text, "--map", "fees=Transfer tax")
+    assert portfolio.held() == {"AAPL:NASDAQ": (1, 103, "USD")}
 
 
 def test_an_ambiguous_date_is_asked_about(portfolio):

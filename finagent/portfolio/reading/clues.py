@@ -1,12 +1,15 @@
 """What any row says, or leaves to be inferred, about its instrument and its currency."""
 
 import re
+from collections import defaultdict
 from decimal import Decimal
+from functools import cached_property
 
 from finagent.market.currencies import MINOR_UNITS, major
-from finagent.portfolio.entries import CASH, Entry
-from finagent.portfolio.instruments import ISIN, identify
-from finagent.portfolio.reading.layouts import OWN, key
+from finagent.market.symbols.directory import ISIN
+from finagent.portfolio.entries import CASH, PAYMENTS, TRADES, Entry
+from finagent.portfolio.instruments import identify
+from finagent.portfolio.reading.layouts import OWN, action_of, key
 from finagent.portfolio.reading.numbers import VAGUE_SIGNS, Unreadable, currency_of
 from finagent.portfolio.reading.records import Figure, Record, Records, known_currency
 from finagent.portfolio.reading.report import Hints, Reading
@@ -29,7 +32,16 @@ class Clues:
         if text.startswith("#") or re.fullmatch(r"[-\d]*[.,]\d+(E0)?", text):
             raise Unreadable(f"{text[:40]!r} is not a symbol")
         entry.isin = next((each for each in (isin, text.upper()) if ISIN.fullmatch(each)), "")
-        said = (record["price_currency"], price.currency if price else "", record["currency"], self.hints.currency)
+        traded_in = self._traded_in.get(text.upper(), "") if self.own else ""
+        said = (
+            record["price_currency"],
+            price.currency if price else "",
+            record["currency"],
+            traded_in,
+            self.hints.currency,
+        )
+        # A dividend may be paid in another currency than its share trades in, and is not of another listing for that.
+        said = (traded_in, *said[1:]) if traded_in and entry.action in PAYMENTS else said
         codes = (code for each in (*said, self.layout.currency) if each and (code := currency_of(each)))
         # A dollar is the American one, unless the user's own money is a dollar too.
         dollar = "USD" if "$" in said and self.hints.usual_currency not in VAGUE_SIGNS["$"][1:] else ""
@@ -61,6 +73,20 @@ class Clues:
         text = f"No currency is given, so {_unit(currency)} was assumed for {{}}. If that is wrong, use --currency."
         self.reading.note(text, what)
         return currency
+
+    @cached_property
+    def _traded_in(self) -> dict[str, str]:
+        """The currency of each symbol that the table's trades give in just one."""
+        seen: defaultdict[str, set[str]] = defaultdict(set)
+        for record in self.records.all:
+            if (
+                record["currency"]
+                and record["symbol"]
+                and record["quantity"]
+                and action_of(record["action"], self.layout) in TRADES
+            ):
+                seen[record["symbol"].upper()].add(record["price_currency"] or record["currency"])
+        return {symbol: codes.pop() for symbol, codes in seen.items() if len(codes) == 1}
 
     def is_cash(self, record: Record) -> bool:
         symbol = record["symbol"]

@@ -20,6 +20,7 @@ from finagent.portfolio.reading.tables import Table, find_tables, unknown_layout
 from finagent.portfolio.reading.transactions import Transactions
 
 _DATED_BY = re.compile(r"as (of|at|on)\b|downloaded|Data Period", re.IGNORECASE)
+_CHARGE = re.compile(r"^(?!.*\b(currency|pct|rate)\b).*\b(fees?|commissions?|charges?|tax|taxes|duty|stt)\b")
 _ACCOUNT_NUMBER = re.compile(r"(?:^| |\()([A-Z]?\d{8,9})\)?$")
 
 
@@ -70,6 +71,7 @@ def _read_table(table: Table, sheet: Sheet, hints: Hints, reading: Reading, file
         rows.as_of = _as_of(table, sheet, hints, file_name)
     else:
         _check_columns(table)
+        _note_unread_costs(table, reading)
     account = _in_titles(layout.account_in_title, table.titles) or _in_titles(layout.account_in_file_name, [file_name])
     entries: list[Entry] = []
     for record in records.all:
@@ -117,6 +119,13 @@ def _check_columns(table: Table) -> None:
             f"Found: {listed(filter(None, table.header), 30)}. "
             f'Add one, or name it with --map "{missing}=ITS NAME".'
         )
+
+
+def _note_unread_costs(table: Table, reading: Reading) -> None:
+    used = {column.position for columns in table.columns.values() for column in columns}
+    for position, name in enumerate(table.header):
+        if table.layout is OWN and position not in used and _CHARGE.search(key(name)) and table.values(position):
+            reading.note('These columns were not added to cost: {}. To add one, use --map "fees=ITS NAME".', name)
 
 
 def _in_titles(pattern: str, titles: Iterable[str]) -> str:

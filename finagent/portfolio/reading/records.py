@@ -16,8 +16,9 @@ from finagent.portfolio.reading.numbers import Ambiguous, Number, Unreadable
 from finagent.portfolio.reading.tables import MONEY, Column, Table
 
 _TOTAL = re.compile(
-    r"((account|transactions?|grand|portfolio|positions?|sub) ?)?totals?( (of|for|in) .*| \w+)?"
-    r"|sum|summe|gesamt\w*|totaal|totale|totalt|summa|balance|cost"
+    r"((account|transactions?|grand|portfolio|positions?|sub) ?)?totals?"
+    r"( (of|for|in) .*| (value|cost|stocks|shares|bonds|funds|etfs|assets|holdings|portfolio|account|invested|\w{3}))?"
+    r"|sum|summe|gesamt\w*|totaal|totale|totalt|summa"
 )
 
 
@@ -96,9 +97,13 @@ class Records:
         if dates.readings(record["date"]):
             return False
         what = record["symbol"] or record["isin"]
-        if _TOTAL.fullmatch(key(what or filled[0])) or (not what and _TOTAL.fullmatch(key(record["name"]))):
-            return True
-        if "date" in self.table.columns and _TOTAL.fullmatch(key(filled[0])):
+        labels = (what or filled[0], "" if what else record["name"], record["date"])
+        # SUM is a ticker too, but a total has no price.
+        is_share = what == "SUM" and (record["price"] or record["unit_cost"] or record["name"])
+        if (any(_TOTAL.fullmatch(key(x)) for x in labels) and not is_share) or key(record["date"]) in (
+            "balance",
+            "cost",
+        ):
             return True
         if len(filled) <= 2 and not (record["quantity"] and what) and not any(map(numbers.parse, filled[1:])):
             # A row typed with another separator is one cell too, and a lone ticker is a position without a quantity.

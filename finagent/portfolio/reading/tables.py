@@ -136,7 +136,7 @@ def _table(header: list[str], mapping: Mapping[str, str], titles: list[str], act
             if form in wanted and position not in mapped.values()
         )
         if name in mapped:
-            fits = [(0, mapped[name], forms[mapped[name]][0][1])]
+            fits = [(0, mapped[name], forms[mapped[name]][0][1]), *(fits if name == "fees" else ())]
         if fits:
             columns[name] = list({position: Column(position, currency) for _, position, currency in fits}.values())
     for name in columns.keys() & MONEY:
