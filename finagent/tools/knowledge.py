@@ -46,6 +46,8 @@ def permitted_embedder(settings: Settings) -> Embedder | None:
         "What does our investment policy allow?",
         "look in the knowledge base for tax-loss harvesting",
         "Remind me what my adviser recommended at our last meeting",
+        "Summarise the earnings call that I added",
+        "What's in the memo, filing or 10-K I uploaded?",
     ],
 )
 def search_knowledge_base(

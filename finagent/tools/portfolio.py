@@ -43,6 +43,12 @@ _EVERYTHING = ("", "all", "portfolio", "my portfolio", "everything", "total")
         "What's my annual return since I started investing?",
         "How is my money split between stocks, funds and cash?",
         "biggest loser in my brokerage account",
+        "Am I diversified enough, or too concentrated and exposed to one sector?",
+        "What is my net worth?",
+        "Have I done better than the index?",
+        "What did I pay for my Nike, and what's my average cost?",
+        "How many Shell shares have I got?",
+        "Should I rebalance what I have?",
     ],
 )
 def get_portfolio(

@@ -43,6 +43,10 @@ _ASKS_FOR_SCHEMA = re.compile(r"\.?(schema|tables)|show (tables|databases|schema
         "run SELECT * FROM holdings",
         "How much did I deposit in 2024?",
         "query the budget database for spending by category",
+        "What did I buy and sell in October?",
+        "At what prices have I bought Microsoft?",
+        "When was the last time I sold anything?",
+        "How much commission and tax was I charged?",
     ],
 )
 def query_database(
