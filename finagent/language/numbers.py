@@ -103,7 +103,9 @@ _OPERATORS = {
     r"(?:square root|sqrt) (?:of )?([\d.]+)": r"sqrt(\1)",
     r"([\d.]+) ?(?:%|per ?cent) of": r"\1 / 100 *",
 }
-_ARITHMETIC = re.compile(r"(?:[-(.\d$£€₹]|\b(?:sqrt|square root|log|ln|exp|abs)\b).*(?:[\d)]|squared|cubed)", re.I)
+_ARITHMETIC = re.compile(
+    rf"(?:[-(.\d$£€₹]|\b(?:sqrt|square root|log|ln|exp|abs)\b).*(?:\d ?(?:{_SCALE})\b|[\d)]|squared|cubed)", re.I
+)
 
 
 def number_of(text: str) -> float:
