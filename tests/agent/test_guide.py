@@ -82,6 +82,11 @@ def test_a_settled_call_skips_the_model_unless_direct_answers_are_off(ollama):
         (["100 dollars in euros and yen"], [fx("USD", "EUR", 100), fx("USD", "JPY", 100)]),
         (["Loan payment on 250k over 25 years at 5% and at 6%"], [loan(250000, 5, 25), loan(250000, 6, 25)]),
         (["Mortgage on a $500k house with 20% down, 30 years at 6.5"], [loan(400000, 6.5, 30)]),
+        (["I'm flying to Thailand with 600 quid. What's that in local money?"], [fx("GBP", "THB", 600)]),
+        (
+            ["IRR if I put in 900 and get back 400 a year for 3 years"],
+            [("calculate_irr", {"cash_flows": [-900, 400, 400, 400]})],
+        ),
         (["What's the P/E of the firm that makes Oreos?"], [("get_company_key_stats", {"ticker": NAMED})]),
         (["Payment on a 200k loan at 5% for 30 years", "make it 250k"], [loan(250000, 5, 30)]),
         (["Payment on a 200k loan at 5% for 30 years", "bump the rate to 8"], [loan(200000, 8, 30)]),
@@ -104,6 +109,10 @@ def test_the_arguments_come_from_the_question(chat, questions, calls):
         ("What would 3 ounces of gold cost in rupees?", "amount", lambda gold: 3 * gold["price"]),
         ("I bought 20 Meta shares at $300. What's my profit?", "gain", lambda meta: 20 * (meta["price"] - 300)),
         ("Brent minus WTI, what's the spread?", "result", lambda brent, wti: brent["price"] - wti["price"]),
+        ("If Nvidia rises 12%, what's the price?", "result", lambda nvidia: 1.12 * nvidia["price"]),
+        ("I bought 50 shares at 30, now 41. What's my gain?", "gain", lambda: 550),
+        ("What's 7.5% of 2.4 million?", "result", lambda: 180_000),
+        ("Interest: what does 10k grow to at 4% simple interest for 3 years?", "result", lambda: 11_200),
         ("$9,000 at 4.6% compounded annually for 5 years", "result", lambda: 9000 * 1.046**5),
         (
             "How far is Intel below its 52-week high?",

@@ -19,7 +19,10 @@ _FORECAST = re.compile(
     re.I,
 )
 # What is scheduled, and what others expect, are facts about today.
-_SCHEDULED = re.compile(r"\b(?:analysts?|target|earnings|reports?|results|open\w*|closed?|holiday|ex.div\w*)\b", re.I)
+_SCHEDULED = re.compile(
+    r"\b(?:analysts?|target|open\w*|closed|holiday|ex.div\w*|(?:when|date|day)\b.*\b(?:earnings|reports?|results|dividend))\b",
+    re.I,
+)
 _JUDGEMENT = re.compile(
     r"\b(?:should (?:i|we) (?!save|put away|set aside|expect|get\b(?! in| out))|"
     r"(?:would|do) you (?:say|buy|think|pick|recommend|sell|hold|choose)|your (?:view|opinion|take|thoughts)|"
@@ -30,7 +33,7 @@ _JUDGEMENT = re.compile(
     r"(?:is|are) (?:\S+ ){1,4}an? (?:buy|sell|hold|bargain|bubble)|"
     r"(?:which|what)(?: one)?(?: is|['’]s)? (?:the )?(?:better|safer)|better for|or .{1,40} for the (?:next|long)|"
     r"buy,? (?:or )?(?:sell|hold|wait|avoid)|(?:hold|sell|keep) or |time to (?:buy|sell)|"
-    r"(?:bull|bear)(?:ish)? (?:and|or|case|vs)|pros and cons|case for|"
+    r"(?:bull|bear)(?:ish)? (?:and|or|case|vs)|pros and cons|case (?:for|against)|^\S+ buy\W*$|as an investment|"
     r"thinking (?:of|about) (?:buying|selling|investing))",
     re.I,
 )
@@ -42,7 +45,8 @@ _EXPLANATION = re.compile(
 )
 _GENERAL = re.compile(
     r"\b(?:what(?:['’]?s| is| are|ch is) (?:exactly )?(?:an? |meant|the (?:point|diff|purpose|idea)|(?!the\b))|"
-    r"diff(?:erence)?\b|what happens|how (?:is|are) .{1,40} (?:calculated|taxed|different)|how (?:do|can) (?:i|you))",
+    r"diff(?:erence)?\b|what happens|how (?:is|are) .{1,40} (?:calculated|taxed|different)|"
+    r"how (?:do|does|can) (?!.*\bmy (?:portfolio|holdings)))",
     re.I,
 )
 _LIVE = re.compile(
@@ -72,7 +76,7 @@ def intent_of(reading: Reading, *, inherits: bool) -> Intent:
     is_worked_out = is_sum or (inherits and figures) or {"amount", "currency"} <= reading.kinds
     if (is_ahead or _FORECAST.search(text)) and not (is_worked_out or _SCHEDULED.search(text)):
         return "forecast"
-    has_subject = is_sum or reading.kinds & _SUBJECTS or re.search(r"\w [A-Z]\w+['’]s\b|\bis my\b|['’]s my\b", text)
+    has_subject = is_sum or _kinds(reading) & _SUBJECTS or re.search(r"\w [A-Z]\w+['’]s\b|\bis my\b|['’]s my\b", text)
     if _EXPLANATION.search(text):
         return "explanation" if reading.instruments or is_sum or inherits or _LIVE.search(text) else "concept"
     if _GENERAL.search(text) and not (has_subject or _LIVE.search(text) or (inherits and _leans(text))):
@@ -83,12 +87,17 @@ def intent_of(reading: Reading, *, inherits: bool) -> Intent:
 def is_talk(reading: Reading) -> bool:
     """Whether a question that no tool fits can be answered in general words."""
     has_name = any(mention.start and mention.text.istitle() for mention in reading.mentions)
-    return not (reading.kinds or has_name or _LIVE.search(reading.text) or _PARTICULAR.search(reading.text))
+    return not (_kinds(reading) or has_name or _LIVE.search(reading.text) or _PARTICULAR.search(reading.text))
 
 
 def is_appraisal(reading: Reading) -> bool:
     """Whether a question about an instrument that no tool fits asks for an opinion of it."""
     return bool(_APPRAISAL.search(reading.text)) and not re.search(r"\bhow (?:much|many)\b", reading.text, re.I)
+
+
+def _kinds(reading: Reading) -> frozenset[str]:
+    """A lone currency is part of a term, as in "dollar cost averaging"."""
+    return reading.kinds - ({"currency"} if [each.kind for each in reading.sure] == ["currency"] else set())
 
 
 def _leans(text: str) -> bool:

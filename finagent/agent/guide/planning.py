@@ -7,11 +7,13 @@ from functools import cache
 from itertools import combinations, pairwise, product
 from typing import Any
 
+from babel.numbers import get_territory_currencies
+
 from finagent.agent.catalogue import Catalogue
 from finagent.agent.direct import DirectCall, Planner
 from finagent.agent.direct.options import INSTRUMENTS
 from finagent.agent.direct.profiles import Profile, Question
-from finagent.agent.guide import sums
+from finagent.agent.guide import calculators, sums
 from finagent.agent.guide.filling import PERIODS, everything, fill
 from finagent.agent.guide.wording import Wording, covered, instruments, positions, text_of
 from finagent.language.reader import read
@@ -24,6 +26,7 @@ FOLLOWS = 0.25
 LOWEST = 0.2
 LOWEST_PART = 0.6
 CLOSE = 0.1
+NEAR = 0.3
 
 MOST_PLANS = 3
 MOST_CALLS = 8
@@ -35,9 +38,9 @@ _JOINT = re.compile(
     r"[?!;:.]\s+(?:and |also )?|,\s+(?!\W?\d)(?:and |then |plus )*|\s+(?:and|also|plus|then|as well as|[&+])\s+", re.I
 )
 _DESCRIBED = re.compile(r"\b(?:maker|(?:company|firm|one|people) (?:that|which|who|behind)|owner of|parent)\b", re.I)
-_ADDING = re.compile(r"\b(?:it|them|that|add|throw in|include|too|compared?|against|vs|versus)\b", re.I)
+_ADDING = re.compile(r"\b(?:than|add|throw in|include|compares?|compared|against|vs|versus)\b", re.I)
 _AGAIN = re.compile(r"\b(?:how|what|which|again|now)\b", re.I)
-_STEERING = frozenset({"make", "made", "what", "if", "compare", "change"})
+_STEERING = frozenset({"make", "made", "what", "if", "compare", "change", "vs", "versus", "against"})
 _REVERSED = re.compile(r"\b(?:other way|reverse\w*|vice versa|inverse|opposite|flip\w*)\b", re.I)
 
 
@@ -53,6 +56,8 @@ class Plan:
     """The mentions among those that would have changed the result."""
     unknown: list[str] = field(default_factory=list)
     """What the question seems to ask for, when it is not what these tools give."""
+    also: list[DirectCall] = field(default_factory=list)
+    """Look-ups that may serve as well, to be made afterwards."""
 
 
 @dataclass(frozen=True)
@@ -127,8 +132,15 @@ class Plans:
             scores[name] = max(scores.get(name, 0), LOWEST_PART) + FOLLOWS if asking else 1 + 2 * FOLLOWS
         tools = [tool for name, tool in self.wording.profiles.items() if scores.get(name)]
         plans = [plan for tool in tools if (plan := self._plan(question, tool, setting, asking, scores[tool.name]))]
-        lowest = max([LOWEST, *(plan.score - CLOSE for plan in plans)])
-        return sorted((plan for plan in plans if plan.score >= lowest), key=lambda plan: -plan.score)[:MOST_PLANS]
+        plans = sorted((plan for plan in plans if plan.score >= LOWEST), key=lambda plan: -plan.score)
+        close = [plan for plan in plans[:MOST_PLANS] if plan.score >= plans[0].score - CLOSE]
+        if len(plans) > 1 and named and not asking and not setting.before and not plans[0].unknown:
+            # With no keyword, the best tool is a guess from the meaning, and the next is worth a look too.
+            others = [plan for plan in plans[:MOST_PLANS] if plan.score >= plans[0].score - NEAR and not plan.left_out]
+            return [
+                replace(plan, also=[c for each in others if each is not plan for c in each.calls]) for plan in close
+            ]
+        return close
 
     def _plan(self, question: Question, tool: Profile, setting: Setting, asking: set[int], score: float) -> Plan | None:
         before = next((call.arguments for call in setting.before if call.tool == tool.name), {})
@@ -147,7 +159,8 @@ class Plans:
         reverses = before and _REVERSED.search(question.text) and len(pair := tool.plain("currency")) == 2
         if reverses:
             calls = [call | dict(zip(pair, (before[name] for name in pair[::-1]), strict=True)) for call in calls]
-        if not calls or not all(tool.accepts({k: "x" if v is None else v for k, v in c.items()}) for c in calls):
+        made = [calculators.adjusted(DirectCall(tool.name, call), question.text) for call in calls[:MOST_CALLS]]
+        if not made or not all(map(self._is_valid, made)):
             return None
         # Any two numbers would fill most calculators.
         if not (own or is_first or before) and (tool.is_calculation or not filling.used):
@@ -162,18 +175,20 @@ class Plans:
             if mention.sure
             and mention not in (*filling.used, *later)
             and "trailing" not in mention.text
+            and all(mention.value != each.value for each in filling.used if each.kind == mention.kind)
             and not all(question.words[at].stem in tool.stems for at in question.positions(mention))
         ]
         left_out = [mention.text for mention in unused if mention.kind not in ("place", "currency", "venue")]
         mentions, missed = len(left_out) + 0.3 * (len(unused) - len(left_out)), len(asking - covered(question, tool))
-        is_clear = later or reverses or tool.is_calculation or len(filling.used) > len(calls)
+        mentions += sum("instrument" in mention.readings for mention in unused)
+        is_clear = later or reverses or tool.is_calculation or len(filling.used) > (0 if before else len(calls))
         runs = [] if is_clear else self.wording.foreign(question, tool)
         # A foreign word before the only keyword changes what it means: "ESG rating", "inflation rate".
         unknown = [range(run[0], run.stop + 1) for run in runs if own == {run.stop}]
         # The longer the question and the more keywords it has, the likelier that such words are only chat.
         unknown = unknown or (runs if len(question.words) <= (STORY, TERSE, 0)[min(len(own), 2)] else [])
         return Plan(
-            [sums.adjusted(DirectCall(tool.name, call), question.text) for call in calls[:MOST_CALLS]],
+            made,
             score
             + OWN_WORD * min(len(own), 2)
             + MISSED_WORD * min(missed * (1 if own else 2), 3)
@@ -183,6 +198,10 @@ class Plans:
             [text_of(run, question) for run in unknown],
         )
 
+    def _is_valid(self, call: DirectCall) -> bool:
+        tool = self.wording.profiles.get(call.tool)
+        return bool(tool and tool.accepts({name: "x" if v is None else v for name, v in call.arguments.items()}))
+
     def _completed(
         self, given: dict[str, Any], question: Question, tool: Profile, setting: Setting, is_first: bool
     ) -> Iterator[dict[str, Any]]:
@@ -191,10 +210,13 @@ class Plans:
         named = instruments(question)
         if setting.before and not set(PERIODS) & set(given):
             given = given | {k: v for k, v in setting.before[0].arguments.items() if k in PERIODS and k in tool.fills}
-        if name is None:
+        if len(free := [each for each in tool.plain("currency") if each not in given]) == 1 and name is None:
+            yield given | dict(zip(free, _local_currency(question, given), strict=False))
+        elif name is None:
             yield given
-        elif name in tool.lists and named and setting.before and _ADDING.search(question.text):
-            yield given | {name: list(dict.fromkeys([*setting.subjects, *given.get(name, ())]))}
+        elif named and setting.before and _ADDING.search(question.text):
+            both = list(dict.fromkeys([*setting.subjects, *named]))
+            yield from (given | {name: each} for each in ([both] if name in tool.lists else both))
         elif named or (name in given and not setting.subjects):
             yield given
         elif setting.subjects:
@@ -212,6 +234,13 @@ class Plans:
             return names
         is_terse = len(question.words) <= TERSE and positions(tool.keywords, question)
         return [text_of(run, question) for run in self.wording.foreign(question, tool)] if is_terse else []
+
+
+def _local_currency(question: Question, given: dict[str, Any]) -> list[str]:
+    """The money of the place that a sum is going to, as in "I'm taking 600 pounds to Thailand"."""
+    countries = [each.readings["country"] for each in question.mentions if each.sure and "country" in each.readings]
+    codes = {code for country in countries for code in get_territory_currencies(country)[:1]} - set(given.values())
+    return list(codes) if len(codes) == 1 and "amount" in given else []
 
 
 def _takes(kind: str, subject: str) -> bool:

@@ -34,12 +34,13 @@ class TurnPlans:
     def first(self, subject: Subject) -> tuple[Intent, list[Plan]]:
         """What the question wants, and the calls that could serve. With no calls, a concept is one to explain."""
         reading, subjects = subject.reading, subject.instruments or subject.inherited
-        intent = intent_of(reading, inherits=bool(subject.follows_up and subject.turn.calls_before))
+        inherits = bool(subject.follows_up and subject.turn.calls_before)
+        intent = intent_of(reading, inherits=inherits)
         plans = self._for_data(subject) if intent in ("data", "explanation") else []
         if intent == "data" and (not plans or plans[0].unknown):
             if subjects and is_appraisal(reading):
                 intent = "judgement"
-            elif not subjects and is_talk(reading):
+            elif is_talk(reading) and not (len(reading.text.split()) > 3 and inherits):
                 return "concept", []
         if intent == "explanation" and len(subjects) == 1 and _WHY.search(reading.text):
             news = DirectCall("get_stock_news", {"ticker": subjects[0], "limit": 3})
@@ -80,7 +81,7 @@ class TurnPlans:
         for mention in subject.reading.sure:
             rest = rest if mention.kind in ("window", "duration", "date") else rest.replace(mention.text, "")
         symbol, wording = _first_symbol(results[0].data), self._plans.wording
-        if not symbol or not wording.asking(wording.read(rest)):
+        if not symbol or not (wording.asking(wording.read(rest)) or read(rest).kinds):
             return []
         calls = [call for plan in self._plans.of(rest, Setting([symbol]))[:1] for call in plan.calls]
         return [sums.Sum(call) for call in calls if call.tool != results[0].tool and symbol in str(call.arguments)]

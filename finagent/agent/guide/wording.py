@@ -18,7 +18,8 @@ _GENERAL = frozenset(
     terms(
         """more most less least higher highest lower lowest bigger biggest larger largest smaller smallest better best
         worse worst cheaper dearer above below far near worth add all both either other only really actually first last
-        next recent newest full whole main back go going having number figure many per percent percentage lot"""
+        next recent newest full whole main back go going having number figure many per percent percentage lot
+        mean meant sorry"""
     )
 )
 
@@ -55,7 +56,8 @@ class Wording:
             typed = question.text[word.start : word.end].lower()
             if at in named or word.stem in tool.stems or {word.stem, typed} & COMMON or set(terms(typed)) <= own:
                 return False
-            if len(typed) < 3:
+            # "Rev", "yld" and "fwd" are short for something that the selector has weighed.
+            if len(typed) < 3 or (len(typed) == 3 and not question.text[word.start : word.end].isupper()):
                 return False
             is_slip = len(typed) > 3 and process.extractOne(typed, tool.stems, scorer=OSA.distance, score_cutoff=1)
             return not is_slip or symbols.is_ordinary(typed)

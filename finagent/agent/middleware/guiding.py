@@ -67,7 +67,15 @@ class Guide(Behaviour):
         names = [call["name"] for call in reply.tool_calls]
         # A server that ignores the schema lets the model make calls of its own, which it must then see through.
         if plan := next((plan for plan in plans if names == [call.tool for call in plan.calls]), None):
-            return noting(reply, guided={"intent": intent, "left_out": plan.left_out, "unknown": plan.unknown})
+            return noting(
+                reply,
+                guided={
+                    "intent": intent,
+                    "left_out": plan.left_out,
+                    "unknown": plan.unknown,
+                    "also": [list(call) for call in plan.also],
+                },
+            )
         return reply
 
     def _menu(self, question: str, plans: Sequence[Plan]) -> Guidance:
@@ -77,15 +85,16 @@ class Guide(Behaviour):
         schema = schemas.calls({"anyOf": [schemas.exactly(calls) for calls in options]})
         return Guidance(prompt("choose_small", tools=lines, question=question), schema=schema)
 
-    def _conclude(self, step: Step, intent: Intent, left_out: list[str], unknown: list[str]) -> Flow:
+    def _conclude(self, step: Step, intent: Intent, left_out: list[str], unknown: list[str], also: list[Any]) -> Flow:
         turn = step.turn
         if intent == "judgement" and (text := evidence.weighed(turn.calls)):
             return AIMessage(text)
         if turn.all_failed:
             return step.in_hand()
         more = (yield lambda: self._plans.second(Subject(turn))) if intent == "data" else []
-        if more and step.tools and len(turn.rounds) == 1:
-            return _calling([each.call for each in more])
+        calls = [each.call for each in more] or [DirectCall(*call) for call in also]
+        if calls and step.tools and len(turn.rounds) == 1:
+            return _calling(calls)
         if intent == "data" and not more:
             left_out = list(dict.fromkeys([*left_out, *sums.unworked(turn.question, turn.calls)]))
         shown = set(terms(" ".join(call.text for call in turn.calls)))
@@ -95,7 +104,7 @@ class Guide(Behaviour):
             *([NO_MATCH.format(_quoted(unmatched))] if unmatched and intent == "data" and not more else []),
             *([LEFT_OUT.format(_quoted(left_out))] if left_out else []),
             *(each.note for each in more if each.note and len(turn.rounds) > 1),
-            *(call.error or "" for call in turn.lookups if not call.ok),
+            *(call.error or "" for call in (turn.lookups if more else turn.rounds[0].calls) if not call.ok),
         ]
         if intent != "explanation":
             return noting(step.in_hand(), notices=notices)
