@@ -3,6 +3,7 @@
 python benchmarks/portfolio.py
 """
 
+import gc
 import random
 import sys
 import tempfile
@@ -46,14 +47,21 @@ def measure(folder: Path, count: int) -> list[float]:
     """Seconds of processor time for each step, in a new state folder."""
     shares = write_trades(path := folder / "trades.csv", count)
     settings = Settings(home=tempfile.mkdtemp(dir=folder))
-    marks = [time.process_time()]
-    for expected in (count, 0):
-        [result], _ = import_files(settings, [path], hints_from(settings))
-        assert result.transactions == expected
-        marks.append(time.process_time())
-    assert sum(each.quantity for each in replay(store.load(settings)).holdings()) == shares
-    marks.append(time.process_time())
-    return [marks[step + 1] - marks[step] for step in range(len(STEPS))]
+
+    def added() -> int:
+        return import_files(settings, [path], hints_from(settings))[0][0].transactions
+
+    def held() -> int:
+        return int(sum(each.quantity for each in replay(store.load(settings)).holdings()))
+
+    seconds = []
+    for step, expected in ((added, count), (added, 0), (held, shares)):
+        # Each step is a command of its own, which does not inherit the garbage of the one before.
+        gc.collect()
+        start = time.process_time()
+        assert step() == expected
+        seconds.append(time.process_time() - start)
+    return seconds
 
 
 def refusal(folder: Path, content: bytes) -> float:

@@ -1,7 +1,9 @@
 """The one kind of row that every file is read into, and that the database keeps."""
 
+import gc
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -45,6 +47,18 @@ class Entry:
     id: int = 0
     place: str = ""
     """Where in its file the row stood. Not stored."""
+
+
+@contextmanager
+def in_bulk() -> Iterator[None]:
+    """Pause the cycle collector. Entries form no cycles, and it would walk all of them again as their number grows."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def plain(number: Decimal | None) -> str:

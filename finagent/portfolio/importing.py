@@ -9,7 +9,7 @@ from pathlib import Path
 from finagent.errors import InputError
 from finagent.market import spans
 from finagent.portfolio import accounts, store
-from finagent.portfolio.entries import Entry, plain, unmatched
+from finagent.portfolio.entries import Entry, in_bulk, plain, unmatched
 from finagent.portfolio.ledger import replay
 from finagent.portfolio.reading import dates
 from finagent.portfolio.reading.layouts import OWN, column_names, key
@@ -62,6 +62,7 @@ def hints_from(settings: Settings, mappings: Sequence[str] = (), **given: str) -
     return replace(hints, currency=currency)
 
 
+@in_bulk()
 def import_files(
     settings: Settings, paths: Sequence[Path], hints: Hints, *, dry_run: bool = False, replacing: bool = False
 ) -> tuple[list[Imported], list[str]]:

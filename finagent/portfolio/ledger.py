@@ -7,7 +7,7 @@ from datetime import date
 from decimal import Decimal
 from itertools import groupby
 
-from finagent.portfolio.entries import BY_HAND, CASH, PAYMENTS, REORGANISATIONS, TRADES, ZERO, Entry, plain
+from finagent.portfolio.entries import BY_HAND, CASH, PAYMENTS, REORGANISATIONS, TRADES, ZERO, Entry, in_bulk, plain
 from finagent.portfolio.lots import DUST, Lot, Lots, scaled, total_cost, total_quantity
 
 Key = tuple[str, str]
@@ -263,6 +263,7 @@ class Ledger:
             self._incomplete.add(key)
 
 
+@in_bulk()
 def replay(entries: Sequence[Entry]) -> Ledger:
     entries = [entry for entry in unified(entries) if entry.action != "rename"]
     listed_by = {entry.account: entry.id for entry in entries if entry.action == "position"}
@@ -275,7 +276,8 @@ def replay(entries: Sequence[Entry]) -> Ledger:
         return entry.day, late, order, entry.account
 
     ledger = Ledger()
-    for _, same in groupby(sorted(entries, key=lambda entry: (step(entry), entry.time, entry.id)), key=step):
+    entries.sort(key=lambda entry: (*step(entry), entry.time, entry.id))
+    for _, same in groupby(entries, key=step):
         ledger.record(list(same))
     return ledger
 

@@ -9,7 +9,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from finagent.errors import InputError
-from finagent.portfolio.entries import Entry, plain
+from finagent.portfolio.entries import Entry, in_bulk, plain
 from finagent.portfolio.ledger import replay
 from finagent.settings import Settings
 
@@ -188,6 +188,7 @@ def _row(entry: Entry) -> tuple[str, ...]:
     )  # fmt: skip
 
 
+@in_bulk()
 def _entries(database: sqlite3.Connection) -> list[Entry]:
     def number(text: str) -> Decimal | None:
         return Decimal(text) if text else None
