@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
-import finagent
 from finagent.errors import InputError
 from finagent.language.embeddings_cache import TextCache
 from finagent.language.reader import read
@@ -92,6 +91,6 @@ def mask_examples(examples: Sequence[str], stored: TextCache) -> list[str]:
 
 @cache
 def _reader_version() -> str:
-    package = Path(finagent.__file__).parent
+    package = Path(__file__).parents[1]
     sources = sorted([*package.glob("language/*.py"), *package.glob("market/data/*.txt")])
     return f"masks-{crc32(b''.join(path.read_bytes() for path in sources)):x}"
