@@ -1,19 +1,16 @@
 from functools import partial
 
-import httpx
 import pytest
 
 from finagent import Settings
 from finagent.market.service import Market
 from tests.support.models import ScriptedOllama, ScriptedOpenAI
 
-CONTEXT = httpx.create_ssl_context()
-
 
 @pytest.fixture(autouse=True)
-def one_ssl_context(monkeypatch):
-    """Loading the certificates again for each client would be most of these tests' time."""
-    monkeypatch.setattr("httpx._transports.default.create_ssl_context", lambda **_: CONTEXT)
+def no_certificates(monkeypatch):
+    """The servers speak plain HTTP, and loading the certificates for each client is slow."""
+    monkeypatch.setattr("ssl.SSLContext.load_verify_locations", lambda *_, **__: None)
 
 
 @pytest.fixture(params=[ScriptedOllama, ScriptedOpenAI], ids=["ollama", "openai"])
