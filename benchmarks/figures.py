@@ -25,6 +25,7 @@ KINDS = {
     "d": "direction",
     "o": "company",
     "m": "measure",
+    "t": "period",
     "a": "arithmetic",
     "y": "beside a year of prices",
 }
@@ -77,7 +78,7 @@ def main():
     for counts in (total, marked):
         counts["all wrong"] = sum(counts[kind] for kind in KINDS.values())
     print(f"{len(seconds) - total['all wrong']} answers as written, and {total['all wrong']} with one fault planted")
-    for kind in (*KINDS.values(), "all wrong", "right"):
+    for kind in filter(total.get, (*KINDS.values(), "all wrong", "right")):
         print(f"{kind:24} {marked[kind]:4} of {total[kind]:4} marked  {marked[kind] / total[kind]:6.1%}")
     print(f"median check: {median(seconds) * 1000:.1f} ms")
 
