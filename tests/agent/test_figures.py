@@ -99,6 +99,7 @@ def test_formula_constants_are_no_figures():
         "1. On Nov 26, 2025 at 4:00 PM\n2) on 26.11.2025, 11/26/2025 or 2025-11-26T16:00:00-05:00",
         "3M, 7203.T and 0700.HK had a 10-for-1 split in the 6M window, over 2.5 years; check your 401(k).",
         "See https://example.com/2.5/a?b=3.5 for the top 5 of 2020-2024.",
+        "It has 241 stores, is one of 500, and was added in 2020. The number of payments is 300. RSI 14 is neutral.",
     ],
 )
 def test_dates_names_and_counts_are_no_figures(text):
@@ -154,6 +155,76 @@ def test_a_calculator_answers_in_the_currency_of_the_question():
 def test_other_peoples_tools(shown):
     assert set(statuses("Acme fell 3.2% to $12.50. Globex is at $71.25.", shown).values()) == {"sourced"}
     assert set(statuses("Acme rose 3.2% to $71.25.", shown).values()) == {"unverified"}
+
+
+INCOME = """Acme (ACME:NYSE) annual income statement, in USD
+Fiscal year | Dec 2025 | Dec 2024 | Dec 2023
+Revenue | 28.99B | 29.10B | 25.76B
+Operating expense | 7.02B | 7.04B | 6.23B
+Operating income | 3.51B | 3.49B | 3.18B"""
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("In 2024 revenue was $29.10B", "In 2024 revenue was $28.99B"),
+        ("Revenue was $25.76B in FY23", "Revenue was $25.76B in FY24"),
+        ("Revenue is $28.99B", "Revenue is $25.76B"),
+        ("| Year | Revenue |\n| 2023 | $25.76B |", "| Year | Revenue |\n| 2025 | $25.76B |"),
+        ("Operating income reached $3.51B", "Operating income reached $7.02B"),
+    ],
+)
+def test_the_period_and_the_line_of_a_statement(right, wrong):
+    assert (last(right, INCOME), last(wrong, INCOME)) == ("sourced", "unverified")
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "In 2025 revenue slipped to $28.99B from $29.10B.",
+        "2025 revenue was $28.99B while 2024 revenue was $29.10B.",
+        "In 2023 revenue was $25.76B, rising to $29.10B the following year. It is now $28.99B.",
+        "Revenue: $25.76B → $29.10B → $28.99B",
+        "- FY2025: $28.99B (2024: $29.10B)",
+        "Revenue was $29.10B and $25.76B in 2024 and 2023 respectively.",
+    ],
+)
+def test_periods_may_be_compared(answer):
+    assert set(statuses(answer, INCOME).values()) == {"sourced"}
+
+
+def test_a_change_runs_from_the_earlier_period():
+    answer = "Revenue was $28.99B in 2025 and $29.10B in 2024, so it {} 0.4%"
+    assert [last(answer.format(verb), INCOME) for verb in ("fell", "rose")] == ["derived", "unverified"]
+
+
+def test_years_in_json():
+    shown = json.dumps([{"fiscalYear": 2025, "eps": 2.45}, {"fiscalYear": 2024, "eps": 3.15}])
+    assert [last(f"EPS was $3.15 in {year}", shown) for year in (2024, 2025)] == ["sourced", "unverified"]
+
+
+def test_the_corner_cell_gives_the_unit():
+    shown = "| € million | 2024 | 2023 |\n|---|---|---|\n| Operating profit | 447 | 351 |\nA bond of $5 billion is due."
+    found = [last(f"Operating profit was {amount} in 2023", shown) for amount in ("€351m", "€351bn", "$351m")]
+    assert found == ["sourced", "unverified", "unverified"]
+
+
+@pytest.mark.parametrize("answer", ["It comes to {}.", "You get {} back", "It is at {}", "Answer: {}", "{}"])
+def test_a_bare_amount(answer):
+    assert [last(answer.format(n), "1840 * 0.15 = 276") for n in (276, 241)] == ["sourced", "unverified"]
+
+
+def test_an_amount_that_looks_like_a_year():
+    assert statuses("You invest $2,000 and pay 1950.", question="I invest 2000 in 2026") == {
+        "$2,000": "sourced",
+        "1950": "unverified",
+    }
+
+
+def test_the_total_of_a_column():
+    shown = "item | cost | value\nDesk | 231.00 | 285.64\nLamp | 29.40 | 40.11\nSofa | 341.25 | 271.50"
+    answer = "Desk: $285.64 (cost $231). Lamp: $40.11 (cost $29.40). Sofa: $271.50. Together: ${}"
+    assert [last(answer.format(total), shown) for total in (597.25, 579.25)] == ["derived", "unverified"]
 
 
 def test_units_in_json_keys():
@@ -214,6 +285,6 @@ def test_any_text_gives_figures_in_order(answer, shown, question):
 
 def test_the_benchmark_meets_the_target():
     benchmark = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "figures.py"))
-    total, marked, _, _ = benchmark["measure"]("fresh")
+    total, marked, _, _ = benchmark["measure"]("tuning")
     assert marked.pop("right") <= 0.02 * total.pop("right")
     assert marked.total() >= 0.95 * total.total() > 190

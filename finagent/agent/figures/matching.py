@@ -12,15 +12,14 @@ _MEASURE_WORDS = (
     r"market (?:cap|val)\w*|capitali\w+|valu(?:ed|ation)|worth,enterprise|EV|valu(?:ed|ation)|worth,beta,volume,gross"
     r",P/?E|earnings|valu(?:ed|ation),book|valu(?:ed|ation),EPS|earnings|per share,yield\w*|dividends?|per share,RSI"
     r",net (?:income|profit|margin|loss)|earnings|(?<!gross )(?<!operating )profits?,revenues?|sales,operating,EBITDA"
-    r",volatility,drawdown,sharpe,correlation,ROE|equity|worth|valued|book,ROA|assets,debt|liabilities"
+    r",volatility,drawdown,sharpe,correlation,ROE|equity|worth|valued|book,ROA|assets,debt,liabilities,cash|FCF"
 )
 _MEASURES = [re.compile(rf"(?i)\b(?:{words})\b") for words in _MEASURE_WORDS.split(",")]
 _EXTREMES = [re.compile(rf"(?i)\b(?:{words})\b") for words in (r"high(?:est)?|peak\w*", r"low(?:est)?|bottom\w*")]
+_MOMENTS = [*_EXTREMES, re.compile(r"(?i)\b(?:trades|(?<!was )trading|last traded) at\b")]
 _NO_MONEY = re.compile(r"(?i)\b(?:P/?E|beta|sharpe|RSI|ratio|volume|shares|count|quantity|employees|to book)\b")
 _NO_RATE = re.compile(r"(?i)\b(?:P/?E|beta|sharpe|RSI|EPS|price|close|[SE]MA|MACD|shares|volume|current ratio)\b")
-_RATE = re.compile(
-    r"(?i)(?<!free )rate|yield|margin|return|change|growth|weight|(?<!sharpe )(?<!current )ratio|share\b|= *$"
-)
+_RATE = re.compile(r"(?i)(?<!free )rate|yield|margin|return|change|growth|weight|(?<!sharpe )ratio|share\b|= *$")
 _CHANGE = re.compile(r"(?i)change|return|growth|gain|income|profit|p&?n?l\b")
 _HEDGE = re.compile(
     r"(?i)(?:\b(?:(over|above|more than|at least|exceed\w*)|(under|below|less than)|about|around|roughly|approx\S*"
@@ -28,20 +27,20 @@ _HEDGE = re.compile(
 )
 _BASE = re.compile(r"(?i)\b(?:from|previous|prior|bought|paid|start\w*|beg[ai]n\w*)\b(?!.*\bto\b)")
 _BARE = re.compile(r"(?i)(?:[:(|=]|\b(?:is|was|(?:return|income|EPS|change|margin|flow) of|returned|made|earned)) *$")
+OPERANDS = 8  # A step starts from the nearest figures only: enough pairs would yield any number.
 _PERCENT, _TIMES = frozenset("%"), frozenset("x")
 
 
 def same_amount(claim: Number, fact: Number) -> bool:
     """The same size in the same unit, at the precision that the claim is written to."""
-    sizes = [fact.value * scale * rate for rate in _rates(claim, fact) for scale in _scales(fact)]
-    return any(rounds_to(claim, size) for size in sizes)
+    return any(rounds_to(claim, fact.value * scale * rate) for rate in _rates(claim, fact) for scale in _scales(fact))
 
 
 def same_subject(claim: Number, fact: Number) -> bool:
     if claim.owners and fact.owners and not claim.owners & fact.owners:
         return False
     near = f"{claim.label} {' '.join(claim.after.split(',')[0].split()[:3])}"
-    for patterns in (_MEASURES, _EXTREMES):
+    for patterns in (_MEASURES, _MOMENTS):
         shown = [pattern for pattern in patterns if pattern.search(fact.label)]
         if shown and any(p.search(claim.label) for p in patterns) and not any(p.search(near) for p in shown):
             return False
@@ -50,6 +49,18 @@ def same_subject(claim: Number, fact: Number) -> bool:
     # Among a year of prices nearly any figure has a match by chance, so it must say which day's it is.
     placed = not fact.days or (min(fact.days)[0], 0) in claim.days or re.search("(?i)previous|yesterday", claim.before)
     return bool(placed) and claim.step <= max(fact.step, 0.01) and not any(p.search(near) for p in _EXTREMES)
+
+
+def same_line(claim: Number, fact: Number, facts: Sequence[Number], named: frozenset[tuple[int, int]] | None) -> bool:
+    """False if another figure of the same result fits better. `named` has the periods that were spoken of."""
+    peers = [n for n in facts if (n.call, n.units, bool(n.direction)) == (fact.call, fact.units, bool(fact.direction))]
+    said = {*claim.words, *claim.after.lower().split()[:3]}
+    rivals = {n.words for n in peers if len(n.words) > 1 and claim.words[-len(n.words) :] == n.words}
+    if any(set(words) - set(fact.words) and not said & set(fact.words) - set(words) for words in rivals):
+        return False
+    line = {period for n in facts if (n.call, n.words) == (fact.call, fact.words) for period in n.periods}
+    wanted = claim.periods or ({*named, max(line)} if claim.is_current and named is not None and line else set())
+    return not fact.periods or bool(wanted & fact.periods) or not wanted & line
 
 
 def same_direction(claim: Number, fact: Number) -> bool:
@@ -62,17 +73,25 @@ def same_direction(claim: Number, fact: Number) -> bool:
     return claim.direction * fact.direction >= 0
 
 
-def derives(claim: Number, cited: Sequence[tuple[Number, Number]]) -> bool:
-    """`cited` pairs figures of the answer with their sources. The model may have worked from either."""
+def derives(claim: Number, sources: dict[Number, Number], given: Sequence[Number]) -> bool:
+    """`sources` pairs figures of the answer with what they restate. The model may have worked from either."""
+    nearest = sorted(sources, key=lambda n: abs(n.start - claim.start))[:OPERANDS]
+    cited = [
+        *(pair for pair in sources.items() if pair[0] in nearest),
+        *[(n, n) for n in given if not n.units][-OPERANDS:],
+    ]
     units = {n: n.units & fact.units or n.units or fact.units or fact.implied_units for n, fact in cited}
     for sizes in ({n: _size(n, n) for n, _ in cited}, {n: _size(fact, n) for n, fact in cited}):
         for (a, a_fact), (b, b_fact) in permutations(cited, 2):
             if claim.owners and a_fact.owners and b_fact.owners and not claim.owners & (a_fact.owners | b_fact.owners):
                 continue
-            backwards = _BASE.search(a.before) and not _BASE.search(b.before)
+            is_older = a_fact.periods and max(a_fact.periods) < max(b_fact.periods, default=(0, 0))
+            is_base = _BASE.search(a.before) or (is_older and "than" not in claim.after)
             for value, unit, is_change in _steps(sizes[a], sizes[b], units[a], units[b]):
                 direction = claim.direction if is_change else claim.sign
-                contradicts = value * direction < 0 or (is_change and direction and backwards)
+                contradicts = value * direction < 0 or (
+                    is_change and direction and is_base and not _BASE.search(b.before)
+                )
                 if not contradicts and any(rounds_to(claim, value * r) for r in _conversions(claim.units, unit)):
                     return True
         alike = [size for n, size in sizes.items() if units[n] & claim.units or units[n] == claim.units]
@@ -80,7 +99,10 @@ def derives(claim: Number, cited: Sequence[tuple[Number, Number]]) -> bool:
         totals = [*list(accumulate(alike))[2:], *(size * times for size in alike for times in yearly)]
         if any(rounds_to(claim, total) for total in totals):
             return True
-    return False
+    # The total of a line or a column, however many other figures stand between its parts.
+    parts = {fact: _size(fact, n) for n, fact in sources.items() if n.units == claim.units}
+    columns = ([size for fact, size in parts.items() if fact.words[-1:] == part.words[-1:]] for part in parts)
+    return any(len(column) > 2 and rounds_to(claim, sum(column)) for column in columns)
 
 
 def rounds_to(claim: Number, value: float) -> bool:
@@ -114,7 +136,7 @@ def _scales(number: Number) -> set[float]:
 def _size(number: Number, written: Number) -> float:
     """Signed, and in the unit that the answer wrote it in."""
     rate = next(_conversions(written.units, number.units or number.implied_units), 1)
-    return number.value * number.scale * rate * (-1 if number.direction < 0 else 1)
+    return number.value * (max(_scales(number)) if written.scale > 1 else number.scale) * rate * (number.direction or 1)
 
 
 def _rates(claim: Number, fact: Number) -> Iterator[float]:
@@ -124,10 +146,9 @@ def _rates(claim: Number, fact: Number) -> Iterator[float]:
         # A formula writes 8% as 0.08.
         yield from [0.01] if fact.units == _PERCENT and not claim.units and claim.step < 0.1 else []
     elif claim.units == _PERCENT:
-        may_be_rate = _RATE.search(fact.label) or (
-            fact.may_be_rate and fact.value % 1 and not _NO_MONEY.search(fact.label)
-        )
-        if may_be_rate and fact.scale == 1 and not _NO_RATE.search(" ".join(fact.label.split()[-2:])):
+        unstated = fact.may_be_rate and fact.value % 1 and not _NO_MONEY.search(fact.label)
+        is_rate = (unstated or _RATE.search(fact.label)) and not _NO_RATE.search(" ".join(fact.words[-2:]))
+        if is_rate and fact.value * fact.scale < 1000:
             yield from (1, 100) if fact.value < 10 else (1,)
     elif not claim.units & CURRENCIES:
         yield 1

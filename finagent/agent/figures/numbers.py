@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from math import prod
 
@@ -9,6 +10,9 @@ from finagent.market.currencies import MINOR_UNITS, codes
 
 Keys = frozenset[str]
 
+MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+MONTH = rf"\b({'|'.join(MONTHS)})(?:[a-z]{{0,3}}(?:ary|ber)|ch|il|e|y|ust|t)?\b\.?"
+_FILLER = re.compile(rf"{MONTH}|\b(?:an?|the|its|is|was|are|were|of|at|in|came|stood|reached|about|around|FY)(?![a-z])")
 # These codes are far more often a ticker or a word.
 CURRENCIES = (codes() | MINOR_UNITS.keys()) - {"ALL", "AMD", "BAM", "COP", "CUP", "IRR", "TOP"}
 _POWERS = "3 k thousand,5 lakh lac,6 m mn mm mln mil million,7 cr crore,9 b bn bln billion,12 t tn trn trillion"
@@ -58,6 +62,8 @@ class Number:
     direction: int = 0
     may_fall: bool = False
     days: frozenset[tuple[int, int]] = frozenset()  # Month and day, or month and 0.
+    periods: frozenset[tuple[int, int]] = frozenset()  # Year of the century and month, or year and 0.
+    is_current: bool = False  # Nothing around it points to an earlier period.
     call: int | None = None
     in_crowd: bool = False
     may_be_rate: bool = True  # False in a text that writes % where it means it.
@@ -66,13 +72,18 @@ class Number:
     def is_year(self) -> bool:
         return self.whole and 1900 <= self.value <= 2100
 
+    @cached_property
+    def words(self) -> tuple[str, ...]:
+        """What the label calls it, without dates and filler."""
+        return tuple(re.findall(r"[a-z][a-z/]+", _FILLER.sub(" ", self.label).lower()))
+
 
 def numbers(line: str) -> list[Number]:
     found = [_number(match) for match in _NUMBER.finditer(line)]
     # In "3 to 4%" and "$5-6 billion", the two ends share what only one of them states.
     for low, high in pairwise(found):
         if line[low.end : high.start].strip() in ("-", "to", "and") and not low.is_year and not high.is_year:
-            if low.scale == 1 and high.scale > 1 and low.value / 5 < high.value < low.value * 5:
+            if low.scale == 1 < high.scale and "%" not in low.units and low.value / 5 < high.value < low.value * 5:
                 low.scale, low.whole = high.scale, False
             if not low.units and high.units and line[high.start].isdigit():
                 low.units, low.whole = high.units, False

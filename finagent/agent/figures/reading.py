@@ -1,30 +1,40 @@
-"""Reads what each number of a text is about: whose it is, what it measures, its day and its direction."""
+"""Reads what each number of a text is about: whose it is, what it measures, its day or period, and its direction."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from finagent.agent.figures.numbers import CURRENCIES, Keys, Number, numbers, scale_in, units_in
+from finagent.agent.figures.numbers import CURRENCIES, MONTH, MONTHS, Keys, Number, numbers, scale_in, units_in
 from finagent.agent.figures.sources import Names
 
 Named = tuple[int, int, Keys]
 
-_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _DATE = re.compile(
-    rf"\b\d{{4}}-(\d\d)-(\d\d)|(?:(?<![\d.,$£€])\b(\d\d?)(?:st|nd|rd|th)? (?:of )?)?\b({'|'.join(_MONTHS)})"
-    r"(?:[a-z]{0,3}(?:ary|ber)|ch|il|e|y|ust|t)?\b\.?(?: (\d\d?)(?:st|nd|rd|th)?\b(?![.,]?\d|%))?"
+    rf"\b\d{{4}}-(\d\d)-(\d\d)|(?:(?<![\d.,$£€])\b(\d\d?)(?:st|nd|rd|th)? (?:of )?)?{MONTH}"
+    r"(?: (\d\d?)(?:st|nd|rd|th)?\b(?![.,]?\d|%))?"
 )
 _NO_FIGURE = re.compile(
-    r"https?://\S+|(?<!\d)\d\d?:\d\d(?::\d\d(?:\.\d+)?)?|\b\d{1,4}([/.])\d\d?\1\d{1,4}\b|(?<![$£€])\b40[13] ?\(?[kKb]\b"
+    rf"{_DATE.pattern}|(?:[<>]|\b(?:above|below|over|under|than)) ?[01]\.0+\b(?!%)|"
+    r"https?://\S+|(?<!\d)\d\d?:\d\d(?::\d\d(?:\.\d+)?)?|\b\d{1,4}[/.]\d\d?[/.]\d{1,4}\b|(?<![$£€])\b40[13] ?\(?[kKb]\b"
     r"|^[ #>]*(?:\d\d?[.)]|(?<=# )\d\.\d)(?= )|(?<![\w.$£€¥₹])(?<![A-Z]{3} )[136]M\b(?! shares| [A-Z]{3})"
     r"|(?<![$£€.,])\b\d[\d.]{0,5}[- ](?:year|month|week|day)s?\b|\b\d\d?-[KQ]\b|\b(?:every|each|per) \D?1(?![.,]?\w)"
-    r"|(?:[<>]|\b(?:above|below|over|under|than)) ?[01]\.0+\b(?!%)"
+)
+# A fiscal quarter is left out: Q1 FY2026 can end in 2025.
+_PERIOD = rf"(?:{MONTH} )?(?<![\w$£€.,/-])(?<!Q\d fiscal )(?:(?<!Q\d )FY ?(?:20)?|(?<!FY )20)(\d\d)\b(?![-/.,]?\d)"
+_OWN = re.compile(
+    rf"^ *(?:\(|(?:in|for|of|during|at) )(?:(?:the|fiscal|year|quarter|end\w*|to|of|Q\d) )*{_PERIOD}(?!:)"
+)
+_COMPARED = re.compile(r"(?i)\b(?:from|since|vs|versus|against|compared|than|between|after|then|over|rang\w+)\b")
+_IN_LIST = re.compile(r" *(?:→|->|to\b|(?:,|and)? *$)")
+RELATIVE = re.compile(
+    rf"{MONTH}(?!\.? (?:\d\d?, )?20)|(?i:\b(?:earlier|ago|before|prior|previous\w*|preceding|following|next|later|back"
+    r"|oldest|first|second|third|fourth|last (?:year|fiscal)|[QH]\d|(?:high|low)(?:est)?|peak\w*|best|worst|start)\b)"
 )
 _SENTENCE_END = re.compile(r"(?<!\bInc)(?<!\bvs)(?<!\bCorp)(?<!\bLtd)(?<!\bCo)(?<!U\.S)[.!?] +(?=[A-Z])")
 _UP = (
     r"(?<!gave )(?<!given )up(?:side|tick)?|r[io]s(?:en?|es|ing)|gr[eo]w(?:n|th|ing)?|add(?:ed|ing)|(?:put|tacked) on"
     r"|(?:gain|climb|jump|increas|advanc|rall[yi]|surg|soar|appreciat|improv|expand|rebound|strengthen|leap)\w*"
-    r"|firmed|higher|stronger|more|in the green|positive|profit|[▲↑⬆📈]"
+    r"|firmed|ahead|raised|hiked?|higher|stronger|more|in the green|positive|profit|[▲↑⬆📈]"
 )
 _DOWN = (
     r"down(?:side|tick)?|(?:f[ae]ll|drop|declin|decreas|los[stei]|sl[iu][dpm]|shed|dip|plung|tumbl|retreat|depreciat)\w*"
@@ -39,13 +49,18 @@ _TRAILS = re.compile(rf" +(?:(?:daily|annual|total|net) )?(?:({_UP}|above)|{_DOW
 _MAY_FALL = re.compile(
     rf"(?i)(?<!\w)(?:{_DOWN}|below|red|(?:wors|weak|lag|mov|spen|pay|outfl|outlay|buyback)\w*|paid|cap(?:ex|ital)|used)(?!\w)"
 )
-_STATES = re.compile(
-    r"(?i)(?:\b(?:price|P/?E|ratio|EPS|RSI|beta|volume|target|high|low|close|value)(?: \S+)? *(?:of|is|was|:)"
-    r"|\b(?:trad|clos|stand|sit|end|finish|priced|valued)\w* at|\b(?:rose|fell) to)(?: about| around)? +$"
+_ABOUT = r"(?: (?:about|around|roughly|approximately|nearly|just|only))? +$"
+_STATES = re.compile(rf"(?i)\b(?:(?:price|P/?E|ratio|EPS|RSI|beta)(?: \S+)? *(?:of|is|was|:)|trad\w+ at){_ABOUT}")
+_PAYS = re.compile(rf"(?i)\b(?:c[oa]mes? to|gets?|pay|paid|owe|costs?|worth|invest|save|borrow|receive|earn){_ABOUT}")
+_DUE = re.compile(
+    r"(?i)(?:[=≈:]|'s|^|\b(?:at|to|is|was|be|are|on|for|from|by|with|now|it|you|ha(?:ve|s)|ma[dk]es?|equals|leaves|hit"
+    rf"|(?:total|gain|los|reach|profit|payment|balance|cost|target|high|low|close|value|volume)\w*(?: of)?)){_ABOUT}"
 )
-_ENDS_CLAUSE = re.compile(r" *(?:$|[.,;)]|(?:and|on|per|a|which|with|in|is|today|as)\b)")
+_COUNTS = re.compile(r"(?i)\b(?:number|count|aged?|retir\w+|scale|rank\w*|page|code|ticker|symbol|id)\b")
+_ENDS = re.compile(r" *(?:$|[.,;)!(=]|(?:a(?:n?|s|t|nd|fter)|i[ns]|on|but|per|which|with|today|back|each|now)\b)")
 _PAIRED = re.compile(r" *(?:and|vs\.?|versus|against|compared (?:to|with)) *")
 _ASIDE = re.compile(r"\b(?:than|to|with|against|vs\.?|versus|\w*like|on|in|be\w+|above|by|\w+ing) (?:the )?$")
+_OWNS = re.compile(r"(?:'s? +| +at +)#.?| +\(#\)")
 _LINK = re.compile(r" *(?:[\w/]+ ){0,2}?(?:(for|at|\()|in|of|from|on)(?: the)? *")
 
 
@@ -60,7 +75,7 @@ def read(text: str, names: Names) -> Iterator[Number]:
         cells, named = line.split("|"), list(names.find(line))
         is_row = 1 < len(cells) == len(header) < 100
         header = header if is_row else cells
-        found = numbers(_NO_FIGURE.sub(_blank, _DATE.sub(_blank, line)))
+        found = numbers(_NO_FIGURE.sub(lambda match: "_" * len(match[0]), line))
         found = [n for n in found if not (n.whole and any(start <= n.start < end for start, end, _ in named))]
         # After a paragraph or a list, a figure may be about anything named since the last heading.
         was_listing, listing = listing, bool(re.match(r" *(?:[-•]|\d+[.)]) ", line))
@@ -69,14 +84,16 @@ def read(text: str, names: Names) -> Iterator[Number]:
         for start, end in pairwise(breaks):
             inside = [number for number in found if start <= number.start < end]
             _describe(line, start, end, inside, heading)
+            _place_in_time(line, start, inside, heading)
             last = _attribute(line, start, inside, [name for name in named if start <= name[0] < end], owners)
             owners = owners if len(cells) > 1 else last
-        money = units_in(line if "currency" in line.lower() else heading) & CURRENCIES
+        caption = f"{heading} {header[0].strip() or header[1]}" if is_row else heading
+        money = units_in(line if "currency" in line.lower() else caption) & CURRENCIES
         for number in found:
             if is_row:
                 _place_in_table(number, line, header, names)
             number.implied_units = units_in(number.label) & (CURRENCIES | {"%", "bp"}) or money or currencies
-            number.implied_scale = max(scale_in(number.label), scale_in(heading))
+            number.implied_scale = max(scale_in(number.label), scale_in(caption))
             number.may_be_rate = "%" not in text
             number.start, number.end = number.start + offset, number.end + offset
             yield number
@@ -86,17 +103,13 @@ def read(text: str, names: Names) -> Iterator[Number]:
         offset += len(line) + 1
 
 
-def _blank(match: re.Match[str]) -> str:
-    return "_" * len(match[0])
-
-
 def _all(named: Iterable[Named]) -> Keys:
     return frozenset(key for _, _, keys in named for key in keys)
 
 
 def _describe(line: str, start: int, end: int, found: Sequence[Number], heading: str) -> None:
     days = frozenset(
-        (int(month), int(day)) if month else (_MONTHS.index(name) + 1, int(first or last or 0))
+        (int(month), int(day)) if month else (MONTHS.index(name) + 1, int(first or last or 0))
         for month, day, first, name, last in _DATE.findall(line, start, end)
     )
     may_fall = bool(_MAY_FALL.search(f"{line[start:end]} {heading}"))
@@ -112,11 +125,33 @@ def _describe(line: str, start: int, end: int, found: Sequence[Number], heading:
         number.days, number.may_fall = days, may_fall
         word = _LEADS.search(number.before) or _TRAILS.match(number.after)
         number.direction = number.sign or (0 if not word else 1 if word[1] else -1)
-        if number.whole:
-            stated = _STATES.search(number.before) and _ENDS_CLAUSE.match(number.after)
-            number.is_figure = (
-                bool(stated or re.match(r" (?:a|per) (?:month|share)", number.after)) and not number.is_year
-            )
+        number.is_figure = not number.whole or _is_amount(number)
+
+
+def _is_amount(number: Number) -> bool:
+    """Digits alone are an amount where a value is due and no noun follows: "comes to 241", but not "has 241 stores"."""
+    is_due = number.value > 10 and _DUE.search(number.before or " ") and not _COUNTS.search(number.label)
+    is_due = (is_due or _STATES.search(number.before)) and not number.is_year
+    is_each = re.match(r" (?:a|per) (?:month|share)", number.after) and not number.is_year
+    return bool(is_each or ((is_due or _PAYS.search(number.before)) and _ENDS.match(number.after)))
+
+
+def periods_in(text: str) -> frozenset[tuple[int, int]]:
+    return frozenset((int(year), MONTHS.index(name) + 1 if name else 0) for name, year in re.findall(_PERIOD, text))
+
+
+def _place_in_time(line: str, start: int, found: Sequence[Number], heading: str) -> None:
+    """A figure's period follows it ("in 2024") or opens its sentence, unless the sentence has turned to another."""
+    opening = periods_in(line[start : next((number.start for number in found if number.is_figure), start)])
+    for number in found:
+        lead, own = line[max(start, number.start - 200) : number.start], _OWN.match(number.after)
+        near = f"{heading} {lead} {number.after.split(',')[0]}"
+        if own and "respectively" not in line:
+            number.periods = periods_in(own[0])
+        elif not (_COMPARED.search(lead) or RELATIVE.search(near)):
+            stated = periods_in(_OWN.sub("", number.before) if number.before != lead else lead)
+            number.periods = stated or (frozenset() if re.search(r"\b(?:now|recent|latest)", near) else opening)
+            number.is_current = bool(re.search("[A-Za-z]{3}", number.label)) and not _IN_LIST.match(number.after)
 
 
 def _attribute(line: str, start: int, found: Sequence[Number], named: Sequence[Named], inherited: Keys) -> Keys:
@@ -129,7 +164,7 @@ def _attribute(line: str, start: int, found: Sequence[Number], named: Sequence[N
         possessor = None
         while waiting and waiting[0][0] < number.start:
             name = waiting.pop(0)
-            possessor = name[2] if re.fullmatch(r"'s? +| +at +", line[name[1] : number.start]) else None
+            possessor = name[2] if _OWNS.fullmatch(line[name[1] : number.start] + "#" + number.after[:1]) else None
             owners = name[2] if after_figure and name not in asides else owners | name[2]
             owners = subject if re.match(r", \w+ing ", line[name[1] : number.start]) else owners
             after_figure = name == linked
@@ -153,6 +188,7 @@ def _place_in_table(number: Number, line: str, header: Sequence[str], names: Nam
     column, cells = line.count("|", 0, number.start), line.split("|")
     first = next((cell for cell in cells[:column] if re.search(r"[A-Za-z]{2}|P/E|\d{4}", cell)), "")
     number.label = f"{first} {header[column]} {number.before.rpartition('|')[2][-40:]}"
+    number.periods, number.is_current = periods_in(cells[column]) or periods_in(number.label), False
     if own := _all(names.find(header[column])):
         number.owners = own | _all(names.find(first))
     elif not number.units:

@@ -36,8 +36,9 @@ def plain(text: str) -> str:
 def _leaves(value: Any, path: str, about: dict[str, str]) -> Iterator[str]:
     if isinstance(value, dict):
         items = {re.sub(r"_|(?<=[a-z])(?=[A-Z0-9])", " ", str(key)): item for key, item in value.items()}
-        kept = rf"{_NAME_KEY}|.*currency|units?|date|day|time(?:stamp)?"
-        about = about | {k: v[:80] for k, v in items.items() if isinstance(v, str) and re.fullmatch(kept, k, re.I)}
+        kept = rf"{_NAME_KEY}|.*currency|units?|(?:\w+ )?year|date|day|time(?:stamp)?"
+        scalars = ((k, v) for k, v in items.items() if isinstance(v, str) or v in range(2000, 2100))
+        about = about | {key: str(item)[:80] for key, item in scalars if re.fullmatch(kept, key, re.I)}
         for key, item in items.items():
             yield from _leaves(item, f"{path} {key}"[-120:], about)
     elif isinstance(value, list | tuple):
