@@ -28,15 +28,15 @@ def as_csv(entries: Iterable[Entry]) -> str:
         ratio = f"{x.ratio.numerator} for {x.ratio.denominator}" if x.ratio else ""
         names = map(_inert, (x.account, x.action, x.symbol, x.isin, x.name))
         money = (plain(x.quantity), plain(x.price), x.price_currency, plain(x.fees), plain(x.amount), x.currency)
-        writer.writerow([x.day, x.time, *names, *money, ratio, _inert(x.reference), x.broker])
+        writer.writerow([x.day, x.time, *names, *money, ratio, _inert(x.reference), _inert(x.broker)])
     return text.getvalue()
 
 
 def restore(record: Record, records: Records, place: str) -> Entry:
     """The entry that an exported row was written from."""
-    action, account, symbol, isin, name, reference = (
+    action, account, symbol, isin, name, reference, broker = (
         record[field].removeprefix("'").replace(";'", ";")
-        for field in ("action", "account", "symbol", "isin", "name", "reference")
+        for field in ("action", "account", "symbol", "isin", "name", "reference", "broker")
     )
     quantity, price, fees, amount = (
         figure.value if (figure := records.figure(record, field)) else None
@@ -56,7 +56,7 @@ def restore(record: Record, records: Records, place: str) -> Entry:
         raise Unreadable("a split needs a quantity, or a ratio such as 10 for 1")
     return Entry(
         records.day(record), action, account, symbol, isin, name, quantity, price, priced_in, fees, amount, currency,
-        ratio, dates.time_in(record["time"]), reference, record["broker"], place=place,
+        ratio, dates.time_in(record["time"]), reference, broker, place=place,
     )  # fmt: skip
 
 

@@ -215,3 +215,13 @@ def test_a_killed_import_leaves_the_old_portfolio_whole(portfolio):
     assert database_path(Settings()).read_bytes() != before, "the kill came before anything was written"
     assert portfolio.held() == {"KO:NYSE": (10, 601, "USD")}
     assert query("PRAGMA integrity_check") == [("ok",)]
+
+
+def test_an_export_guards_the_broker_and_reads_it_back(portfolio):
+    portfolio.load(HEADER + BUY)
+    edited = portfolio("export").out.replace(",\n", ",=1+1\n")
+    portfolio.load(edited, "--replace")
+    exported = portfolio("export").out
+    assert exported.endswith(",'=1+1\n")
+    portfolio.load(exported, "--replace")
+    assert portfolio("export").out == exported
