@@ -58,12 +58,11 @@ def get_portfolio(
 ) -> Result:
     """Value the user's own portfolio: holdings, the day's change, gains, dividends, allocation and yearly return."""
     from finagent.portfolio import store, valuation
+    from finagent.tools.personal import NO_PORTFOLIO
 
     entries = store.load(market.settings)
     if not entries:
-        raise FinagentError(
-            "There is no portfolio yet. Import a broker's file or your own sheet with `finagent portfolio import FILE`."
-        )
+        raise FinagentError(NO_PORTFOLIO)
     title, chosen = _part(entries, only.strip())
     result, records = valuation.value(entries, market, chosen)
     return Result(_as_numbers(asdict(result)), [_card(title, result, limit)], records)

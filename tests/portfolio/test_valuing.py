@@ -4,8 +4,12 @@ import pytest
 from pytest import approx  # noqa: PT013
 
 from finagent.agent.direct import Planner
+from finagent.market.service import Market
 from finagent.market.spans import today
+from finagent.settings import Settings
 from finagent.tools import ALL_TOOLS
+from finagent.tools.context import using
+from finagent.tools.personal import NO_PORTFOLIO
 from finagent.tools.portfolio import get_portfolio
 from tests.support.serpapi import KEY, fake_serpapi
 from tests.support.yahoo import chart, endpoint, fake_yahoo, instrument, serving
@@ -175,3 +179,9 @@ def test_plain_questions_are_answered_directly_and_others_are_not():
     others = ("Should I rebalance my portfolio?", "How did my portfolio do last year?", "Do I own Apple?")
     for question in (*others, "What is a portfolio?", "my portfolio in euros", "Why is my portfolio down?"):
         assert planner.plan(question) is None, question
+
+
+def test_the_tool_says_what_the_agent_says_of_an_empty_portfolio():
+    with using(Market(Settings())):
+        reply = get_portfolio.invoke({"type": "tool_call", "id": "1", "name": get_portfolio.name, "args": {}})
+    assert reply.artifact["error"] == NO_PORTFOLIO
