@@ -23,6 +23,8 @@ _SCHEMA = (
         id INTEGER PRIMARY KEY, added_by INTEGER NOT NULL, removed_by INTEGER, day TEXT NOT NULL, action TEXT NOT NULL,
         account TEXT, symbol TEXT, isin TEXT, name TEXT, quantity TEXT, price TEXT, price_currency TEXT, fees TEXT,
         amount TEXT, currency TEXT, ratio TEXT, time TEXT, reference TEXT, broker TEXT)""",
+    # The account that an entry was in before a change renamed it.
+    "CREATE TABLE _moves (moved_by INTEGER, entry INTEGER, account TEXT, PRIMARY KEY (moved_by, entry))",
     "CREATE TABLE holdings (account TEXT, symbol TEXT, name TEXT, quantity REAL, cost REAL, currency TEXT)",
     """CREATE VIEW transactions AS SELECT
         id, day AS date, account, action, symbol, name, CAST(NULLIF(quantity, '') AS REAL) AS quantity,
@@ -96,7 +98,10 @@ def changing(settings: Settings, description: str, *, dry_run: bool = False) -> 
             return
         number = database.execute("INSERT INTO _changes (description) VALUES (?)", [description]).lastrowid
         database.executemany("UPDATE _entries SET removed_by = ? WHERE id = ?", ((number, n) for n in change.removed))
-        database.executemany("UPDATE _entries SET account = ?2 WHERE account = ?1", change.renamed)
+        for old, new in change.renamed:
+            moved = "INSERT OR IGNORE INTO _moves SELECT ?, id, account FROM _entries WHERE account = ?"
+            database.execute(moved, [number, old])
+            database.execute("UPDATE _entries SET account = ? WHERE account = ?", [new, old])
         insert = f"INSERT INTO _entries (added_by, {_COLUMNS}) VALUES (?{', ?' * 16})"
         database.executemany(insert, ((number, *_row(entry)) for entry in added))
         change.notes = _write_holdings(database, change.entries)
@@ -109,6 +114,9 @@ def undo(settings: Settings) -> str:
             if last := database.execute("SELECT id, description FROM _changes ORDER BY id DESC").fetchone():
                 database.execute("DELETE FROM _entries WHERE added_by = ?", last[:1])
                 database.execute("UPDATE _entries SET removed_by = NULL WHERE removed_by = ?", last[:1])
+                moves = database.execute("SELECT account, entry FROM _moves WHERE moved_by = ?", last[:1]).fetchall()
+                database.executemany("UPDATE _entries SET account = ? WHERE id = ?", moves)
+                database.execute("DELETE FROM _moves WHERE moved_by = ?", last[:1])
                 database.execute("DELETE FROM _changes WHERE id = ?", last[:1])
                 _write_holdings(database, _entries(database))
                 return str(last[1])

@@ -225,3 +225,15 @@ def test_an_export_guards_the_broker_and_reads_it_back(portfolio):
     assert exported.endswith(",'=1+1\n")
     portfolio.load(exported, "--replace")
     assert portfolio("export").out == exported
+
+
+def test_undo_takes_back_the_name_that_an_import_gave_an_account(portfolio):
+    schwab = "Date,Action,Symbol,Quantity,Price,Fees & Comm,Amount\n01/15/2024,Buy,{},1,$60.00,,-$60.00\n"
+    portfolio.load(schwab.format("KO"))
+    portfolio.load(HEADER + LATER, "--account", "Joint_XXX123")
+    before = portfolio("export").out
+    portfolio.load(schwab.format("PEP"), name="Joint_XXX123_Transactions.csv")
+    assert {x["account"] for x in portfolio.rows()} == {"Joint_XXX123"}
+    portfolio("undo")
+    assert portfolio("export").out == before
+    assert query("SELECT account FROM holdings ORDER BY 1") == [("Joint_XXX123",), ("Schwab",)]
