@@ -209,3 +209,15 @@ def test_files_past_the_limits_are_refused(portfolio):
     with open("big.csv", "wb") as file:  # noqa: PTH123
         file.truncate(files.MAX_BYTES + 1)
     assert "limit of 50 MB" in portfolio("import", "big.csv").err
+
+
+@pytest.mark.parametrize(("sign", "cost"), [("$", 1500), ("£", 1500), ("₹", 1500), ("€", None), ("R$", None)])
+def test_a_leading_sign_may_settle_that_a_comma_groups_thousands(portfolio, sign, cost):
+    run = portfolio.load(f'symbol,quantity,cost basis\nAAPL,10,"{sign}1,500"\nMSFT,5,"{sign}2,000"\n')
+    assert [x["cost"] for x in portfolio.rows()] == ([cost, 2000] if cost else [])
+    assert ("--decimal" in run.err) == (cost is None)
+
+
+def test_a_column_of_decimal_commas_outranks_a_leading_sign(portfolio):
+    portfolio.load("symbol;quantity;cost basis\nAAPL;1;$1,500\nMSFT;1;$2,25\n")
+    assert [x["cost"] for x in portfolio.rows()] == [1.5, 2.25]

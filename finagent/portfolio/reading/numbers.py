@@ -20,6 +20,8 @@ _SIGNS = {
 }  # fmt: skip
 VAGUE_SIGNS = {"$": ("USD", "CAD", "AUD", "NZD", "SGD", "HKD", "MXN"), "kr": ("SEK", "NOK", "DKK")}
 """Signs that several currencies share, the likeliest first."""
+# Not the euro or Brazil's R$, which also stand before a decimal comma.
+_GROUPING_SIGNS = {"$", "us$", "c$", "ca$", "a$", "au$", "nz$", "hk$", "s$", "£", "₹", "rs", "rs.", "¥", "₩"}
 _COUNTS = {"share", "shares", "sh", "shs", "unit", "units", "pcs", "stk", "stk.", "st", "st.", "stück"}
 _UNIT = r"[^\d\s()+.,'-]*\.?"
 _NUMBER = re.compile(
@@ -48,6 +50,8 @@ class Number(NamedTuple):
     readings: dict[str, Decimal]
     """By the decimal mark that each assumes."""
     currency: str
+    grouped: bool = False
+    """It has a comma, and leads with a sign whose users group thousands with one: $1,500."""
 
 
 @lru_cache(maxsize=256)
@@ -76,7 +80,7 @@ def parse(text: str) -> Number | None:
         readings = dict.fromkeys(".,", readings["," if "," in digits and "," in readings else next(iter(readings))])
     if not readings or not all(value == 0 or SMALLEST <= abs(value) < LARGEST for value in readings.values()):
         return None
-    return Number(readings, units[-1] if units else "")
+    return Number(readings, units[-1] if units else "", "," in digits and before.lower() in _GROUPING_SIGNS)
 
 
 def as_typed(text: str) -> str:

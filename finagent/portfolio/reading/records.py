@@ -128,7 +128,7 @@ class Records:
         return self._numbers[text]
 
     def _decimal_marks(self, rows: list[Row], chosen: str) -> dict[int, str]:
-        """By the column's own numbers, or else the table's, or else the broker's habit."""
+        """By the column's own numbers, or else the table's, or else the broker's habit, or else a currency sign."""
         positions = {column.position for name in (*MONEY, "quantity") for column in self.table.columns.get(name, ())}
         if chosen:
             return dict.fromkeys(positions, chosen)
@@ -137,6 +137,8 @@ class Records:
             for at in positions
         }
         anywhere = set().union(*seen.values()) or set(self.table.layout.decimal)
+        if not anywhere and any(number and number.grouped for number in self._numbers.values()):
+            anywhere = {"."}
         return {at: "".join(marks) if len(marks := own or anywhere) == 1 else "" for at, own in seen.items()}
 
     def _date_orders(self, rows: list[Row]) -> set[str]:
