@@ -3,14 +3,15 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from fractions import Fraction
 from pathlib import Path
 
 from finagent.errors import InputError
 from finagent.market import spans
 from finagent.portfolio import accounts, store
-from finagent.portfolio.entries import Entry, in_bulk, plain, unmatched
-from finagent.portfolio.ledger import replay
+from finagent.portfolio.entries import CASH, Entry, in_bulk, plain, unmatched
+from finagent.portfolio.ledger import listed, replay, unified
 from finagent.portfolio.reading import dates
 from finagent.portfolio.reading.layouts import OWN, column_names, key
 from finagent.portfolio.reading.numbers import VAGUE_SIGNS, currency_of
@@ -70,12 +71,14 @@ def import_files(
     readings = [read_file(path, hints) for path in paths]
     description = f"import of {', '.join(path.name for path in paths)}".encode(errors="replace").decode()
     results = []
+    lists: dict[tuple[str, date | None], tuple[Path, Counter[object]]] = {}
     with store.changing(settings, description, dry_run=dry_run) as change:
         for path, reading in zip(paths, readings, strict=True):
             try:
                 accounts.assign(reading, hints.account, change)
             except InputError as error:
                 raise InputError(f"{path}: {error}") from None
+            _refuse_rival_lists(path, reading, lists)
             if replacing:
                 named = {entry.account for entry in reading.entries}
                 change.remove(x for x in change.entries if x.account in named and x.id < change.first_id)
@@ -86,6 +89,7 @@ def import_files(
 def merge(file: str, reading: Reading, change: Change, *, repeats: bool = False) -> Imported:
     """Add what is new. With `repeats`, a transaction counts even if one like it is there."""
     _settle_splits(reading, change.entries)
+    earlier = _by_account(change.entries)
     positions = _newer_positions(reading, change)
     rows = [entry for entry in reading.entries if entry.action != "position"]
     known = [entry for entry in change.entries if entry.action != "position"]
@@ -106,31 +110,72 @@ def merge(file: str, reading: Reading, change: Change, *, repeats: bool = False)
             reading.note(text, entry.account)
     added = {id(entry) for entry in (*positions, *new)}
     change.add(entry for entry in reading.entries if id(entry) in added)
+    if not repeats:
+        _note_unlisted(reading, change, [*positions, *new], earlier)
     names = sorted({entry.account for entry in reading.entries} - {""})
     held = sum(bool(entry.quantity) for entry in positions)
     there = len(reading.entries) - len(added)
     return Imported(file, reading.broker or None, names, held, len(new), there, reading.problems, reading.notes)
 
 
+def _by_account(entries: Sequence[Entry]) -> dict[str, list[Entry]]:
+    """The positions among `entries`."""
+    found: dict[str, list[Entry]] = {}
+    for entry in entries:
+        if entry.action == "position":
+            found.setdefault(entry.account, []).append(entry)
+    return found
+
+
+def _content(positions: Sequence[Entry]) -> Counter[object]:
+    return Counter((entry.symbol, entry.quantity, entry.amount, entry.currency) for entry in positions)
+
+
+def _refuse_rival_lists(
+    path: Path, reading: Reading, seen: dict[tuple[str, date | None], tuple[Path, Counter[object]]]
+) -> None:
+    """Of two lists of one account's positions in one import, only their dates can tell which stands."""
+    for account, rows in _by_account(reading.entries).items():
+        day = max(entry.day for entry in rows) if reading.dated else None
+        for (other_account, other_day), (other, content) in seen.items():
+            if other_account == account and (day == other_day or not (day and other_day)) and content != _content(rows):
+                raise InputError(
+                    f"{other} and {path} list different positions for the account {account}, so one would replace the "
+                    "other. Nothing was imported. Import them one at a time, each with its own --account NAME, "
+                    "or put them in one sheet."
+                )
+        seen[account, day] = path, _content(rows)
+
+
+def _note_unlisted(reading: Reading, change: Change, added: Sequence[Entry], earlier: dict[str, list[Entry]]) -> None:
+    """Name what would still be held, but for a list of positions that lacks it."""
+    touched = {entry.account for entry in added if entry.quantity}
+    days = {account: rows[0].day for account, rows in _by_account(change.entries).items() if account in touched}
+    if not days:
+        return
+    replaced = [entry for account in _by_account(added) for entry in earlier.get(account, ())]
+    entries = unified([*change.entries, *replaced])
+    current, old = entries[: len(change.entries)], entries[len(change.entries) :]
+    stated = {(x.account, x.symbol) for x in current if x.action == "position"}
+    history = [x for x in current if x.action != "position" and x.account in days and x.day <= days[x.account]]
+    held = replay([*history, *old]).holdings()
+    for account, day in days.items():
+        if gone := [x.symbol for x in held if x.account == account and (account, x.symbol) not in stated]:
+            reading.note(
+                f"No longer counted as held in {account}, as its positions of {day} lack them: "
+                f"{listed(('cash' if x == CASH else x for x in gone), 20)}. If you still hold them, run "
+                "`finagent portfolio undo` and import this file with --account NAME, or add them to the positions."
+            )
+
+
 def _newer_positions(reading: Reading, change: Change) -> list[Entry]:
     """A list of positions is all that an account held on its day, so it takes the place of an earlier one."""
-
-    def by_account(entries: Sequence[Entry]) -> dict[str, list[Entry]]:
-        found: dict[str, list[Entry]] = {}
-        for entry in entries:
-            if entry.action == "position":
-                found.setdefault(entry.account, []).append(entry)
-        return found
-
-    def content(entries: Sequence[Entry]) -> Counter[object]:
-        return Counter((entry.symbol, entry.quantity, entry.amount, entry.currency) for entry in entries)
-
-    stored, kept = by_account(change.entries), []
-    for account, rows in by_account(reading.entries).items():
+    stored, kept = _by_account(change.entries), []
+    for account, rows in _by_account(reading.entries).items():
         day, old = max(entry.day for entry in rows), stored.get(account, [])
         if len(latest := [entry for entry in rows if entry.day == day]) < len(rows):
             reading.note(f"The file has positions of several days. Only those of {day} were taken.")
-        if old and content(old) == content(latest) and (day == old[0].day or not reading.dated):
+        if old and _content(old) == _content(latest) and (day == old[0].day or not reading.dated):
             continue
         if old and day < old[0].day:
             reading.note(f"{account} has newer positions, of {old[0].day}, which were kept. --replace overrides that.")

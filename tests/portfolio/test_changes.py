@@ -237,3 +237,38 @@ def test_undo_takes_back_the_name_that_an_import_gave_an_account(portfolio):
     portfolio("undo")
     assert portfolio("export").out == before
     assert query("SELECT account FROM holdings ORDER BY 1") == [("Joint_XXX123",), ("Schwab",)]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        (HEADER + BUY, "Symbol,Quantity\nAAPL,2\n"),
+        ("Symbol,Quantity\nAAPL,2\n", HEADER + BUY),
+        ("Symbol,Quantity\nKO,10\nAAPL,1\n", "Symbol,Quantity\nAAPL,2\n"),
+    ],
+    ids=["transactions first", "positions first", "positions twice"],
+)
+def test_a_holding_that_positions_lack_is_named_with_the_remedy(portfolio, files):
+    portfolio.load(files[0])
+    assert "lack them: KO:NYSE. If you still hold them, run `finagent portfolio undo`" in portfolio.load(files[1]).err
+    portfolio("undo")
+    assert "lack them" not in portfolio.load(files[1], "--account", "Other").err
+    assert {x["symbol"] for x in portfolio.rows()} == {"KO:NYSE", "AAPL:NASDAQ"}
+
+
+def test_positions_need_not_list_what_was_sold_or_bought_later(portfolio):
+    portfolio.load(f"{HEADER}{BUY}2024-02-01,Sell,KO,10,60,,USD\n2024-04-01,Buy,MSFT,1,400,,USD\n")
+    assert "lack them" not in portfolio.load("Symbol,Quantity\nAAPL,2\n", "--as-of", "2024-03-01").err
+
+
+def test_two_lists_of_positions_in_one_import_need_accounts_or_dates(portfolio):
+    for name, symbol in (("a", "KO"), ("b", "AAPL")):
+        Path(f"{name}.csv").write_text(f"Symbol,Quantity\n{symbol},2\n")
+    run = portfolio("import", "a.csv", "b.csv")
+    assert (run.status, portfolio.rows()) == (2, [])
+    assert "a.csv and b.csv list different positions for the account default" in run.err
+    assert portfolio("import", "a.csv", "a.csv").status == 0
+    assert portfolio("import", "a.csv", "b.csv").status == 2
+    dated = [Path("a.csv").rename("a 2024-01-31.csv"), Path("b.csv").rename("b 2024-02-29.csv")]
+    assert "lack them: KO:NYSE" in portfolio("import", *dated, "--replace").err
+    assert portfolio.held().keys() == {"AAPL:NASDAQ"}
