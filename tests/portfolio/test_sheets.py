@@ -221,3 +221,62 @@ def test_a_leading_sign_may_settle_that_a_comma_groups_thousands(portfolio, sign
 def test_a_column_of_decimal_commas_outranks_a_leading_sign(portfolio):
     portfolio.load("symbol;quantity;cost basis\nAAPL;1;$1,500\nMSFT;1;$2,25\n")
     assert [x["cost"] for x in portfolio.rows()] == [1.5, 2.25]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "Buy Date,Buy Price,Sell Date,Sell Price",
+        "Purchase date,Price,Sale date,Sale price",
+        "Date bought,Price paid,Date sold,Sold price",
+        "Entry Date,Entry Price,Exit Date,Exit Price ($)",
+        "Open Date,Open Price,Close Date,Close Price",
+        "Date (buy),Price (buy),Date (sell),Price (sell)",
+    ],
+)
+def test_a_sale_beside_its_purchase_is_a_second_transaction(portfolio, names):
+    # Only the sale's date tells that days come first.
+    text = f"Symbol,Shares,{names}\nKO,10,02/01/2024,60,15/03/2024,70\nAAPL,2,03/01/2024,150,-,\n"
+    assert "added 3 transactions" in portfolio.load(text).out
+    assert portfolio.held() == {"AAPL:NASDAQ": (2, 300, "USD")}
+    assert "2024-03-15,,default,sell,KO:NYSE,,,10,70,USD,,700,USD" in portfolio("export").out
+    assert "added nothing" in portfolio.load(text).out
+
+
+@pytest.mark.parametrize(
+    ("text", "amounts"),
+    [
+        ("Symbol,Shares,Date acquired,Cost basis,Date sold,Proceeds\nKO,10,2024-01-02,600,2024-03-15,700", [-600, 700]),
+        (
+            "Symbol,Shares,Buy date,Buy price,Fees,Sell date,Shares sold,Sell price,Sell fees\n"
+            "KO,10,2024-01-02,60,1,2024-03-15,4,70,2",
+            [-601, 278],
+        ),
+        ("Symbol,Shares,Buy date,Buy price,Sell date,Sell price\nVOD,10,2024-01-02,£2,2024-03-15,3", [-20, 30]),
+        (
+            "Date,Action,Symbol,Shares,Buy price,Sell price\n2024-01-02,Buy,KO,10,60,\n2024-03-15,Sell,KO,10,60,70",
+            [-600, 700],
+        ),
+    ],
+    ids=["proceeds", "a part, with fees", "the purchase's unit", "a price for each side"],
+)
+def test_a_sale_has_its_own_figures(portfolio, text, amounts):
+    run = portfolio.load(text)
+    assert [float(line.split(",")[11]) for line in portfolio("export").out.splitlines()[1:]] == amounts, run.err
+
+
+@pytest.mark.parametrize(
+    ("names", "cells", "cause"),
+    [
+        ("Sell Date,Sell Price", "2024-03-15,70", "sales under Sell Date, Sell Price"),
+        ("Buy Date,Sell Date", "2024-01-02,2024-03-15", '--map "sell_price=ITS NAME"'),
+        ("Buy Date,Sell Price", "2024-01-02,70", '--map "sell_date=ITS NAME"'),
+        ("Buy Date,Sell Date,Sell Price", "2024-01-02,,70", "not the sale's date"),
+        ("Buy Date,Sell Date,Sell Price", "2024-01-02,2024-03-15,", "not the sale's price"),
+        ("Buy Date,Sell Date,Sell Price", "2024-01-02,2023-03-15,70", "dated before its purchase"),
+    ],
+)
+def test_a_sale_that_cannot_be_read_is_not_held(portfolio, names, cells, cause):
+    run = portfolio.load(f"Symbol,Shares,Buy Price,{names}\nKO,10,60,{cells}\n")
+    assert (run.status, portfolio.rows()) == (2, [])
+    assert cause in run.err

@@ -16,6 +16,7 @@ from finagent.portfolio.reading.numbers import Ambiguous, Unreadable, as_typed
 from finagent.portfolio.reading.positions import Positions, are_positions
 from finagent.portfolio.reading.records import Records
 from finagent.portfolio.reading.report import Hints, Reading
+from finagent.portfolio.reading.sales import SoldLots, has_sales
 from finagent.portfolio.reading.tables import Table, find_tables, unknown_layout
 from finagent.portfolio.reading.transactions import Transactions
 
@@ -65,7 +66,7 @@ def read(sheets: Sequence[Sheet], hints: Hints, file_name: str = "") -> Reading:
 def _read_table(table: Table, sheet: Sheet, hints: Hints, reading: Reading, file_name: str) -> list[Entry]:
     layout = table.layout
     records = Records(table, hints.decimal, hints.dates)
-    kind = Positions if are_positions(records) else Transactions
+    kind = SoldLots if has_sales(records) else Positions if are_positions(records) else Transactions
     rows = kind(records, hints, reading, _in_titles(layout.currency_in_title, table.titles))
     if isinstance(rows, Positions):
         rows.as_of = _as_of(table, sheet, hints, file_name)
@@ -100,7 +101,8 @@ def _read_table(table: Table, sheet: Sheet, hints: Hints, reading: Reading, file
             entry.account, entry.broker = named, layout.name
             entries.append(entry)
     # Within one day the order of rows is the only clue to which lot came first.
-    newest_first = entries and entries[0].day > entries[-1].day and layout.name != EXPORT
+    days = [entry.day for entry in entries if kind is not SoldLots or entry.action != "sell"]
+    newest_first = days and days[0] > days[-1] and layout.name != EXPORT
     return entries[::-1] if newest_first else entries
 
 

@@ -129,7 +129,11 @@ class Records:
 
     def _decimal_marks(self, rows: list[Row], chosen: str) -> dict[int, str]:
         """By the column's own numbers, or else the table's, or else the broker's habit, or else a currency sign."""
-        positions = {column.position for name in (*MONEY, "quantity") for column in self.table.columns.get(name, ())}
+        positions = {
+            column.position
+            for name in (*MONEY, "quantity", "sell_quantity")
+            for column in self.table.columns.get(name, ())
+        }
         if chosen:
             return dict.fromkeys(positions, chosen)
         seen = {
@@ -143,6 +147,7 @@ class Records:
 
     def _date_orders(self, rows: list[Row]) -> set[str]:
         columns = self.table.columns.get("date") or self.table.columns.get("as_of", [])
+        columns = [*columns, *self.table.columns.get("sell_date", ())]
         fitting = [dates.orders_in(row.cells[at] for row in rows if at < len(row.cells)) for at, *_ in columns]
         orders = set(dates.ORDERS).intersection(*fitting) or (fitting[0] if fitting else set())
         return {self.table.layout.dates} & orders or orders

@@ -20,7 +20,8 @@ from finagent.portfolio.reading.layouts import (
 )
 from finagent.portfolio.reading.numbers import currency_of
 
-MONEY = ("price", "unit_cost", "last_price", "amount", "gross", "cost", "value", "fees")
+SALE = ("sell_date", "sell_quantity", "sell_price", "sell_amount", "sell_fees")
+MONEY = ("price", "unit_cost", "last_price", "amount", "gross", "cost", "value", "fees", *SALE[2:])
 _SAMPLE = 200
 _BRACKETED = re.compile(r"(.+?) ?[(\[](.+)[)\]]")
 _WITH_UNIT = re.compile(r"(.+?)(?: in)?[ _,/]+(\S+)")
@@ -139,6 +140,10 @@ def _table(header: list[str], mapping: Mapping[str, str], titles: list[str], act
             fits = [(0, mapped[name], forms[mapped[name]][0][1]), *(fits if name == "fees" else ())]
         if fits:
             columns[name] = list({position: Column(position, currency) for _, position, currency in fits}.values())
+    if layout is OWN:
+        _set_sales_apart(columns, forms, mapped)
+    else:
+        columns = {name: each for name, each in columns.items() if name not in SALE}
     for name in columns.keys() & MONEY:
         for index, column in enumerate(columns[name]):
             own = keys[column.position]
@@ -152,6 +157,30 @@ def _table(header: list[str], mapping: Mapping[str, str], titles: list[str], act
     # Without a quantity, a sheet of trades would pass for one of payments.
     pays = pays and (layout is not OWN or not columns.keys() & {"price", "unit_cost"})
     return Table(header, layout, columns, list(titles), action) if holds or pays else None
+
+
+def _set_sales_apart(
+    columns: dict[str, list[Column]], forms: Sequence[Sequence[tuple[str, str]]], mapped: Mapping[str, int]
+) -> None:
+    """Beside a sale's date, a column that would otherwise be today's price or the trade's total is the sale's."""
+
+    def named(*names: str) -> list[Column]:
+        free = (position for position in range(len(forms)) if position not in mapped.values())
+        return [Column(at, currency) for at in free for form, currency in forms[at] if form in names]
+
+    if "sell_date" in columns:
+        closed = "clos" in forms[columns["sell_date"][0].position][0][0]
+        if closed and (found := named("closeprice", "closingprice", "closedprice")):
+            columns.setdefault("sell_price", found)
+            if found := named("openprice", "openingprice"):
+                columns.setdefault("unit_cost", found)
+        if "action" not in columns and (found := named("proceeds", "netproceeds", "totalproceeds")):
+            columns.setdefault("sell_amount", found)
+    taken = {column.position for name in SALE for column in columns.get(name, ())}
+    for name in columns.keys() - SALE:
+        columns[name] = [column for column in columns[name] if column.position not in taken]
+        if not columns[name]:
+            del columns[name]
 
 
 def _settle_by_values(table: Table, mapping: Mapping[str, str]) -> None:
