@@ -9,6 +9,9 @@ from finagent.market.exchanges import BY_COUNTRY, BY_SUFFIX, find_exchange
 from finagent.market.records import Listing
 from finagent.market.symbols.directory import ISIN, directory
 
+DEAR_IN_POUNDS = 200
+"""Hardly a London share costs this many pounds, and most cost this many pence."""
+
 _CUSIP = re.compile(r"\d{3}[A-Z0-9]{5}\d|[A-Z]\d{4}[A-Z0-9]\d{3}")
 _TICKER = re.compile(r"[A-Z0-9][A-Z0-9&./-]{0,14}")
 _FULL = re.compile(r"[A-Z0-9&._/-]{1,20} ?: ?[A-Z0-9&._/-]{1,20}|[A-Z0-9]{2,10}[-/](USD|EUR|GBP|INR|CAD|AUD)")
@@ -20,6 +23,10 @@ class Instrument(NamedTuple):
     symbol: str
     quoted_in: str = ""
     """The listing's currency, where it is known."""
+    assumed: str = ""
+    """The company and its symbol, where the ticker may well mean another."""
+    rivals: tuple[str, ...] = ()
+    """The companies that fit equally well. The symbol is then the bare ticker."""
 
 
 @lru_cache(maxsize=20_000)
@@ -33,7 +40,7 @@ def identify(text: str, isin: str, name: str, currency: str, exchange: str, home
     ):
         listing = next(iter(symbols.find(ticker)), None)
     elif _TICKER.fullmatch(ticker) and not ISIN.fullmatch(ticker) and not _CUSIP.fullmatch(ticker):
-        listing = _by_ticker(ticker, text, isin, currency, exchange, home)
+        return _from_ticker(ticker, text, isin, name, currency, exchange, home)
     elif isin or ISIN.fullmatch(ticker):
         listing = _by_isin(isin or ticker, currency)
         text = isin or ticker
@@ -47,6 +54,29 @@ def identify(text: str, isin: str, name: str, currency: str, exchange: str, home
 def is_quotable(symbol: str) -> bool:
     """False for the name or number of a bond, an option or a fund, which no source can be asked about."""
     return bool(_FULL.fullmatch(symbol) or _TICKER.fullmatch(symbol)) and not _CUSIP.fullmatch(symbol)
+
+
+def _from_ticker(
+    ticker: str, text: str, isin: str, name: str, currency: str, exchange: str, home: str | None
+) -> Instrument:
+    listing, known = _by_ticker(ticker, text, isin, currency, exchange, home), symbols.with_ticker(ticker)
+    if listing not in known or find_exchange(exchange) or _by_isin(isin, currency):
+        return Instrument(listing.symbol, listing.currency or "")
+    local = [each for each in known if currencies.major(each.currency or "") == currency]
+    # A coin and the fund that took its ticker are told apart by `_by_ticker`.
+    fitting = [each for each in local or known if (each.kind == "crypto") == (listing.kind == "crypto")]
+    called = {each.name for each in symbols.named(name)} if name else set()
+    told = [each for each in fitting if each.name in called] or [each for each in fitting if each.country == isin[:2]]
+    if len({each.name for each in told}) == 1:
+        listing = listing if listing in told else told[0]
+        return Instrument(listing.symbol, listing.currency or "")
+    several = len({each.name for each in fitting}) > 1
+    if several and local:
+        if len(at_home := [each for each in fitting if each.country == home]) != 1:
+            return Instrument(ticker, rivals=tuple(each.label for each in fitting))
+        [listing] = at_home
+    doubtful = several or (currency and not local and listing.kind != "crypto")
+    return Instrument(listing.symbol, listing.currency or "", listing.label if doubtful else "")
 
 
 def _by_ticker(ticker: str, text: str, isin: str, currency: str, exchange: str, home: str | None) -> Listing:

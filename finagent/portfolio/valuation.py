@@ -8,13 +8,13 @@ from decimal import Decimal
 
 from finagent.errors import InputError
 from finagent.finance.cashflows import money_weighted_pct
-from finagent.market import spans
+from finagent.market import spans, symbols
 from finagent.market.currencies import MINOR_UNITS, major
 from finagent.market.rates import currency_code
 from finagent.market.records import Record
 from finagent.market.service import Market
 from finagent.portfolio.entries import CASH, ZERO, Entry
-from finagent.portfolio.instruments import is_quotable
+from finagent.portfolio.instruments import DEAR_IN_POUNDS, is_quotable
 from finagent.portfolio.ledger import Holding, Key, Ledger, listed, replay, unified
 from finagent.portfolio.lots import Lot
 from finagent.portfolio.prices import Prices, unit_price
@@ -133,6 +133,12 @@ def _valued(holding: Holding, prices: Prices, notes: list[str]) -> Valued:
             move = (row.price - unit_price(quote, before)[0]) * holding.quantity
             row.day_change = prices.convert(move, row.price_currency)
         notes += _doubts(holding, row.price, quote.currency, quote.listing.label)
+    elif ":" in holding.symbol:
+        listing = symbols.from_google(holding.symbol)
+        row.name = row.name or listing.name
+        dearest = max(_unit_costs(holding), default=ZERO)
+        if (holding.currency, listing.currency) == ("GBP", "GBX") and dearest >= DEAR_IN_POUNDS:
+            notes.append(_in_wrong_unit(holding, dearest, "which is high for London", "GBX"))
     if holding.symbol != CASH:
         row.cost = _cost(holding.lots, prices)
     if row.price is None or row.price_currency is None:
@@ -153,8 +159,24 @@ def _doubts(holding: Holding, price: Decimal, quoted_in: str, label: str) -> Ite
     if holding.currency != major(quoted_in):
         if ":" not in holding.symbol and "-" not in holding.symbol:
             yield f"{holding.symbol} was taken to be {label}. If it is not, use `finagent portfolio rename`."
-    elif quoted_in in MINOR_UNITS and holding.cost and not 1 / 30 < holding.cost / holding.quantity / price < 30:
-        yield f"{holding.symbol} is about a hundredfold off its cost. Was {quoted_in} taken for {holding.currency}?"
+    elif quoted_in in MINOR_UNITS:
+        # Lot by lot, as an average would hide one wrong row among right ones.
+        for each in _unit_costs(holding):
+            if not 1 / 30 < each / price < 30:
+                yield _in_wrong_unit(holding, each, f"against {price:,.2f} today", quoted_in)
+                break
+
+
+def _unit_costs(holding: Holding) -> list[Decimal]:
+    return [lot.cost / lot.quantity for lot in holding.lots if lot.cost and lot.quantity]
+
+
+def _in_wrong_unit(holding: Holding, each: Decimal, measure: str, minor: str) -> str:
+    return (
+        f"{holding.symbol} cost {each:,.2f} {holding.currency} a share, {measure}, so its cost and gain may be a "
+        f"hundredfold off. Were {minor} (hundredths) and {holding.currency} mixed up? "
+        "If so, correct the currency and import with --replace."
+    )
 
 
 def _cost(lots: Iterable[Lot], prices: Prices) -> Decimal | None:

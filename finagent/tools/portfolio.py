@@ -119,6 +119,8 @@ def _card(title: str, result: "Valuation", limit: int) -> Card:
 
 def _row(row: "Valued", with_account: bool) -> list[str]:
     label = f"Cash in {row.price_currency}" if row.kind == "cash" else row.symbol
+    if row.kind != "cash" and row.name and row.name.upper() not in (row.symbol, row.symbol.partition(":")[0]):
+        label += f" {row.name[:30].strip()}"
     start = [f"{label} ({row.account})" if with_account else label, formats.exact(float(row.quantity))]
     if row.unpriced:
         return [*start, "not priced", "", "", "", ""]

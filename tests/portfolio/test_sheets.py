@@ -280,3 +280,28 @@ def test_a_sale_that_cannot_be_read_is_not_held(portfolio, names, cells, cause):
     run = portfolio.load(f"Symbol,Shares,Buy Price,{names}\nKO,10,60,{cells}\n")
     assert (run.status, portfolio.rows()) == (2, [])
     assert cause in run.err
+
+
+def test_a_ticker_of_two_companies_in_one_currency_is_not_guessed(portfolio):
+    run = portfolio.load(PLAIN + "2024-01-15,buy,SAN,10,4,,EUR\n")
+    assert "Line 4: SAN could be Sanofi (SAN:EPA) or Banco Santander (SAN:BME)" in run.err
+    assert portfolio.held() == HELD
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "symbol"),
+    [
+        ("Name", "Santander", "SAN:BME"),
+        ("Name", "Sanofi", "SAN:EPA"),
+        ("ISIN", "ES0113900J37", "SAN:BME"),
+        ("Exchange", "BME", "SAN:BME"),
+    ],
+)
+def test_the_rest_of_a_row_tells_which_company_a_ticker_is(portfolio, column, cell, symbol):
+    run = portfolio.load(f"Symbol,Quantity,Currency,{column}\nSAN,10,EUR,{cell}\n")
+    assert list(portfolio.held()) == [symbol], run.err
+
+
+def test_a_doubtful_ticker_is_named_and_a_plain_one_is_not(portfolio):
+    run = portfolio.load("Symbol,Quantity\nTSCO,1\nKO,1\n")
+    assert "were taken to be: Tractor Supply (TSCO:NASDAQ). If" in run.err

@@ -124,7 +124,7 @@ def test_pence_are_not_pounds(portfolio):
         "GBP",
     ]
     portfolio.load("Symbol,Quantity,Average cost,Currency\nBP.L,1000,200,GBP\n")
-    assert said(portfolio.show(), "Was GBX taken for GBP?")
+    assert said(portfolio.show(), "cost 200.00 GBP a share, against 2.43 today")
 
 
 def test_cost_and_proceeds_are_converted_at_the_rates_of_their_days(portfolio, monkeypatch):
@@ -185,3 +185,22 @@ def test_the_tool_says_what_the_agent_says_of_an_empty_portfolio():
     with using(Market(Settings())):
         reply = get_portfolio.invoke({"type": "tool_call", "id": "1", "name": get_portfolio.name, "args": {}})
     assert reply.artifact["error"] == NO_PORTFOLIO
+
+
+def test_one_lot_in_pence_among_others_is_noticed(portfolio):
+    portfolio.load(HEADER + "2024-01-15,buy,BP,1000,2.5,,GBP\n")
+    assert "hundredfold" not in get_portfolio.invoke({})
+    portfolio.load(HEADER + "2024-01-16,buy,BP,10,250,,GBP\n")
+    assert "BP:LON cost 250.00 GBP a share, against 2.43 today" in get_portfolio.invoke({})
+
+
+def test_pence_written_as_pounds_are_noticed_without_a_price(portfolio):
+    assert "TSCO is high for pounds" in portfolio.load(HEADER + "2024-01-15,buy,TSCO,100,280,,GBP\n").err
+    assert said(portfolio.show(), "TSCO:LON cost 280.00 GBP a share, which is high for London")
+
+
+def test_show_names_each_company_priced_or_not(portfolio):
+    portfolio.load(NVIDIA + "2024-01-15,buy,SAN.MC,10,4,,EUR\n")
+    text = portfolio("show").out
+    assert "NVDA:NASDAQ NVIDIA" in text
+    assert "SAN:BME Banco Santander" in text

@@ -8,7 +8,7 @@ from functools import cached_property
 from finagent.market.currencies import MINOR_UNITS, major
 from finagent.market.symbols.directory import ISIN
 from finagent.portfolio.entries import CASH, PAYMENTS, TRADES, Entry
-from finagent.portfolio.instruments import identify
+from finagent.portfolio.instruments import DEAR_IN_POUNDS, identify
 from finagent.portfolio.reading.layouts import OWN, action_of, key
 from finagent.portfolio.reading.numbers import VAGUE_SIGNS, Unreadable, currency_of
 from finagent.portfolio.reading.records import Figure, Record, Records, known_currency
@@ -47,6 +47,15 @@ class Clues:
         dollar = "USD" if "$" in said and self.hints.usual_currency not in VAGUE_SIGNS["$"][1:] else ""
         currency = next((code for code in codes if code not in VAGUE_SIGNS), dollar)
         found = identify(text[:120], entry.isin, record["name"][:120], currency, record["exchange"], self.hints.home)
+        # A payment or a split keeps the bare ticker, which then follows the listing that the account holds.
+        if found.rivals and entry.action not in (*PAYMENTS, "split"):
+            raise Unreadable(f"{text} could be {' or '.join(found.rivals)}. Write the symbol of the one you mean")
+        if found.assumed and entry.action not in PAYMENTS:
+            self.reading.note(
+                "Tickers that may mean another company were taken to be: {}. "
+                "If one is wrong, use `finagent portfolio rename`.",
+                found.assumed,
+            )
         entry.symbol = "CASH:NASDAQ" if found.symbol == CASH else found.symbol or isin
         entry.name = record["name"][:120]
         return found.quoted_in
@@ -68,6 +77,13 @@ class Clues:
         if said:
             if said[0] in MINOR_UNITS and figure and not is_price and not figure.currency:
                 self.reading.note(f"Totals were read in {_unit(said[0])} for {{}}.", what)
+            in_pounds = self.own and is_price and (said[0], quoted_in) == ("GBP", "GBX")
+            if in_pounds and figure and figure.value >= DEAR_IN_POUNDS:
+                self.reading.note(
+                    "The price of {} is high for pounds, and London quotes in pence. If it is pence, write its "
+                    "currency as GBX and import with --replace.",
+                    what,
+                )
             return said[0]
         currency = (quoted_in if is_price else major(quoted_in)) or self.hints.usual_currency
         text = f"No currency is given, so {_unit(currency)} was assumed for {{}}. If that is wrong, use --currency."
