@@ -16,7 +16,7 @@ from finagent.portfolio.reading.numbers import Ambiguous, Unreadable, as_typed
 from finagent.portfolio.reading.positions import Positions, are_positions
 from finagent.portfolio.reading.records import Records
 from finagent.portfolio.reading.report import Hints, Reading
-from finagent.portfolio.reading.sales import SoldLots, has_sales
+from finagent.portfolio.reading.sales import SoldLots, has_sales, note_unread_sales
 from finagent.portfolio.reading.tables import Table, find_tables, unknown_layout
 from finagent.portfolio.reading.transactions import Transactions
 
@@ -68,6 +68,8 @@ def _read_table(table: Table, sheet: Sheet, hints: Hints, reading: Reading, file
     records = Records(table, hints.decimal, hints.dates)
     kind = SoldLots if has_sales(records) else Positions if are_positions(records) else Transactions
     rows = kind(records, hints, reading, _in_titles(layout.currency_in_title, table.titles))
+    if kind is not SoldLots:
+        note_unread_sales(table, reading)
     if isinstance(rows, Positions):
         rows.as_of = _as_of(table, sheet, hints, file_name)
     else:

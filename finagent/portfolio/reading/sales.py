@@ -1,17 +1,19 @@
 """Reads an own sheet that has a lot on each row, with its sale beside its purchase."""
 
+import re
 from dataclasses import replace
 
 from finagent.errors import InputError
 from finagent.portfolio.entries import Entry
 from finagent.portfolio.ledger import listed
-from finagent.portfolio.reading.layouts import key
+from finagent.portfolio.reading.layouts import OWN, key
 from finagent.portfolio.reading.numbers import Unreadable
 from finagent.portfolio.reading.records import Record, Records
 from finagent.portfolio.reading.report import Hints, Reading
 from finagent.portfolio.reading.tables import SALE, Table
 from finagent.portfolio.reading.transactions import Transactions
 
+_OF_A_SALE = re.compile(r"^(?!.*\b(target|limit|stop)\b).*\b(sell|selling|sale|sold|exit|disposal|disposed)\b")
 _UNSOLD = ("", "0", "0 00", "n a", "no", "open", "held", "hold", "holding", "unsold", "not sold", "still held")
 
 
@@ -31,6 +33,17 @@ def has_sales(records: Records) -> bool:
             "If these are not sales, rename or delete their columns."
         )
     return bool(said)
+
+
+def note_unread_sales(table: Table, reading: Reading) -> None:
+    used = {column.position for columns in table.columns.values() for column in columns}
+    for position, name in enumerate(table.header):
+        if table.layout is OWN and position not in used and _OF_A_SALE.search(key(name)) and table.values(position):
+            reading.note(
+                "These columns were not read, so any shares they record as sold still count as held: {}. "
+                'Name them with --map "sell_date=ITS NAME" and --map "sell_price=ITS NAME".',
+                name,
+            )
 
 
 class SoldLots(Transactions):
@@ -72,6 +85,9 @@ class SoldLots(Transactions):
             "A sale takes the oldest shares of its symbol, whichever row it is on."
         )
         return [*opened, *closed]
+
+    def _action(self, record: Record) -> str:
+        return super()._action(record) if "action" in self.table.columns else "buy"
 
     def _at_its_sale(self, record: Record) -> Record:
         if any(_says(record, name) for name in ("sell_date", "sell_quantity", "sell_fees")):
