@@ -1,5 +1,3 @@
-import sys
+from finagent.cli.main import run
 
-from finagent.cli.main import main
-
-sys.exit(main())
+run()

@@ -1,10 +1,13 @@
 """What a question comes back as. This module is light: it imports no LangChain."""
 
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import BaseModel, Field
 from pydantic_core import from_json, to_jsonable_python
+
+if TYPE_CHECKING:
+    import pandas
 
 Status = Literal["answered", "needs_model", "failed"]
 
@@ -17,7 +20,7 @@ class Offer(BaseModel):
 
 
 class Call(BaseModel):
-    """One tool call and its result. `text`, `cards` and `requests` stay out of the dump."""
+    """One tool call and its result. The fields after `cached` stay out of the dump."""
 
     tool: str
     arguments: dict[str, Any]
@@ -30,6 +33,14 @@ class Call(BaseModel):
     text: str = Field(default="", exclude=True, repr=False)
     cards: list[dict[str, Any]] = Field(default_factory=list, exclude=True, repr=False)
     requests: int = Field(default=0, exclude=True, repr=False)
+    inner: "list[Call] | None" = Field(default=None, exclude=True, repr=False)
+    """For an agent used as a tool, the calls that it made."""
+    usage: dict[str, Any] = Field(default_factory=dict, exclude=True, repr=False)
+
+    @property
+    def evidence(self) -> str:
+        """What a figure may be traced to. An agent's own words prove nothing."""
+        return self.text if self.inner is None else "\n\n".join(call.text for call in self.inner)
 
     @classmethod
     def of(cls, tool: str, arguments: Mapping[str, Any], text: str, artifact: Any, *, failed: bool = False) -> "Call":
@@ -92,6 +103,20 @@ class Answer(BaseModel):
     @property
     def cards(self) -> list[dict[str, Any]]:
         return [card for call in self.calls for card in call.cards]
+
+    def dataframes(self) -> "list[pandas.DataFrame]":
+        """The rows of each call that succeeded, such as the days of a history."""
+        import pandas
+
+        from finagent.render.tables import rows_of
+
+        return [pandas.DataFrame(rows_of(call.data)) for call in self.calls if call.ok]
+
+    def _repr_html_(self) -> str:
+        from finagent.agent.showing import view_of
+        from finagent.render import html
+
+        return html.answer(view_of(self, with_error=True))
 
     def __str__(self) -> str:
         return "\n\n".join(filter(None, [self.answer, self.error]))

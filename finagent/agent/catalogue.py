@@ -13,6 +13,8 @@ from finagent.agent.turns import FIND_TOOLS, Turn
 from finagent.errors import InputError
 from finagent.selection import Selector
 from finagent.selection.questions import respell
+from finagent.settings import Settings
+from finagent.tools import ALL_TOOLS, personal
 
 NEAREST = 3
 SCORED = 15
@@ -21,12 +23,13 @@ SCORED = 15
 class Catalogue:
     """A caller's own selector needs only `select(question)`; `offer`, `rank` and `nearest` are used if it has them."""
 
-    def __init__(self, tools: Sequence[BaseTool], selector: Selector) -> None:
+    def __init__(self, tools: Sequence[BaseTool], selector: Selector, settings: Settings) -> None:
         self.tools = {each.name: each for each in tools}
         if len(self.tools) < len(tools):
             name = Counter(each.name for each in tools).most_common(1)[0][0]
             raise InputError(f"Two tools are named {name}. Rename one of them.")
         self._selector = selector
+        self._settings = settings
 
     def get(self, name: str) -> BaseTool | None:
         return self.tools.get(name) or (self.finder if name == FIND_TOOLS else None)
@@ -34,16 +37,31 @@ class Catalogue:
     def has(self, name: str) -> bool:
         return name in self.tools or name == FIND_TOOLS
 
-    def offer(self, turn: Turn) -> list[dict[str, Any]]:
-        selector = self._selector
+    def offer(self, turn: Turn) -> tuple[list[dict[str, Any]], str]:
+        """The tools for a turn. One with no data behind it gives way to the next, and if it is the best, to advice."""
+        selector, asked = self._selector, (turn.question, turn.earlier_questions, turn.used_before)
         if not self.tools:
-            return []
+            return [], ""
         if hasattr(selector, "offer"):
-            matches = selector.offer(turn.question, turn.earlier_questions, turn.used_before)
-            scored = [(match.tool.name, match.score) for match in matches]
+            scored = [(match.tool.name, match.score) for match in selector.offer(*asked)]
         else:
             scored = [(each.name, 1.0) for each in selector.select(turn.question)]
-        return [{"tool": name, "score": round(float(score), 4)} for name, score in scored if name in self.tools]
+        empty, count = self._empty([name for name, _ in scored]), len(scored)
+        advice = empty.get(scored[0][0], "") if scored else ""
+        if empty and hasattr(selector, "explain"):
+            scored = [(line.tool, line.score) for line in selector.explain(*asked, limit=count + len(empty))]
+        usable = [(name, score) for name, score in scored if name in self.tools and name not in empty]
+        return [{"tool": name, "score": round(float(score), 4)} for name, score in usable[:count]], advice
+
+    def usable(self, tools: Sequence[BaseTool]) -> list[BaseTool]:
+        empty = self._empty([each.name for each in tools])
+        return [each for each in tools if each.name in self.tools and each.name not in empty]
+
+    def _empty(self, names: Sequence[str]) -> dict[str, str]:
+        """All the personal tools that lack data, if any of `names` is one of them."""
+        ours = [name for name in personal.PERSONAL_TOOLS if any(self.tools.get(name) is each for each in ALL_TOOLS)]
+        empty = personal.unavailable(self._settings) if set(ours) & set(names) else {}
+        return {name: advice for name, advice in empty.items() if name in ours}
 
     def scores(self, question: str) -> dict[str, float]:
         """On one scale for every strategy: 1 for the best tool, and 0 for those outside the best few."""
@@ -60,7 +78,7 @@ class Catalogue:
 
     def nearest(self, name: str) -> list[BaseTool]:
         if self.tools and hasattr(self._selector, "nearest"):
-            return [each for each in self._selector.nearest(name, NEAREST) if each.name in self.tools]
+            return self.usable(self._selector.nearest(name, NEAREST))
         return [self.tools[near] for near in get_close_matches(name, self.tools, NEAREST, cutoff=0)]
 
     @cached_property
@@ -68,7 +86,7 @@ class Catalogue:
         @tool(FIND_TOOLS, response_format="content_and_artifact")
         def find_tools(need: str) -> tuple[str, list[str]]:
             """Search for other tools."""
-            found = [each for each in self._selector.select(need) if each.name in self.tools][:NEAREST]
+            found = self.usable(self._selector.select(need))[:NEAREST]
             lines = ["You can now call:", *map(signature, found)] if found else ["No tool does that."]
             return "\n".join(lines), [each.name for each in found]
 

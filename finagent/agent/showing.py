@@ -1,7 +1,6 @@
 """What is shown of an answer: its cards, its sources and its footer."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from finagent.agent.answer import Answer, Call
 from finagent.language.text import one_line
@@ -11,16 +10,16 @@ from finagent.tools.amounts import counted
 from finagent.tools.cards import Card
 
 
-def view_of(answer: Answer) -> View:
-    # A tool from elsewhere has no card, so its text must still be shown.
-    has_cards = all(call.cards for call in answer.calls if call.ok)
+def view_of(answer: Answer, *, with_error: bool = False) -> View:
+    # A tool from elsewhere has no card, and an agent says more than its cards, so their text must still be shown.
+    has_cards = all(call.cards and call.inner is None for call in answer.calls if call.ok)
     return View(
         text=answer.text,
         verbatim=answer.verbatim,
         unverified=[figure.end for figure in answer.figures if figure.status == "unverified"],
         cards=cards_of(answer.calls) if has_cards or not answer.verbatim else (),
         sources=list(dict.fromkeys(sources_of(answer.calls))),
-        notices=answer.notices,
+        notices=[*answer.notices, *([answer.error] if with_error and answer.error else [])],
         footer=[*([f"Read as {answer.reading}"] if answer.reading else []), _cost(answer)],
     )
 
@@ -32,8 +31,11 @@ def cards_of(calls: Sequence[Call]) -> list[Card]:
 
 def sources_of(calls: Sequence[Call]) -> Iterator[str]:
     for call in calls:
-        if call.ok and call.tool != "find_tools":
-            origin = next((card["source"] for card in call.cards if card["source"]), call.source)
+        if call.inner is not None:
+            yield from sources_of(call.inner)
+        elif call.ok and call.tool != "find_tools":
+            fetched = ", ".join(filter(None, [call.source, call.as_of]))
+            origin = next((card["source"] for card in call.cards if card["source"]), fetched)
             yield ": ".join(filter(None, [spelt(call.tool, call.arguments), origin]))
 
 
@@ -54,8 +56,5 @@ def _cost(answer: Answer) -> str:
 
 
 def transcript(thread: str, turns: Sequence[tuple[str, Answer]]) -> Document:
-    sections = []
-    for question, answer in turns:
-        view = view_of(answer)
-        sections.append((question, replace(view, notices=[*view.notices, *filter(None, [answer.error])])))
+    sections = [(question, view_of(answer, with_error=True)) for question, answer in turns]
     return Document(f"Conversation {thread}", "Exported from finagent.", sections)

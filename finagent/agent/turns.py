@@ -20,6 +20,8 @@ class Opening(TypedDict):
     started: float
     offered: list[dict[str, Any]]
     refusal: str | None
+    advice: NotRequired[str]
+    """How to add the data that the best tool for the question lacks."""
 
 
 class State(AgentState[Any]):
@@ -129,6 +131,7 @@ def answer_of(state: Mapping[str, Any], settings: Settings) -> Answer:
     turn = Turn.last(state["messages"])
     spent = [facts(message) for message in turn.messages]
     noted = spent[-1]
+    spent += [call.usage for call in turn.calls]
     usage = Usage(
         **{name: sum(each.get(name, 0) for each in spent) for name in ("model_calls", "input_tokens", "output_tokens")},
         data_requests=sum(call.requests for call in turn.calls),

@@ -1,6 +1,7 @@
 """Follows a reply as it streams, for what the finished message no longer tells."""
 
 import logging
+import threading
 import time
 from collections import defaultdict
 from contextvars import ContextVar
@@ -20,6 +21,8 @@ class Watch:
 
 
 watch: ContextVar[Watch | None] = ContextVar("watch", default=None)
+# Set by a front end that has stopped waiting for the turn. The default is never set.
+abandoned: ContextVar[threading.Event] = ContextVar("abandoned", default=threading.Event())  # noqa: B039
 
 
 class StreamWatcher(BaseCallbackHandler):
@@ -29,7 +32,7 @@ class StreamWatcher(BaseCallbackHandler):
 
     def on_llm_new_token(self, token: Any, *, chunk: Any = None, **kwargs: Any) -> None:
         if current := watch.get():
-            if time.time() > current.deadline:
+            if time.time() > current.deadline or abandoned.get().is_set():
                 raise OutOfTime
             for piece in getattr(getattr(chunk, "message", None), "tool_call_chunks", ()):
                 if piece["index"] is not None:

@@ -1,13 +1,17 @@
 """`finagent ask`."""
 
 import sys
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from finagent.cli import output
-from finagent.cli.options import AsJson, Options
+from finagent.cli import files, output
+from finagent.cli.options import AsJson, Options, Resume, Thread
 from finagent.errors import InputError
+
+if TYPE_CHECKING:
+    from finagent.agent.answer import Answer
 
 # Far more than any question, so that an endless pipe is still refused at once.
 MAX_INPUT = 1_000_000
@@ -17,6 +21,9 @@ def ask(
     options: Options,
     question: Annotated[list[str] | None, typer.Argument(help="With none, it is read from standard input.")] = None,
     as_json: AsJson = False,
+    thread: Thread = None,
+    resume: Resume = False,
+    csv: Annotated[Path | None, typer.Option("--csv", metavar="FILE", help="Also save the answer's data.")] = None,
 ) -> None:
     """Answer one question."""
     text = " ".join(question or ())
@@ -24,15 +31,28 @@ def ask(
         text = sys.stdin.buffer.read(MAX_INPUT).decode("utf-8-sig", errors="replace")
     if not text.strip():
         raise InputError('There is no question. Try: finagent ask "What is Apple trading at?"')
-    settings = options.settings
+    files.check_writable(csv)
+    settings, name = options.settings, options.thread()
 
     from finagent.agent.session import Session
     from finagent.cli import turn
 
+    answer = turn.watch(lambda listener: Session(settings, thread=name).ask(text, listener), live=not as_json)
+    if csv:
+        _save_rows(csv, answer)
     if as_json:
-        answer = Session(settings).ask(text)
         output.write_json(answer.model_dump(mode="json"))
     else:
-        answer = turn.watch(lambda listener: Session(settings).ask(text, listener))
         turn.show(answer)
     raise typer.Exit(0 if answer.status == "answered" else 1)
+
+
+def _save_rows(path: Path, answer: "Answer") -> None:
+    from finagent.render.tables import as_csv, rows_of
+
+    calls = [call for call in answer.calls if call.ok and call.tool != "find_tools"]
+    if rows := [{**row, "source": row.get("source", call.source)} for call in calls for row in rows_of(call.data)]:
+        # Without the byte order mark, Excel reads UTF-8 as the local code page.
+        files.save(path, as_csv(rows), "utf-8-sig")
+    else:
+        output.complain(f"The answer has no data, so {path} is not written.", "Warning")

@@ -5,27 +5,27 @@ import threading
 from collections.abc import Callable
 from functools import cached_property
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from finagent.cli import output, tools
-from finagent.cli.options import Options
+from finagent.cli import output, threads, tools
+from finagent.cli.options import Options, Resume, Thread
 from finagent.errors import FinagentError, InputError
 
 if TYPE_CHECKING:
     from finagent.agent.answer import Answer
     from finagent.agent.session import Session
-    from finagent.settings import Settings
 
 WELCOME = """finagent{market}. /help lists the commands, and Ctrl-D leaves.
 Try "Apple price", "100 pounds in yen" or "$500 a month at 8% for 20 years"."""
 FAREWELLS = ("/quit", "/exit", "quit", "exit")
 
 
-def chat(options: Options) -> None:
+def chat(options: Options, thread: Thread = None, resume: Resume = False) -> None:
     """Open a chat that remembers the conversation."""
     from finagent.cli.prompt import line_reader
 
-    conversation = Chat(options.settings)
+    conversation = Chat(options)
     read = line_reader(options.settings, list(conversation.commands))
     if sys.stdin.isatty():
         sample = options.settings.providers == ("sample",)
@@ -38,6 +38,9 @@ def chat(options: Options) -> None:
             if line.lower() in FAREWELLS:
                 return
             if line:
+                # With the questions in a pipe, the answers alone would not say what they answer.
+                if not sys.stdin.isatty():
+                    output.write(f"\n> {options.settings.redact(line)}")
                 conversation.take(line)
         except EOFError:
             return
@@ -48,34 +51,44 @@ def chat(options: Options) -> None:
 
 
 class Chat:
-    def __init__(self, settings: "Settings") -> None:
-        self._settings = settings
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self._question = ""
         self._last: Answer | None = None
+        # A thread that cannot be opened is refused at the start. A new one can wait, and so can its imports.
+        self._thread = options.thread() if {"thread", "resume"} & set(options.flags) else None
         self.commands: dict[str, Callable[[str], None]] = {
             "/help": self._help,
             "/new": self._new,
+            "/model": self._model,
+            "/think": self._think,
             "/tools": self._tools,
             "/why": self._why,
             "/sources": self._sources,
+            "/export": self._export,
         }
 
     @cached_property
     def _session(self) -> "Session":
         from finagent.agent.session import Session
 
-        return Session(self._settings)
+        return Session(self._options.settings, thread=self._thread or self._options.thread())
 
     def take(self, line: str) -> None:
-        from finagent.cli import turn
-
         name, _, rest = line.partition(" ")
         if name.lower() in self.commands:
             self.commands[name.lower()](rest.strip())
         elif line.startswith("/"):
             raise InputError(f"{name[:30]} is not a command. /help lists them.")
         else:
-            self._last = turn.watch(lambda listener: self._session.ask(line, listener))
-            turn.show(self._last)
+            self._ask(line)
+
+    def _ask(self, question: str, *, direct: bool = True) -> None:
+        from finagent.cli import turn
+
+        self._last = turn.watch(lambda listener: self._session.ask(question, listener, direct=direct))
+        self._question = question
+        turn.show(self._last)
 
     def _help(self, _: str) -> None:
         """List the commands"""
@@ -84,9 +97,30 @@ class Chat:
 
     def _new(self, _: str) -> None:
         """Start a new conversation"""
-        self._session.reset()
-        self._last = None
+        from finagent.agent.threads import new_name
+
+        self._session.reset(new_name())
+        self._last, self._question = None, ""
         output.write("This is a new conversation.")
+
+    def _model(self, name: str) -> None:
+        """Show the model, or change it: /model ollama:NAME"""
+        if name:
+            self._session.use_model(name)
+        output.write(f"The model is {self._session.model_name or 'none'}.")
+
+    def _think(self, question: str) -> None:
+        """Put the last question, or another, to the model"""
+        if not question:
+            self._answered()
+        self._ask(question or self._question, direct=False)
+
+    def _export(self, file: str) -> None:
+        """Save the conversation: /export FILE.md, .html or .json"""
+        settings, thread = self._options.settings, self._session.thread
+        if not (thread and self._session.why()):
+            raise InputError("Nothing has been stored yet. Ask a question first.")
+        threads.export_thread(settings, thread, Path(file.strip("\"'") or f"finagent-{thread}.md").expanduser())
 
     def _tools(self, _: str) -> None:
         """List the tools"""

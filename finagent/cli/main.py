@@ -1,13 +1,14 @@
 """The `finagent` command: its subcommands, and the exit status of whatever goes wrong."""
 
+import gc
 import os
 import sys
 from typing import Annotated
 
 import typer
 
-from finagent.cli import ask, chat, doctor, documents, evals, output, portfolio, tools
-from finagent.cli.options import Options, command
+from finagent.cli import ask, chat, config, doctor, documents, evals, mcp, output, portfolio, research, threads, tools
+from finagent.cli.options import Options, Resume, Thread, command
 from finagent.errors import FinagentError, InputError, SettingsError
 
 app = typer.Typer(
@@ -15,11 +16,15 @@ app = typer.Typer(
 )
 app.command("ask")(command(ask.ask))
 app.command("chat")(command(chat.chat))
+app.command("research")(command(research.research))
+app.add_typer(threads.app, name="threads")
 app.add_typer(tools.app, name="tools")
 app.add_typer(portfolio.app, name="portfolio")
 app.add_typer(documents.app, name="docs")
 app.add_typer(evals.app, name="eval")
 app.command("doctor")(command(doctor.doctor))
+app.command("config")(command(config.config))
+app.command("mcp")(command(mcp.mcp))
 
 
 @app.callback(invoke_without_command=True)
@@ -27,6 +32,8 @@ app.command("doctor")(command(doctor.doctor))
 def _start(
     options: Options,
     context: typer.Context,
+    thread: Thread = None,
+    resume: Resume = False,
     version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
 ) -> None:
     """Answers about markets and money, with the source of every figure. With no command, opens the chat."""
@@ -37,6 +44,19 @@ def _start(
         raise typer.Exit
     if context.invoked_subcommand is None:
         chat.chat(options)
+
+
+def run() -> None:
+    """The installed command."""
+    # Collecting while LangChain loads finds nothing, and takes a fifth of the start-up time.
+    gc.set_threshold(200_000, 20, 50)
+    status = main()
+    if output.has_abandoned_work():
+        # Python would wait for the model's reply to a turn that the user has stopped.
+        sys.stderr.flush()
+        os._exit(status)
+    gc.freeze()
+    sys.exit(status)
 
 
 def main(arguments: list[str] | None = None) -> int:

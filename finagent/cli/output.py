@@ -6,6 +6,7 @@ import logging
 import shutil
 import sys
 import textwrap
+import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -16,10 +17,12 @@ from finagent.language.text import printable
 if TYPE_CHECKING:
     from rich.console import Console
 
+TURN_THREAD = "finagent turn"
+
 
 class _Warnings(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        complain(record.getMessage(), "Warning")
+        complain(record.getMessage(), "Warning" if record.levelno >= logging.WARNING else "")
 
 
 def prepare() -> None:
@@ -28,8 +31,14 @@ def prepare() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="namereplace")
     logger = logging.getLogger("finagent")
-    logger.handlers = [_Warnings(logging.WARNING)]
+    logger.handlers = [_Warnings()]
+    logger.setLevel(logging.WARNING)
+    logging.getLogger("finagent.steps").setLevel(logging.INFO)
     warnings.showwarning = lambda message, *_, **__: complain(str(message), "Warning")
+
+
+def has_abandoned_work() -> bool:
+    return any(thread.name == TURN_THREAD for thread in threading.enumerate())
 
 
 def console(*, stderr: bool = False) -> "Console":
@@ -48,9 +57,9 @@ def write_json(value: Any) -> None:
 
 def write_table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     if sys.stdout.isatty():
-        from finagent.render.terminal import table
+        from finagent.render.grids import Grid
 
-        console().print(table(columns, rows))
+        console().print(Grid(columns, rows))
     else:
         write("\n".join("\t".join(row) for row in (columns, *rows)))
 

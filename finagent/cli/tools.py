@@ -111,9 +111,9 @@ def call(
 def catalogue(options: Options) -> list["BaseTool"]:
     # Wrong settings are refused before the wait for LangChain.
     settings = options.settings
-    from finagent.tools.registry import load_tools
+    from finagent.agent.delegates import full_catalogue
 
-    return load_tools(settings)
+    return full_catalogue(settings)
 
 
 def show_tools(tools: Sequence["BaseTool"]) -> None:

@@ -1,7 +1,12 @@
 """One question in a terminal: what shows while it runs, and the answer that replaces it."""
 
 import sys
+import threading
 from collections.abc import Callable
+from contextlib import nullcontext, redirect_stdout, suppress
+from contextvars import copy_context
+from queue import Empty, SimpleQueue
+from typing import TypeVar
 
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.live import Live
@@ -9,13 +14,19 @@ from rich.spinner import Spinner
 from rich.text import Text
 
 from finagent.agent.answer import Answer
-from finagent.agent.session import Draft, Event, ToolFinished, ToolStarted
+from finagent.agent.events import Draft, Event, ToolFinished, ToolStarted
+from finagent.agent.session import Listener
 from finagent.agent.showing import spelt, view_of
+from finagent.agent.watching import abandoned
 from finagent.cli import output
 from finagent.language.text import printable
 from finagent.render import terminal
+from finagent.tools import consent
 
 DRAFT_LINES = 12
+TICK = 0.1
+
+T = TypeVar("T")
 
 
 class _Activity:
@@ -44,13 +55,57 @@ class _Activity:
             yield from Text(self._draft, "dim").wrap(console, options.max_width)[-DRAFT_LINES:]
 
 
-def watch(run: Callable[[Callable[[Event], None] | None], Answer]) -> Answer:
-    """Call `run` with a listener for its events, if there is a terminal to show them on."""
-    if not (sys.stdout.isatty() and sys.stderr.isatty()):
-        return run(None)
-    activity = _Activity()
-    with Live(activity, console=output.console(stderr=True), transient=True, refresh_per_second=8):
-        return run(activity.take)
+def watch(run: Callable[[Listener | None], Answer], *, live: bool = True) -> Answer:
+    """Call `run` in a thread of its own, so that Ctrl-C need not wait for a model or a tool.
+
+    It gets a listener if there is a terminal to show its events on. Its questions are put to the user from here.
+    """
+    activity, ask_user = _Activity(), output.asker()
+    live = live and sys.stdout.isatty() and sys.stderr.isatty()
+    display = Live(activity, console=output.console(stderr=True), transient=True, redirect_stdout=False)
+    inbox: SimpleQueue[Answer | BaseException | tuple[str, SimpleQueue[bool]]] = SimpleQueue()
+    stopped = threading.Event()
+
+    def relay(question: str) -> bool:
+        reply: SimpleQueue[bool] = SimpleQueue()
+        inbox.put((question, reply))
+        while not stopped.is_set():
+            with suppress(Empty):
+                return reply.get(timeout=TICK)
+        return False
+
+    def work() -> None:
+        abandoned.set(stopped)
+        try:
+            with consent.asking(ask_user and relay):
+                inbox.put(run(activity.take if live else None))
+        except BaseException as error:
+            inbox.put(error)
+
+    worker = threading.Thread(target=copy_context().run, args=[work], name=output.TURN_THREAD, daemon=True)
+    try:
+        # What a user's tool prints is not part of the answer.
+        with redirect_stdout(sys.stderr):
+            worker.start()
+            while True:
+                with display if live else nullcontext():
+                    item = _next(inbox)
+                if not isinstance(item, tuple):
+                    break
+                item[1].put(bool(ask_user and ask_user(item[0])))
+    finally:
+        stopped.set()
+    worker.join()
+    if isinstance(item, BaseException):
+        raise item
+    return item
+
+
+def _next(inbox: SimpleQueue[T]) -> T:
+    while True:
+        # On Windows, a wait without a timeout does not hear Ctrl-C.
+        with suppress(Empty):
+            return inbox.get(timeout=TICK)
 
 
 def show(answer: Answer) -> None:

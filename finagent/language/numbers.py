@@ -182,7 +182,7 @@ def _currencies(text: str) -> Iterator[Mention]:
 def _names() -> dict[str, str]:
     from babel.numbers import get_currency_name
 
-    names = {}
+    names: dict[str, str] = {}
     for code in sorted(currencies.codes()):
         spellings = (get_currency_name(code, count, locale="en").lower() for count in (1, 2))
         names |= dict.fromkeys([code.lower(), *spellings], code)

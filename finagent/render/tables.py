@@ -21,7 +21,7 @@ def rows_of(data: Any) -> list[Row]:
     if isinstance(data.get("columns"), list) and isinstance(data.get("rows"), list):
         return [dict(zip(data["columns"], row, strict=False)) for row in data["rows"]]
     lists = [value for value in data.values() if _is_records(value)]
-    if not lists or len(lists) > 1 and "missing" in data:
+    if not lists or (len(lists) > 1 and "missing" in data):
         return [dict(_flat(data))]
     known = {**(data.get("listing") or {}), **data}
     carried = {name: known[name] for name in _CARRIED if isinstance(known.get(name), str)}
@@ -31,7 +31,8 @@ def rows_of(data: Any) -> list[Row]:
 def as_csv(rows: Sequence[Row]) -> str:
     columns = list(dict.fromkeys(name for row in rows for name in row))
     text = io.StringIO()
-    csv.writer(text).writerows(map(_cell, line) for line in [columns, *([row.get(c) for c in columns] for row in rows)])
+    lines: list[Sequence[Any]] = [columns, *([row.get(name) for name in columns] for row in rows)]
+    csv.writer(text).writerows(map(_cell, line) for line in lines)
     return text.getvalue()
 
 

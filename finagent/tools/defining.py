@@ -130,7 +130,7 @@ def explain_invalid(of: BaseTool, error: Exception) -> str:
 
 def _failure(message: str) -> tuple[str, dict[str, Any]]:
     message = one_line(message)
-    empty = {"data": None, "source": None, "as_of": None, "cached": False, "cards": []}
+    empty: dict[str, Any] = {"data": None, "source": None, "as_of": None, "cached": False, "cards": []}
     return f"Error: {message}", {"ok": False, "error": message, **empty}
 
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from finagent.errors import FinagentError, InputError
+from finagent.errors import InputError
 from finagent.language.parameters import Ticker, Tickers
 from finagent.market.currencies import MINOR_UNITS, major, to_major
 from finagent.market.records import KeyStats, Quote
@@ -108,10 +108,10 @@ def compare_stocks(market: Market, tickers: Annotated[Tickers, Field(min_length=
     found: dict[str, tuple[Quote, KeyStats | None]] = {}
     missing = {}
     for name, quote, stats in zip(names, replies, replies[len(names) :], strict=False):
-        if isinstance(quote, FinagentError):
-            missing[name] = str(quote)
-        else:
+        if isinstance(quote, Quote):
             found[quote.listing.symbol] = (quote, stats if isinstance(stats, KeyStats) else None)
+        else:
+            missing[name] = str(quote)
     if not found:
         raise InputError(" ".join(dict.fromkeys(missing.values())))
     rows = [

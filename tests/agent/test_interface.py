@@ -20,7 +20,8 @@ from langgraph.types import Command, interrupt
 
 import finagent
 from finagent import FinagentError, ask, build_graph
-from finagent.agent.session import Draft, Session, ToolFinished, ToolStarted
+from finagent.agent.events import Draft, ToolFinished, ToolStarted
+from finagent.agent.session import Session
 from tests.support.models import OFFLINE, call
 
 QUOTE = call("get_stock_quote", ticker="AAPL")

@@ -26,7 +26,9 @@ class Server:
             def answer(self):
                 url = urlsplit(self.path)
                 raw = self.rfile.read(int(self.headers.get("Content-Length") or 0))
-                request = Request(url.path, dict(parse_qsl(url.query)), dict(self.headers), json.loads(raw or "null"))
+                is_form = "multipart" in self.headers.get("Content-Type", "")
+                sent = raw.decode(errors="replace") if is_form else json.loads(raw or "null")
+                request = Request(url.path, dict(parse_qsl(url.query)), dict(self.headers), sent)
                 requests.append(request)
                 reply = handler(request)
                 status, body, *kind = reply if isinstance(reply, tuple) else (200, reply)

@@ -39,10 +39,10 @@ class CheckFigures(Behaviour):
 
 def _checked(reply: AIMessage, step: Step) -> AIMessage:
     turn = step.turn
-    before = [call.text for earlier in reversed(turn.earlier) for call in earlier.calls][:EARLIER_RESULTS]
+    before = [call.evidence for earlier in reversed(turn.earlier) for call in earlier.calls][:EARLIER_RESULTS]
     # What was cut to fit the window is no source: the model never saw it.
     window = step.link.window
-    shown = [*fitted([call.text for call in turn.calls], window), *fitted(before, window)]
+    shown = [*fitted([call.evidence for call in turn.calls], window), *fitted(before, window)]
     figures: list[dict[str, Any]] = []
     for figure in check(reply.text, shown, "\n".join([*turn.earlier_questions[-3:], turn.question])):
         is_earlier = figure.call is not None and figure.call >= len(turn.calls)

@@ -44,6 +44,8 @@ class Conclude(Behaviour):
         elif not used and is_follow_up(turn.question):
             used = turn.calls_before
         notices = list(dict.fromkeys([*noted.get("notices", ()), *_warnings(used)])) if text else []
+        if (advice := step.opening.get("advice")) and not turn.lookups:
+            notices, error = ([*notices, advice], error) if text else (notices, f"{advice} {error}")
         answer = "\n\n".join(filter(None, [text, "\n".join(notices)]))
         models = (facts(message).get("model") for message in (reply, *turn.messages))
         return noting(

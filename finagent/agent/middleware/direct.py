@@ -12,8 +12,9 @@ from finagent.agent.turns import facts, noting
 
 
 class AnswerDirectly(Behaviour):
-    def __init__(self, catalogue: Catalogue) -> None:
+    def __init__(self, catalogue: Catalogue, choice: str) -> None:
         self._catalogue = catalogue
+        self._choice = choice
 
     @cached_property
     def _planner(self) -> Planner:
@@ -23,7 +24,11 @@ class AnswerDirectly(Behaviour):
         rounds = step.turn.rounds
         if rounds and (reading := facts(rounds[0].reply).get("reading")):
             return noting(step.in_hand(), reading=reading)
-        if not rounds and (plan := (yield lambda: self._plan(step))):
+        if (
+            not rounds
+            and (plan := (yield lambda: self._plan(step)))
+            and self._choice in ("auto", "required", plan.tool)
+        ):
             call = AIMessage("", tool_calls=[new_call(plan.tool, plan.arguments)])
             return noting(call, reading=_spelt(plan))
         return (yield from down(step))

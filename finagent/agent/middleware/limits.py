@@ -8,6 +8,7 @@ from langchain_core.messages import AIMessage
 from finagent.agent.failures import OutOfTime
 from finagent.agent.middleware.base import Behaviour, Flow, Step
 from finagent.agent.turns import facts, noting
+from finagent.agent.watching import abandoned
 from finagent.settings.schema import AgentSettings
 
 MOST_CALLS_AT_ONCE = 12
@@ -21,7 +22,7 @@ class Limit(Behaviour):
         seconds = self._limits.time_limit
         try:
             # Loading the embedder for the first question must not use up the model's only chance.
-            if step.turn.rounds and time.time() - step.opening["started"] > seconds:
+            if abandoned.get().is_set() or (step.turn.rounds and time.time() - step.opening["started"] > seconds):
                 raise OutOfTime
             return (yield from self._within_steps(step))
         except OutOfTime:

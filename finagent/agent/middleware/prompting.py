@@ -29,7 +29,9 @@ class WritePrompt(Behaviour):
         self._settings = settings
 
     def around(self, step: Step) -> Flow:
-        if not step.link.constrained:
+        forced = step.request.tool_choice
+        # Ollama's client drops tool_choice, but its server does hold a reply to a schema.
+        if not (step.link.constrained or (forced and step.link.kind == "ollama")):
             try:
                 return (yield from down(self._native(step)))
             except ToolsRefused:
@@ -41,10 +43,11 @@ class WritePrompt(Behaviour):
         data = [call.text for call in step.turn.calls]
         if step.tools:
             options = [schemas.one_call(tool.name, schemas.parameters(tool)) for tool in step.tools]
-            schema = schemas.calls({"type": "array", "items": {"anyOf": options}, "maxItems": MOST_CONSTRAINED_CALLS})
+            sizes = {"maxItems": MOST_CONSTRAINED_CALLS} | ({"minItems": 1} if forced else {})
+            schema = schemas.calls({"type": "array", "items": {"anyOf": options}, **sizes})
             menu = prompt("choose", tools="\n".join(map(schemas.signature, step.tools)))
             reply: AIMessage = yield self._plain(step, f"{menu}\n{_asked(step)}", data, schema)
-            if replies.loose_json(replies.without_thinking(reply.text)) != {"calls": []}:
+            if forced or replies.loose_json(replies.without_thinking(reply.text)) != {"calls": []}:
                 return reply
         return (yield from down(self._plain(step, f"{_asked(step)}\n{prompt('answer')}", data, None)))
 
@@ -60,7 +63,7 @@ class WritePrompt(Behaviour):
         texts = context.fitted([call.text for call in turn.calls], room)
         earlier = context.history(turn.earlier, room - sum(map(context.tokens, texts)), with_calls=True)
         messages = [*earlier, question, *context.replayed(turn.rounds, texts), *ending]
-        return self._request(step, system, messages, tools=tools)
+        return self._request(step, system, messages, tools=tools, tool_choice=step.request.tool_choice)
 
     def _plain(self, step: Step, task: str, data: Sequence[str], schema: Schema | None) -> Step:
         """Only user and assistant messages, since a template without tools drops the other kinds."""
@@ -93,7 +96,7 @@ class WritePrompt(Behaviour):
             else message
             for message in messages
         ]
-        changes = {"model": step.link.chat, "tools": [], **changes}
+        changes = {"model": step.link.chat, "tools": [], "tool_choice": None, **changes}
         return step.but(request=step.request.override(system_message=system, messages=safe, **changes))
 
 

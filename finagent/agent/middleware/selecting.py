@@ -20,7 +20,8 @@ class SelectTools(Behaviour):
         turn = Turn.last(state["messages"])
         opening = Opening(started=time.time(), offered=[], refusal=_refusal(turn.question))
         try:
-            opening["offered"] = [] if opening["refusal"] else self._catalogue.offer(turn)
+            if not opening["refusal"]:
+                opening["offered"], opening["advice"] = self._catalogue.offer(turn)
         except FinagentError as error:
             opening["refusal"] = str(error)
         return {"turn": opening}
