@@ -1,5 +1,6 @@
 """The tools of one graph, by name, with the selector that ranks them and the tool that searches them."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from difflib import get_close_matches
@@ -18,6 +19,8 @@ from finagent.tools import ALL_TOOLS, personal
 
 NEAREST = 3
 SCORED = 15
+# Some tool always ranks first, also for "what did I say?", so advice needs a sign that the data is the user's.
+_OWN = re.compile(r"\b(?:my|our|i (?:own|hold|added|saved|wrote)|database|knowledge base|sql)\b", re.IGNORECASE)
 
 
 class Catalogue:
@@ -47,7 +50,7 @@ class Catalogue:
         else:
             scored = [(each.name, 1.0) for each in selector.select(turn.question)]
         empty, count = self._empty([name for name, _ in scored]), len(scored)
-        advice = empty.get(scored[0][0], "") if scored else ""
+        advice = empty.get(scored[0][0], "") if scored and _OWN.search(turn.question) else ""
         if empty and hasattr(selector, "explain"):
             scored = [(line.tool, line.score) for line in selector.explain(*asked, limit=count + len(empty))]
         usable = [(name, score) for name, score in scored if name in self.tools and name not in empty]

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple, cast
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver, CheckpointMetadata, CheckpointTuple, empty_checkpoint
+from tenacity import Retrying, retry_if_exception_message, stop_after_delay, wait_fixed
 
 from finagent.errors import FinagentError, InputError, SettingsError
 from finagent.language.text import one_line
@@ -25,6 +26,13 @@ LONGEST_NAME = 100
 # A Postgres database may hold the checkpoints of other graphs too.
 _OURS = {"program": "finagent"}
 _SETUP_LOCK = 0x66696E61
+# When two processes first open the file, the switch to WAL fails at once for one of them, whatever the timeout.
+_BUSY = Retrying(
+    retry=retry_if_exception_message(match="database is locked"),
+    wait=wait_fixed(0.05),
+    stop=stop_after_delay(5),
+    reraise=True,
+)
 
 Saver = BaseCheckpointSaver[Any]
 State = Mapping[str, Any]
@@ -61,11 +69,12 @@ class Threads:
         return next((each.metadata["step"] + 1 for each in self._read(_config(thread), 1)), 0)
 
     def add(self, thread: str, turn: State) -> None:
-        checkpoint = empty_checkpoint()
-        checkpoint["channel_values"] = dict(turn)
-        checkpoint["channel_versions"] = dict.fromkeys(turn, checkpoint["id"])
-        about = {**_OURS, "format": FORMAT, "source": "update", "step": self.count(thread)}
-        with self._open() as saver:
+        with self._open(alone=True) as saver:
+            before = [each.metadata["step"] for each in saver.list(_config(thread), filter=_OURS, limit=1)]
+            about = {**_OURS, "format": FORMAT, "source": "update", "step": before[0] + 1 if before else 0}
+            checkpoint = empty_checkpoint()
+            checkpoint["channel_values"] = dict(turn)
+            checkpoint["channel_versions"] = dict.fromkeys(turn, checkpoint["id"])
             saver.put(_config(thread), checkpoint, cast(CheckpointMetadata, about), checkpoint["channel_versions"])
 
     def latest(self) -> str:
@@ -107,11 +116,12 @@ class Threads:
             raise SettingsError("This conversation was stored by a newer finagent. Upgrade finagent to open it.")
         return found
 
-    def _open(self) -> AbstractContextManager[Saver]:
-        return self._postgres(self._url) if self._url else self._sqlite()
+    def _open(self, *, alone: bool = False) -> AbstractContextManager[Saver]:
+        """`alone` keeps other writers out, so that no two turns get the same number."""
+        return self._postgres(self._url, alone) if self._url else self._sqlite(alone)
 
     @contextmanager
-    def _sqlite(self) -> Iterator[Saver]:
+    def _sqlite(self, alone: bool) -> Iterator[Saver]:
         from langgraph.checkpoint.sqlite import SqliteSaver
 
         try:
@@ -121,7 +131,11 @@ class Threads:
                 # A deleted conversation must not stay readable in the file's free pages.
                 connection.execute("PRAGMA secure_delete = ON")
                 connection.execute("PRAGMA synchronous = NORMAL")
-                yield SqliteSaver(connection)
+                saver = SqliteSaver(connection)
+                _BUSY(saver.setup)
+                if alone:
+                    connection.execute("BEGIN IMMEDIATE")
+                yield saver
         except (OSError, sqlite3.Error) as error:
             cause = error.strerror if isinstance(error, OSError) else error
             raise StoreError(
@@ -130,7 +144,7 @@ class Threads:
             ) from None
 
     @contextmanager
-    def _postgres(self, url: str) -> Iterator[Saver]:
+    def _postgres(self, url: str, alone: bool) -> Iterator[Saver]:
         try:
             import psycopg
             from langgraph.checkpoint.postgres import PostgresSaver
@@ -144,6 +158,8 @@ class Threads:
                     _set_up(connection, saver)
                     self._ready = True
                 with connection.transaction():
+                    if alone:
+                        connection.execute("SELECT pg_advisory_xact_lock(%s)", [_SETUP_LOCK + 1])
                     yield saver
         except psycopg.Error as error:
             cause = one_line(self._settings.redact(str(error)).partition("\n")[0])

@@ -63,13 +63,7 @@ def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     output.prepare()
     try:
-        status = app(arguments, prog_name="finagent", standalone_mode=False)
-        sys.stdout.flush()
-        return status or 0
-    except BrokenPipeError:
-        # Python flushes once more on its way out, and would complain of the pipe again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+        return app(arguments, prog_name="finagent", standalone_mode=False) or 0
     except typer.Abort:
         return 130
     except typer.TyperException as error:

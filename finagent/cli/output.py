@@ -3,6 +3,7 @@
 import io
 import json
 import logging
+import os
 import shutil
 import sys
 import textwrap
@@ -48,7 +49,13 @@ def console(*, stderr: bool = False) -> "Console":
 
 
 def write(text: str) -> None:
-    sys.stdout.write(printable(text) + "\n")
+    try:
+        sys.stdout.write(printable(text) + "\n")
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has all that it wanted. Python flushes once more on its way out, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(0)
 
 
 def write_json(value: Any) -> None:

@@ -19,6 +19,7 @@ from finagent.settings import Settings
 
 FORMAT = 1
 _NUMBER = re.compile(r"[-+]?[$£€¥₹]?[-+]?\d[\d,]*(?:\.\d+)?(?: ?(?:%|[A-Za-z]{1,8})){0,2}")
+_NUMBER_ALONE = re.compile(r"-?\d+(?:[.,]\d+)*")
 
 
 class Refused(InputError):
@@ -105,9 +106,12 @@ class Progress:
         if wanted is None:
             raise Refused(f"{name[:40]} is not a pending deliverable. Call get_pending_deliverables.")
         text = _of_type(wanted, printable(value).strip())
-        figures = check(text, [call.evidence for call in self.evidence(task)], f"{self.subject} {wanted.description}")
+        shown = [call.evidence for call in self.evidence(task)]
+        figures = check(text, shown, f"{self.subject} {wanted.description}")
         wrong = [figure for figure in figures if figure.status == "unverified"]
-        if wanted.type == "number" and (wrong or not figures):
+        # The check passes over a bare count.
+        is_found = bool(figures) or any(text in _NUMBER_ALONE.findall(each) for each in shown)
+        if wanted.type == "number" and (wrong or not is_found):
             raise Refused(f"{text} is not in the data. Copy the figure exactly, with its unit.")
         if wrong and name not in self._warned:
             self._warned.add(name)
