@@ -251,7 +251,7 @@ def test_own_tools_replace_the_catalogue_whatever_their_kind(scripted):
     assert [(each.data, each.error) for each in answer.calls] == [
         ({"said": "HI"}, None),
         ("AAPL", None),
-        (None, "Error: broken failed: no disk"),
+        (None, "broken failed: no disk"),
     ]
 
 

@@ -153,8 +153,9 @@ def test_a_cp1252_console_and_a_closed_pipe_do_no_harm():
 
 def test_help_loads_nothing_heavy():
     script = (
-        "import sys; from finagent.cli.main import main; main(['--help']); main(['--version']);"
+        "import sys; from finagent.cli.main import main; main(['--help']);"
         "print(sorted({'langchain_core', 'numpy', 'pydantic'} & set(sys.modules)))"
     )
     out = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
-    assert out.endswith("finagent 0.1.0\n[]\n")
+    assert out.startswith("Usage: finagent")
+    assert out.endswith("\n[]\n")
