@@ -4,6 +4,8 @@ import runpy
 import sys
 from pathlib import Path
 
+import nbclient
+import nbformat
 import pytest
 
 from finagent.cli.main import main
@@ -57,3 +59,32 @@ def test_an_mcp_client_uses_finagent(capfd):
     assert "1,126.83" in rest
     assert "Apple Inc. (AAPL:NASDAQ)" in rest
     assert "SAMPLE DATA" in rest
+
+
+def test_the_agent_of_the_config_answers_for_the_main_one(serve, monkeypatch, capsys):
+    script = [call("income_desk", input="KO"), call("get_dividends", ticker="KO"), "It is covered.", "The desk agrees."]
+    for name, value in ScriptedOllama(serve, *script).environment.items():
+        monkeypatch.setenv(name, value)
+    assert main(["ask", "--demo", "--json", "--config", str(EXAMPLES / "agents.toml"), "Ask the income desk"]) == 0
+    answer = json.loads(capsys.readouterr().out)
+    assert answer["offered"][0]["tool"] == "income_desk"
+    assert (answer["answer"][:16], answer["calls"][0]["data"]["answer"]) == ("The desk agrees.", "It is covered.")
+
+
+def test_the_notebook_runs_in_a_real_kernel(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    for name in ("IPYTHONDIR", "JUPYTER_DATA_DIR"):
+        monkeypatch.setenv(name, str(tmp_path))
+    notebook = nbclient.execute(nbformat.read(EXAMPLES / "notebook.ipynb", as_version=4), timeout=120)
+    chart, frame, follow_up, graph = (cell.outputs[-1] for cell in notebook.cells if cell.cell_type == "code")
+    assert "<svg" in chart.data["text/html"]
+    assert "AAPL:NASDAQ" in frame.data["text/plain"]
+    assert "annual income statement, in JPY" in follow_up.data["text/html"]
+    assert "294,510.21" in graph.text
+
+
+def test_langgraph_json_names_the_graph(monkeypatch):
+    monkeypatch.setenv("FINAGENT_MARKET__PROVIDERS", '["sample"]')
+    path, name = json.loads((EXAMPLES.parent / "langgraph.json").read_text())["graphs"]["finagent"].split(":")
+    graph = runpy.run_path(str(EXAMPLES.parent / path))[name]
+    assert "Tesla (TSLA:NASDAQ)" in graph.invoke({"messages": [("user", "tsla")]})["messages"][-1].text

@@ -81,7 +81,7 @@ class Catalogue:
 
     def nearest(self, name: str) -> list[BaseTool]:
         if self.tools and hasattr(self._selector, "nearest"):
-            return self.usable(self._selector.nearest(name, NEAREST))
+            return self.usable(self._selector.nearest(name, 2 * NEAREST))[:NEAREST]
         return [self.tools[near] for near in get_close_matches(name, self.tools, NEAREST, cutoff=0)]
 
     @cached_property

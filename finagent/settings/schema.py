@@ -72,14 +72,17 @@ class SelectionSettings(Section):
 
 
 class AgentSettings(Section):
-    max_steps: int = Field(6, ge=1, le=100)
-    time_limit: float = Field(180, gt=0)
-    model_timeout: float = Field(180, gt=0)
-    num_ctx: int = Field(8192, ge=1024)
-    calling: Literal["auto", "native", "constrained", "guided"] = "auto"
-    # For a million tokens, in whatever currency the user pays in.
-    input_price: float | None = Field(None, ge=0)
-    output_price: float | None = Field(None, ge=0)
+    max_steps: int = Field(6, ge=1, le=100, description="Rounds of tool calls that one question may take.")
+    time_limit: float = Field(180, gt=0, description="Seconds that one question may take.")
+    model_timeout: float = Field(180, gt=0, description="Seconds to wait for one reply from the model.")
+    num_ctx: int = Field(8192, ge=1024, description="Tokens in the context window of a local model.")
+    calling: Literal["auto", "native", "constrained", "guided"] = Field(
+        "auto", description="How the model calls tools: native, constrained, guided, or auto to go by the model."
+    )
+    input_price: float | None = Field(
+        None, ge=0, description="What a million input tokens cost you, in any currency. Answers then show their cost."
+    )
+    output_price: float | None = Field(None, ge=0, description="What a million output tokens cost you.")
 
 
 class PortfolioSettings(Section):

@@ -137,7 +137,7 @@ def _variables(variables: Mapping[str, str | None], names: Collection[str]) -> d
 def _dotenv_lines() -> list[Binding]:
     # No ${VARIABLE} expansion: it would let the file pass off a key from the environment as its own.
     try:
-        return list(parse_stream(io.StringIO(_read(Path(".env")))))
+        return list(parse_stream(io.StringIO(read_text(Path(".env")))))
     except SettingsError:
         return []
 
@@ -162,7 +162,7 @@ def _local_toml(path: Path, names: Collection[str]) -> dict[str, Any]:
     """The working folder's `config.toml`, or nothing if it is another program's."""
     text = ""
     try:
-        text = _read(path)
+        text = read_text(path)
         values = _flatten(_toml(path), names)
     except SettingsError:
         if OUR_TEXT.search(text):
@@ -216,14 +216,14 @@ def _check_version(path: Path, values: Mapping[str, Any]) -> None:
 
 def _toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(_read(path))
+        return tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise SettingsError(f"{path} is not valid TOML: {error}. Mend that line.") from None
     except (RecursionError, ValueError):
         raise SettingsError(f"{path} has a value that is too long or too deeply nested. Check the path.") from None
 
 
-def _read(path: Path) -> str:
+def read_text(path: Path) -> str:
     try:
         with path.open("rb") as file:
             raw = file.read(MAX_FILE_BYTES + 1)

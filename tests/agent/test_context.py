@@ -66,7 +66,7 @@ def test_a_huge_result_is_cut_and_a_short_one_is_kept(scripted):
         return "\n".join(f"row {n}: 123456.78" for n in range(size))
 
     model = scripted([call("read", size=20_000), call("read", size=2)], "Shown.")
-    Session(model.settings(), tools=[read]).ask("Read the rows")
+    Session(model.settings(tools={"max_result_chars": 500_000}), tools=[read]).ask("Read the rows")
     huge, short = (message["content"] for message in model.chats[-1]["messages"][-2:])
     assert huge.endswith(": 123456.78\n[cut to fit]\n</data>")
     assert short == "<data>\nrow 0: 123456.78\nrow 1: 123456.78\n</data>"

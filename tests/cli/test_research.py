@@ -69,7 +69,7 @@ def test_the_model_moves_through_the_states_and_code_checks_each_step(finagent, 
             [call("set_deliverable", name="total", value="$999"), call("set_deliverable", name="size", value="huge")],
             call("complete_task"),
             *FIRST,
-            call("set_deliverable", name="note", value="It comes to $77.10."),
+            call("set_deliverable", name="note", value="It is $77.10."),
             call("set_deliverable", name="note", value="It comes to $77.10."),
             call("complete_task"),
         )

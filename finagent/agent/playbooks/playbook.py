@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from finagent.agent import prompts
 from finagent.errors import InputError
 from finagent.settings import Settings
-from finagent.settings.sources import _read as read_text
+from finagent.settings.sources import read_text
 
 FORMAT = 1
 REFERENCE = re.compile(r"\{(\w+)((?:\.[\w:-]+)*)\}")
