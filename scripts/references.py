@@ -78,9 +78,9 @@ def default(field):
 
 def commands():
     root = typer.main.get_command(app)
-    shared = {parameter.name for parameter in root.params}
+    shared = {each.name for each in root.commands["config"].params} & {each.name for each in root.params}
     yield "## Options of every command"
-    yield options(parameter for parameter in root.params if is_shared(parameter, root))
+    yield options(parameter for parameter in root.params if parameter.name in shared)
     for name, command in leaves(root, "finagent"):
         arguments = [each for each in command.params if each.param_type_name == "argument"]
         usage = [each.name.upper() if each.required else f"[{each.name.upper()}]" for each in arguments]
@@ -89,13 +89,9 @@ def commands():
             yield options(own)
 
 
-def is_shared(parameter, root):
-    return parameter.name in {each.name for each in root.commands["ask"].params}
-
-
 def options(parameters):
-    names = lambda each: ", ".join(map(code, each.opts if each.opts[0][0] == "-" else [each.name.upper()]))  # noqa: E731
-    return table(["Option", "Meaning"], [[names(each), each.help] for each in parameters])
+    rows = [[each.opts if each.opts[0][0] == "-" else [each.name.upper()], each.help] for each in parameters]
+    return table(["Option", "Meaning"], [[", ".join(map(code, names)), meaning] for names, meaning in rows])
 
 
 def leaves(group, path):

@@ -116,7 +116,7 @@ def calculate_investment_return(
         Fill(
             "amount",
             before="dividends of, dividends",
-            after="a share in dividends, per share in dividends, a share of dividends, in dividends, dividends, dividend",
+            after="a share in dividends, per share in dividends, a share of dividends, dividends",
             plain=False,
         ),
     ] = 0,

@@ -32,7 +32,7 @@ def test_required_refuses_words_and_forces_only_the_first_call(scripted):
     assert (answer.answer, made(answer)) == ("It is 42.", [("calculate", True)])
     first, last = model.chats[0], model.chats[-1]
     assert first.get("tool_choice") == "required" or first["format"]["properties"]["calls"]["minItems"] == 1
-    assert not (last.get("tool_choice") or last.get("format"))
+    assert (last.get("tool_choice"), last.get("format")) == (None, None)
 
 
 def test_a_named_tool_is_called_though_the_selector_and_the_model_prefer_another(scripted):
