@@ -16,7 +16,7 @@ _PERIODS = ("window", "start", "end")
 _OPENER = re.compile(r"(?:ok(?:ay)?,? )?(?:(?:and|also|now|then|same for|what about|how about)\b[ ,]*)+", re.IGNORECASE)
 _NAME_ALONE = re.compile(r"(?:\S+ ){0,2}\S+\?")
 # "What is an index?" and "what's RSI?" ask for a meaning. "What's the RSI?" asks for a figure.
-_DEFINITION = re.compile(r"what(?:['’]?s| is| are)\b(?!.*\b(?:the|today|now|its?|their)\b)", re.IGNORECASE)
+_DEFINITION = re.compile(r"what(?:['’]?s| is| are)\b(?!.*\b(?:the|today|now|its?|their|my|our)\b)", re.IGNORECASE)
 
 
 class DirectCall(NamedTuple):
