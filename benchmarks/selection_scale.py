@@ -43,6 +43,13 @@ from pathlib import Path
 from langchain_core.tools import StructuredTool
 TOOLS = [StructuredTool(**fields) for fields in json.loads(Path(__file__).with_suffix(".json").read_text())]
 """
+API = """[[api_tools]]
+name = "{name}"
+description = "{description}"
+url = "http://127.0.0.1:9/{name}/{{reference}}"
+examples = {examples}
+parameters.reference = {{ type = "string", description = "The reference" }}
+"""
 
 
 def made_up(count: int) -> Iterator[dict]:
@@ -125,6 +132,7 @@ def compare_asking(extra: list[dict], folder: Path) -> None:
     (folder / "many.json").write_text(json.dumps(extra))
     (folder / "many.py").write_text(MODULE)
     (folder / "many.toml").write_text('[tools]\nmodules = ["many.py"]')
+    (folder / "apis.toml").write_text("".join(API.format(**each, **each["metadata"]) for each in extra))
     # Compiling the libraries at every start would lengthen both sides and flatter the ratio.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     os.environ.setdefault("PYTHONPYCACHEPREFIX", str(folder / "bytecode"))
@@ -137,12 +145,13 @@ def compare_asking(extra: list[dict], folder: Path) -> None:
         if json.loads(printed := run(QUESTION, *options))["status"] != "answered":
             sys.exit(f"The question was not answered: {printed}")
 
-    if extra[0]["name"] not in run(extra[0]["description"], "--config", "many.toml"):
-        sys.exit("The made-up tools did not reach the agent.")
-    # In turns, so that a busy machine slows both. The first pair only warms the caches.
-    pairs = [(seconds(ask), seconds(ask, "--config", "many.toml")) for _ in range(RUNS + 1)][1:]
-    few, many = map(median, zip(*pairs, strict=True))
-    print(f"finagent ask --demo: {few:.2f} s with the built-in tools, {many:.2f} s with all, {many / few:.2f} times")
+    for config, source in (("many.toml", "a module"), ("apis.toml", "api_tools")):
+        if extra[0]["name"] not in run(extra[0]["description"], "--config", config):
+            sys.exit("The made-up tools did not reach the agent.")
+        # In turns, so that a busy machine slows both. The first pair only warms the caches.
+        pairs = [(seconds(ask), seconds(ask, "--config", config)) for _ in range(RUNS + 1)][1:]
+        few, many = map(median, zip(*pairs, strict=True))
+        print(f"finagent ask --demo: {few:.2f} s alone, {many:.2f} s with all from {source}, {many / few:.2f} times")
 
 
 def main() -> None:

@@ -197,7 +197,7 @@ def test_a_slip_in_our_config_is_named(text, expected):
 
 def test_a_missing_or_huge_config_is_refused():
     assert "cannot be read" in refusal(config="absent.toml")
-    assert "larger than 1 MB" in refusal(config=write("huge.toml", "#" * 1_000_001))
+    assert "larger than 10 MB" in refusal(config=write("huge.toml", "#" * 10_000_001))
 
 
 def test_an_unreadable_line_of_ours_is_not_passed_over_in_silence(caplog):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from finagent.language.mentions import Mention
-from finagent.market import places, symbols
+from finagent.market import currencies, places, symbols
 from finagent.market.exchanges import find_exchange
 from finagent.market.records import Listing
 
@@ -138,7 +138,9 @@ class _Spot:
             return None
         if _ISIN.fullmatch(name.upper()):
             return self._mention(symbols.find(name), name.upper())
-        if _SPELT_OUT.fullmatch(name) and (found := symbols.find(name)):
+        # Of the words with six letters, only a pair such as EURUSD is worth a search.
+        is_worth_trying = not name.isalpha() or name[3:].upper() in currencies.codes()
+        if is_worth_trying and _SPELT_OUT.fullmatch(name) and (found := symbols.find(name)):
             is_pair = found[0].kind in ("currency", "crypto")
             if is_pair or not name.isalpha():
                 return self._mention(found, name.upper().removeprefix("$"))

@@ -29,6 +29,9 @@ class HybridSelector(SemanticToolSelector):
 
     def _evidence(self, question: str) -> Parts:
         repaired = respell(question, self._speller)
+        # A company's name alone is like every example about a company, and asks for its price.
+        if understand(repaired).masked.strip("?!. ") in ("company", "fund", "index"):
+            repaired = f"{repaired.strip('?!. ')} price"
         asked = [understand(text) for text in (repaired, *split(repaired))]
         whole, *parts = [self._weigh(one, meaning) for one, meaning in zip(asked, self._meanings(asked), strict=True)]
         if parts:

@@ -229,7 +229,8 @@ class Settings(BaseSettings):
             yield from secrets.in_address(self.threads.url.get_secret_value())
         remote: list[ApiTool | McpServer] = [*self.api_tools, *self.mcp_servers]
         for source in remote:
-            if source.url:
+            # Most of a large catalogue has nothing to hide, and this runs for every message.
+            if source.url and (self._variables or source.headers or re.search("[@?]", source.url)):
                 yield from secrets.in_address(source.url)
                 yield from secrets.in_headers(source.headers)
                 yield from (self.variable(name) for name in source.variables if name in self._variables)

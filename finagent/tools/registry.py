@@ -95,7 +95,8 @@ def load_tools(settings: Settings) -> list[BaseTool]:
         for tool in tools:
             try:
                 # A schema that cannot be written would otherwise fail every question that is offered the tool.
-                schema_of(tool)
+                if not isinstance(tool.args_schema, dict):
+                    schema_of(tool)
                 registry.register(tool)
             except Exception as error:
                 log.warning("%s is left out in part. %s", source, cause(error, settings))
