@@ -1,12 +1,13 @@
-"""A series of values as a small chart."""
+"""Series and comparisons as small charts."""
 
 from collections.abc import Sequence
+from html import escape
 
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
 from finagent.tools import formats
-from finagent.tools.cards import thinned
+from finagent.tools.cards import Bars, thinned
 
 HEIGHT = 6
 MAX_WIDTH = 100
@@ -33,16 +34,44 @@ class AreaChart:
             yield Text.assemble((f"{labels.get(row, ''):>{margin}} ", "dim"), (bars, "cyan"))
 
 
+def bar_chart(bars: Bars, block: str, width: int = 30) -> Text:
+    """Losses go left of the axis, and gains right."""
+    low, high = min(0, *bars.values.values()), max(0, *bars.values.values())
+    cells = {name: round(value / (high - low or 1) * width) for name, value in bars.values.items()}
+    left, margin = -min(0, *cells.values()), max(map(len, cells))
+    chart = Text.assemble((bars.title, "dim"))
+    for name, size in cells.items():
+        losses, gains = block * -size, block * size
+        chart.append(f"\n{name:{margin}} {formats.percent(bars.values[name], signed=True):>10} ")
+        chart.append(f"{losses:>{left}}", "red").append("|", "dim").append(gains, "green")
+    return chart
+
+
+def bars_svg(bars: Bars, width: int = 280, row: int = 22) -> str:
+    low, high = min(0, *bars.values.values()), max(0, *bars.values.values())
+    scale, shapes = width / (high - low or 1), []
+    for index, (name, value) in enumerate(bars.values.items()):
+        shapes.append(
+            f'<text y="{index * row + 15}" fill="currentColor" font-size="13">'
+            f"{escape(name)} {formats.percent(value, signed=True)}</text>"
+            f'<rect x="{200 + (min(value, 0) - low) * scale:.1f}" y="{index * row + 3}" height="{row - 6}" '
+            f'width="{max(abs(value) * scale, 1):.1f}" fill="{"#c0504d" if value < 0 else "#2a7ab0"}"/>'
+        )
+    return _svg(width + 200, row * len(shapes), "".join(shapes))
+
+
 def svg(values: Sequence[float], width: int = 480, height: int = 100) -> str:
     low, span = min(values), max(values) - min(values) or 1
     points = " ".join(
         f"{index * width / (len(values) - 1):.1f},{height - 2 - (value - low) / span * (height - 4):.1f}"
         for index, value in enumerate(values)
     )
-    return (
-        f'<svg viewBox="0 0 {width} {height}" width="{width}" style="max-width:100%" role="img" aria-label="Chart">'
-        f'<polyline points="{points}" fill="none" stroke="#2a7ab0" stroke-width="1.5"/></svg>'
-    )
+    return _svg(width, height, f'<polyline points="{points}" fill="none" stroke="#2a7ab0" stroke-width="1.5"/>')
+
+
+def _svg(width: int, height: int, shapes: str) -> str:
+    size = f'viewBox="0 0 {width} {height}" width="{width}" style="max-width:100%"'
+    return f'<svg {size} role="img" aria-label="Chart">{shapes}</svg>'
 
 
 def sparkline(values: Sequence[float], width: int = 60) -> str:

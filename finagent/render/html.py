@@ -6,11 +6,11 @@ from html import escape
 
 from markdown_it import MarkdownIt
 
-from finagent.render.charts import svg
+from finagent.render.charts import bars_svg, svg
 from finagent.render.view import MARK, View
 from finagent.tools.cards import Card, Table
 
-_BOX = "border:1px solid #8886;border-radius:6px;padding:8px 12px;margin:8px 0;width:fit-content;max-width:100%"
+_BOX = "border:1px solid #8886;border-radius:6px;padding:8px 12px;margin:8px 0"
 _FAINT = "opacity:.7;font-size:90%"
 
 
@@ -38,6 +38,8 @@ def card(shown: Card) -> str:
         parts.append(f"<table>{''.join(_row([escape(a), escape(b)]) for a, b in shown.facts.items())}</table>")
     if shown.table:
         parts.append(_table(shown.table))
+    if shown.bars:
+        parts += [_lines([shown.bars.title], _FAINT), bars_svg(shown.bars)]
     parts.append(_lines(filter(None, [*shown.notes, shown.source]), _FAINT))
     return f'<div style="{_BOX}">{"".join(parts)}</div>'
 
@@ -51,9 +53,10 @@ def _table(table: Table) -> str:
 
 
 def _row(cells: Sequence[str], tag: str = "td") -> str:
-    return (
-        "<tr>" + "".join(f'<{tag} style="text-align:left;padding:2px 8px">{cell}</{tag}>' for cell in cells) + "</tr>"
-    )
+    # A date or a figure stays on one line.
+    styles = (f"text-align:left;padding:2px 8px{';white-space:nowrap' * (len(cell) < 20)}" for cell in cells)
+    shown = (f'<{tag} style="{style}">{cell}</{tag}>' for style, cell in zip(styles, cells, strict=True))
+    return f"<tr>{''.join(shown)}</tr>"
 
 
 def _lines(lines: Iterable[str], style: str) -> str:

@@ -1,6 +1,6 @@
 """What a tool shows. One card gives the model's text, a direct answer, and the terminal's and notebook's views."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, field_validator
@@ -21,6 +21,20 @@ class Table(BaseModel):
     """A web address for each row. The model is not shown them."""
 
 
+class Bars(BaseModel):
+    """Percentages to draw side by side. They repeat a column of the table, so the model is not shown them."""
+
+    model_config = ConfigDict(frozen=True)
+
+    title: Line
+    values: dict[Line, float]
+
+    @classmethod
+    def of(cls, title: str, values: Mapping[str, float | None]) -> "Bars | None":
+        known = {name: value for name, value in values.items() if value is not None}
+        return cls(title=title, values=known) if len(known) > 1 else None
+
+
 class Card(BaseModel):
     model_config = ConfigDict(frozen=True)
 
@@ -32,6 +46,7 @@ class Card(BaseModel):
     table: Table | None = None
     series: Sequence[float] = ()
     """Values to draw, oldest first. The model is not shown them."""
+    bars: Bars | None = None
     notes: Sequence[Line] = ()
     source: Line = ""
     """Source and time, filled in from the result's records."""

@@ -17,7 +17,7 @@ from finagent.market.records import History, Listing
 from finagent.market.service import Market, in_parallel
 from finagent.market.spans import Span
 from finagent.tools import formats, series
-from finagent.tools.cards import Card, Table, thinned
+from finagent.tools.cards import Bars, Card, Table, thinned
 from finagent.tools.defining import Result, finance_tool
 
 RISK_FREE_PCT = 0
@@ -249,6 +249,9 @@ def _comparison_card(analyses: Sequence[_Analysis], between: Relation | None, no
         headline=shared({name: each.dates for name, each in by_name.items()}),
         facts=facts,
         table=Table(columns=list(columns), rows=list(zip(*columns.values(), strict=True))),
+        bars=Bars.of(
+            "Return", {a.history.listing.symbol: r.total_return_pct for a, r in zip(analyses, results, strict=True)}
+        ),
         notes=notes,
     )
 

@@ -10,7 +10,7 @@ from finagent.market.currencies import MINOR_UNITS, major, to_major
 from finagent.market.records import KeyStats, Quote
 from finagent.market.service import Market, in_parallel
 from finagent.tools import formats
-from finagent.tools.cards import Card, Table
+from finagent.tools.cards import Bars, Card, Table
 from finagent.tools.defining import Result, finance_tool
 
 PRICE_WORDS = """price, quote, trading, trade, traded, trading at, trade at, going for, selling for, how much is,
@@ -129,8 +129,9 @@ def compare_stocks(market: Market, tickers: Annotated[Tickers, Field(min_length=
     if len({major(quote.currency) for quote, _ in found.values()} - {"points", "%"}) > 1:
         notes.append("The currencies differ, so prices and market caps cannot be compared directly.")
     table = Table(columns=["Listing", "Price", "Day change", "Market cap", "P/E", "Dividend yield"], rows=rows)
+    bars = Bars.of("Day change", {symbol: quote.change_pct for symbol, (quote, _) in found.items()})
     return Result(
         {"stocks": [{"quote": quote, "stats": stats} for quote, stats in found.values()], "missing": missing},
-        [Card(title="Comparison", table=table, notes=notes)],
+        [Card(title="Comparison", table=table, bars=bars, notes=notes)],
         [record for pair in found.values() for record in pair if record],
     )
