@@ -23,6 +23,7 @@ run: .venv/.installed
 
 test: .venv/.developed
 	$(BIN)/python -c 'from finagent.language.embeddings import ensure_model; ensure_model()'
+	$(BIN)/python -m compileall -q finagent
 	$(BIN)/pytest -n auto --maxprocesses 4
 
 check: .venv/.developed
@@ -36,6 +37,7 @@ docs: .venv/.developed
 	$(BIN)/python scripts/references.py
 
 bench: .venv/.developed
+	$(BIN)/python -m compileall -q finagent
 	$(BIN)/python benchmarks/speed.py
 
 local-model: .venv/.installed
