@@ -1,6 +1,6 @@
 """What a question comes back as. This module is light: it imports no LangChain."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import BaseModel, Field
@@ -8,6 +8,8 @@ from pydantic_core import from_json, to_jsonable_python
 
 if TYPE_CHECKING:
     import pandas
+
+FIND_TOOLS = "find_tools"
 
 Status = Literal["answered", "needs_model", "failed"]
 
@@ -48,7 +50,7 @@ class Call(BaseModel):
         if isinstance(artifact, Mapping) and {"ok", "data", "error", "source", "cards"} <= artifact.keys():
             return cls.model_validate({**artifact, "tool": tool, "arguments": arguments, "text": text})
         if failed:
-            return cls(tool=tool, arguments=dict(arguments), ok=False, error=text, text=text)
+            return cls(tool=tool, arguments=dict(arguments), ok=False, error=text.removeprefix("Error: "), text=text)
         return cls(tool=tool, arguments=dict(arguments), ok=True, data=_plain(text, artifact), text=text)
 
 
@@ -119,7 +121,14 @@ class Answer(BaseModel):
         return html.answer(view_of(self, with_error=True))
 
     def __str__(self) -> str:
-        return "\n\n".join(filter(None, [self.answer, self.error]))
+        doubts = doubting(figure.text for figure in self.figures if figure.status == "unverified")
+        return "\n\n".join(filter(None, [self.answer, doubts, self.error]))
+
+
+def doubting(unverified: Iterable[str]) -> str:
+    """For where only text is shown, which must not pass an untraced figure off as a fact."""
+    listed = ", ".join(dict.fromkeys(unverified))
+    return listed and f"Unverified, as no source has them: {listed}."
 
 
 def _plain(text: str, artifact: Any) -> Any:

@@ -9,11 +9,11 @@ from typing import Any
 
 from langchain_core.tools import BaseTool, tool
 
+from finagent.agent.answer import FIND_TOOLS
 from finagent.agent.schemas import signature
-from finagent.agent.turns import FIND_TOOLS, Turn
+from finagent.agent.turns import Turn
 from finagent.errors import InputError
 from finagent.selection import Selector
-from finagent.selection.questions import respell
 from finagent.settings import Settings
 from finagent.tools import ALL_TOOLS, personal
 
@@ -76,8 +76,7 @@ class Catalogue:
 
     def respelt(self, question: str) -> str:
         """With its slips mended as the selector mends them, if it does."""
-        speller = getattr(self._selector, "_speller", None)
-        return respell(question, speller) if speller else question
+        return self._selector.respelt(question) if hasattr(self._selector, "respelt") else question
 
     def nearest(self, name: str) -> list[BaseTool]:
         if self.tools and hasattr(self._selector, "nearest"):

@@ -6,29 +6,20 @@ from difflib import get_close_matches
 from typing import Any
 
 from langchain_core.messages import ToolCall
-from langchain_core.tools import BaseTool, Tool
+from langchain_core.tools import BaseTool
 
 from finagent.agent.schemas import parameters
 from finagent.agent.subject import INSTRUMENT_ARGUMENTS, Subject, instruments_in, same_instrument
 from finagent.agent.turns import Turn
+from finagent.tools.sources.running import stray_arguments
 
 # With these, a company that the question does not name may well be the one it means.
 _RELATION = re.compile(
     r"\b(rivals?|competitors?|peers?|suppliers?|customers?|parent|owns?|owners?|subsidiar\w+|similar|alternatives?|"
-    r"sector|industry|tracks?|tracking|holdings?|members?|adr|listing|other)\b",
+    r"sector|industry|tracks?|tracking|holdings?|members?|adr|listing|other|than|instead|versus|vs|against|or|compar\w+|"
+    r"relative|beats?|\w+perform\w*|makers?|makes|firm|which|who|benchmark|the market|same|like)\b",
     re.I,
 )
-
-
-def stray_arguments(tool: BaseTool, arguments: dict[str, Any]) -> list[str]:
-    schema = tool.args_schema
-    if isinstance(schema, dict):
-        takes_any = schema.get("additionalProperties") or "properties" not in schema
-    else:
-        takes_any = getattr(schema, "model_config", {}).get("extra") == "allow"
-    if takes_any or isinstance(tool, Tool) or "kwargs" in (known := tool.args):
-        return []
-    return [name for name in arguments if name not in known]
 
 
 def with_right_names(tool: BaseTool, arguments: dict[str, Any]) -> dict[str, Any]:

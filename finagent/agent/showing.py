@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from finagent.agent.answer import Answer, Call
+from finagent.agent.answer import FIND_TOOLS, Answer, Call
 from finagent.language.text import one_line
 from finagent.render.document import Document
 from finagent.render.view import View
@@ -33,7 +33,7 @@ def sources_of(calls: Sequence[Call]) -> Iterator[str]:
     for call in calls:
         if call.inner is not None:
             yield from sources_of(call.inner)
-        elif call.ok and call.tool != "find_tools":
+        elif call.ok and call.tool != FIND_TOOLS:
             fetched = ", ".join(filter(None, [call.source, call.as_of]))
             origin = next((card["source"] for card in call.cards if card["source"]), fetched)
             yield ": ".join(filter(None, [spelt(call.tool, call.arguments), origin]))

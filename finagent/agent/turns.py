@@ -8,10 +8,8 @@ from typing import Annotated, Any, NotRequired, TypedDict
 from langchain.agents.middleware.types import AgentState, OmitFromInput
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, SystemMessage, ToolCall, ToolMessage
 
-from finagent.agent.answer import Answer, Call, Offer, Usage
+from finagent.agent.answer import FIND_TOOLS, Answer, Call, Offer, Usage
 from finagent.settings import Settings
-
-FIND_TOOLS = "find_tools"
 
 
 class Opening(TypedDict):

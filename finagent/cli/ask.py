@@ -48,9 +48,10 @@ def ask(
 
 
 def _save_rows(path: Path, answer: "Answer") -> None:
+    from finagent.agent.answer import FIND_TOOLS
     from finagent.render.tables import as_csv, rows_of
 
-    calls = [call for call in answer.calls if call.ok and call.tool != "find_tools"]
+    calls = [call for call in answer.calls if call.ok and call.tool != FIND_TOOLS]
     if rows := [{**row, "source": row.get("source", call.source)} for call in calls for row in rows_of(call.data)]:
         # Without the byte order mark, Excel reads UTF-8 as the local code page.
         files.save(path, as_csv(rows), "utf-8-sig")

@@ -10,10 +10,12 @@ if TYPE_CHECKING:
     from finagent.render.document import Document
 
 
-def check_writable(path: Path | None) -> None:
+def check_writable(path: Path | None, *endings: str) -> None:
     """Before long work, whose result would otherwise have nowhere to go."""
     if path and (path.is_dir() or not path.parent.is_dir()):
         raise InputError(f"{path} cannot be written. Name a file in a folder that exists.")
+    if path and endings and path.suffix.lower() not in endings:
+        raise InputError(f"{path.name} names a format that is not written. End it in {' or '.join(endings)}.")
 
 
 def save(path: Path, text: str, encoding: str = "utf-8") -> None:
@@ -25,4 +27,4 @@ def save(path: Path, text: str, encoding: str = "utf-8") -> None:
 
 
 def save_document(path: Path, document: "Document") -> None:
-    save(path, document.html() if path.suffix.lower() in (".html", ".htm") else document.markdown())
+    save(path, document.html() if path.suffix.lower() == ".html" else document.markdown())

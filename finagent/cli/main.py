@@ -2,6 +2,7 @@
 
 import gc
 import os
+import re
 import sys
 from typing import Annotated
 
@@ -67,12 +68,19 @@ def main(arguments: list[str] | None = None) -> int:
     except typer.Abort:
         return 130
     except typer.TyperException as error:
-        message, status = f"{error.format_message().rstrip('.')}. See `finagent --help`.", 2
+        is_number = re.search(r"option: -[\d.$]", error.format_message())
+        advice = "Put -- before a question that starts with a minus." if is_number else "See `finagent --help`."
+        message, status = f"{error.format_message().rstrip('.')}. {advice}", 2
     except FinagentError as error:
         message, status = str(error), 2 if isinstance(error, SettingsError | InputError) else 1
     if "ask" in arguments and "--json" in arguments:
         from finagent.agent.answer import Answer
 
         output.write_json(Answer(status="failed", error=message).model_dump(mode="json"))
+    elif "call" in arguments and "--json" in arguments:
+        from finagent.agent.answer import Call
+
+        name = next((word for word in arguments[arguments.index("call") + 1 :] if not word.startswith("-")), "")
+        output.write_json(Call.of(name, {}, message, None, failed=True).model_dump(mode="json"))
     output.complain(message)
     return status

@@ -50,9 +50,8 @@ def _asking(settings: "Settings", tools: list["BaseTool"]) -> "BaseTool":
             reply = ask(question, settings=settings)
         else:
             reply = Session(settings, tools=tools).ask(question)
-        doubts = ", ".join(figure.text for figure in reply.figures if figure.status == "unverified")
         return ToolMessage(
-            str(reply) + (f"\nNot found in any source: {doubts}" if doubts else ""),
+            str(reply),
             artifact=reply.model_dump(mode="json"),
             status="success" if reply.status == "answered" else "error",
             tool_call_id=call_id,

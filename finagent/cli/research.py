@@ -18,7 +18,7 @@ def research(
     restart: Annotated[bool, typer.Option("--restart", help="Forget an interrupted run and begin again.")] = False,
 ) -> None:
     """Work through a playbook and write a report. An interrupted run goes on where it stopped."""
-    files.check_writable(file)
+    files.check_writable(file, ".md", ".html")
     settings = options.settings
 
     from finagent.agent.playbooks.running import Research

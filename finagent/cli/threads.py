@@ -73,6 +73,7 @@ def export_thread(settings: "Settings", thread: str, file: Path | None) -> None:
     from finagent.agent.threads import Threads
     from finagent.agent.turns import answer_of
 
+    files.check_writable(file, ".md", ".html", ".json")
     threads = Threads(settings)
     threads.require(thread)
     turns = [(turn["messages"][0].text, answer_of(turn, settings)) for turn in threads.turns(thread)]

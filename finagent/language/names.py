@@ -93,8 +93,9 @@ class _Spot:
             found = symbols.misspelt(name)
             if len(found) == 1:
                 return self._mention(found, found[0].name, sure=self.capitalised or len(name) > 7)
-        # "mcdonalds" and "apples revenue"
-        if len(name) > 4 and name.endswith("s") and (found := symbols.named(name[:-1])):
+        # "apples revenue", but not "the price of apples"
+        is_possessive = re.match(r" \w", self.text[self.end :]) and not self.text[: self.start].endswith(" of ")
+        if is_possessive and len(name) > 4 and name.endswith("s") and (found := symbols.named(name[:-1])):
             return self._mention(found, name[:-1], sure=not symbols.is_ordinary(name[:-1]))
         return self._by_capitals()
 

@@ -136,14 +136,14 @@ def money(text: str) -> Iterator[Mention]:
         # "$100 CAD" is in Canadian dollars, but "£100 USD" asks for a conversion.
         if following and (currency is None or (match["sign"] == "$" and following.value.endswith("D"))):
             currency, end = following.value, following.end
-        elif leading and currency is None and leading.text.upper() == leading.value and _opens(text, leading, units):
+        elif leading and currency is None and leading.text.upper() == leading.value and _opens(leading, units):
             currency, start = leading.value, leading.start
         elif text[end : end + 1].isalnum():
             continue
         yield Mention(text[start:end], start, end, _amount(match, currency), currency=currency)
 
 
-def _opens(text: str, code: Mention, units: list[Mention]) -> bool:
+def _opens(code: Mention, units: list[Mention]) -> bool:
     """Whether a code belongs to the number after it, as in "USD 100", and unlike in "GBP to USD 100"."""
     return not any(unit.end <= code.start and code.start - unit.end <= len(" into ") for unit in units)
 

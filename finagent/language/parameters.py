@@ -55,6 +55,8 @@ class Fill:
     plain: bool = True
     never: str = ""
     """Cues before a mention which show that it is something else: a "payment of" 2,000 is not the sum borrowed."""
+    never_then: str = ""
+    """The same after a mention: a million "in" 20 years is not the sum at the start."""
     choices: Mapping[str, str] = field(default_factory=dict)
 
 

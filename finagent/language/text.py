@@ -18,3 +18,8 @@ def one_line(text: str) -> str:
 def phrases(text: str) -> list[str]:
     """The items of a list written with commas."""
     return [phrase for part in text.split(",") if (phrase := " ".join(part.split()))]
+
+
+def inert(text: str) -> str:
+    """Text that no spreadsheet runs as a formula, even one that starts a new cell at each semicolon."""
+    return ";".join(f"'{part}" if part.lstrip(' "').startswith(tuple("=+-@'")) else part for part in text.split(";"))

@@ -43,7 +43,7 @@ def board(place: Place, sources: Failover) -> Board:
     return Board(
         title=place.name,
         quotes=quotes,
-        source=", ".join(dict.fromkeys(row.source for row in quotes)),
+        source="+".join(dict.fromkeys(row.source for row in quotes)),
         as_of=max(row.as_of for row in quotes),
         fetched_at=min(row.fetched_at for row in quotes),
         cached=all(row.cached for row in quotes),

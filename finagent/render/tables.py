@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from finagent.language.text import printable
+from finagent.language.text import inert, printable
 
 Row = dict[str, Any]
 # A number in a spreadsheet must not lose its unit or its origin.
@@ -23,7 +23,8 @@ def rows_of(data: Any) -> list[Row]:
     lists = [value for value in data.values() if _is_records(value)]
     if not lists or (len(lists) > 1 and "missing" in data):
         return [dict(_flat(data))]
-    known = {**(data.get("listing") or {}), **data}
+    listing = data.get("listing")
+    known = {**(listing if isinstance(listing, Mapping) else {}), **data}
     carried = {name: known[name] for name in _CARRIED if isinstance(known.get(name), str)}
     return [{**carried, **row} for row in rows_of(max(lists, key=len))]
 
@@ -54,5 +55,4 @@ def _cell(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     # A spreadsheet would run a headline that starts like a formula.
-    text = printable(value)
-    return f"'{text}" if text.lstrip()[:1] in ("=", "+", "-", "@") else text
+    return inert(printable(value))

@@ -12,7 +12,7 @@ from finagent.language.text import printable
 from finagent.render.charts import AreaChart, bar_chart
 from finagent.render.grids import Grid, coloured, facts
 from finagent.render.view import MARK, View
-from finagent.tools.cards import Card
+from finagent.tools.cards import OUT_OF_DATE, Card
 
 MAX_WIDTH = 104
 # Markdown would read 2*3*4 as italics, drop <TICKER> as a tag, and turn &#x202e; into a control character.
@@ -61,7 +61,7 @@ class _Boxed:
             yield bar_chart(shown.bars, block)
         yield from (Text(note, "italic") for note in shown.notes)
         if shown.source:
-            yield Text(shown.source, "yellow" if re.search("SAMPLE|OUT OF DATE", shown.source) else "dim")
+            yield Text(shown.source, "yellow" if re.search(f"SAMPLE|{OUT_OF_DATE}", shown.source) else "dim")
 
 
 def _as_written(text: str) -> str:

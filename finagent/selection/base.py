@@ -18,7 +18,7 @@ from finagent.language.words import Speller, words
 from finagent.selection.catalogue import Examples, describe, distinct
 from finagent.selection.conversation import asks_for_something, is_follow_up
 from finagent.selection.lexical import WordIndex
-from finagent.selection.questions import mask_examples, shorten, understand, with_subject
+from finagent.selection.questions import mask_examples, respell, shorten, understand, with_subject
 from finagent.settings import Settings, load_settings
 
 Scores = NDArray[np.floating[Any]]
@@ -97,6 +97,10 @@ class Selector(ABC):
             )
             for place, i in enumerate(list(dict.fromkeys(offered + best_first(scores, limit)))[: max(limit, 0)])
         ]
+
+    def respelt(self, question: str) -> str:
+        """With slips of the keyboard mended, by the words of the catalogue."""
+        return respell(question, self._speller)
 
     def nearest(self, name: str, count: int = 3) -> list[BaseTool]:
         """The tools that a model may have meant by a name that does not exist, by spelling and by meaning."""

@@ -74,7 +74,7 @@ def backtest_investment(
     if monthly_amount:
         purchases = counted(result.monthly_purchases, "purchase")
         plan.append(f"{money(monthly_amount)} a month from {result.start} ({purchases})")
-    digits = 4 if history.listing.kind == "currency" else 2
+    digits = formats.digits_for(history.listing.kind)
     first, last = (formats.price(quoted.closes[index], history.currency, digits) for index in (0, -1))
     facts = {
         "Invested": " and ".join(plan) + (f", {money(result.invested)} in all" if monthly_amount else ""),

@@ -101,7 +101,7 @@ def calculate_investment_return(
         Lenient,
         Fill(
             "amount",
-            before="""now, now at, now worth, now trading at, trading at, today at, currently, currently at, it's at,
+            before="""now, now at, now trading at, trading at, today at, currently, currently at, it's at,
                 sold, sold at, sold for, sold them at, sold them for, sell at, selling at, out at, to, exit,
                 current price""",
             after="now, today",
@@ -111,7 +111,7 @@ def calculate_investment_return(
     years_held: Annotated[float | Unset, Field(description="For the annual return"), Lenient, Fill("age")] = None,
     dividends_per_share: Annotated[
         float,
-        Field(description="Total received, default 0"),
+        Field(description="On one share, in all. Default 0"),
         Lenient,
         Fill(
             "amount",

@@ -8,6 +8,9 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, field_validator
 from finagent.language.text import one_line
 from finagent.tools.formats import UNKNOWN
 
+OUT_OF_DATE = "OUT OF DATE"
+"""Ends the source of a card whose data was served because no provider could be reached."""
+
 # Names and headlines come from outside: they may hold no terminal escapes, and cannot start a line of their own.
 Line = Annotated[str, AfterValidator(one_line)]
 

@@ -16,8 +16,9 @@ from finagent.language.text import one_line, phrases
 from finagent.market.fetching import counting_requests
 from finagent.market.records import Record
 from finagent.tools import formats
-from finagent.tools.cards import Card, as_text
+from finagent.tools.cards import OUT_OF_DATE, Card, as_text
 from finagent.tools.context import current_market
+from finagent.tools.sources.results import failure
 
 log = logging.getLogger(__name__)
 
@@ -85,12 +86,12 @@ def finance_tool(
                     supplied = {"market": current_market()} if "market" in parameters else {}
                     text, artifact = _success(function(**supplied, **arguments))
                 except FinagentError as error:
-                    text, artifact = _failure(str(error))
+                    text, artifact = failure(one_line(str(error)))
                 except Exception as error:
                     # The exception's own text stays out of the message: it may hold a URL with a key.
                     log.debug("%s failed", function.__name__, exc_info=True)
                     cause = f"{function.__name__} met data it could not handle ({type(error).__name__})."
-                    text, artifact = _failure(f"{cause} Try again with --fresh, and report it if it stays.")
+                    text, artifact = failure(f"{cause} Try again with --fresh, and report it if it stays.")
             return text, artifact | {"requests": len(sent)}
 
         description = " ".join((function.__doc__ or "").split())
@@ -128,12 +129,6 @@ def explain_invalid(of: BaseTool, error: Exception) -> str:
     return one_line(f"{'; '.join(problems.values()) or 'Wrong arguments'}. {of.name} takes {', '.join(of.args)}.")
 
 
-def _failure(message: str) -> tuple[str, dict[str, Any]]:
-    message = one_line(message)
-    empty: dict[str, Any] = {"data": None, "source": None, "as_of": None, "cached": False, "cards": []}
-    return f"Error: {message}", {"ok": False, "error": message, **empty}
-
-
 def _success(result: Result) -> tuple[str, dict[str, Any]]:
     records, cards = result.records, list(result.cards)
     if records:
@@ -144,19 +139,23 @@ def _success(result: Result) -> tuple[str, dict[str, Any]]:
         "ok": True,
         "error": None,
         "data": to_jsonable_python(result.data, inf_nan_mode="null"),
-        "source": "+".join(dict.fromkeys(record.source for record in records)) or "calculation",
+        "source": "+".join(_sources(records)) or "calculation",
         "as_of": records[0].as_of.isoformat() if records else None,
         "cached": bool(records) and all(record.cached for record in records),
         "cards": [card.model_dump(mode="json") for card in cards],
     }
 
 
+def _sources(records: Sequence[Record]) -> list[str]:
+    return list(dict.fromkeys(name for record in records for name in record.source.split("+")))
+
+
 def _source_line(records: Sequence[Record]) -> str:
-    titles = " and ".join(dict.fromkeys(SOURCE_TITLES.get(record.source, record.source) for record in records))
+    titles = " and ".join(SOURCE_TITLES.get(name, name) for name in _sources(records))
     # Quotes from exchanges around the world can be many hours apart.
     times = sorted(record.as_of for record in records if type(record) is type(records[0]))
     spread = (times[-1] - times[0]).total_seconds() > 3600
     when = formats.moment(times[0]) + (f" to {formats.moment(times[-1])}" if spread else "")
     if any(record.stale for record in records):
-        return f"{titles}, {when}, OUT OF DATE"
+        return f"{titles}, {when}, {OUT_OF_DATE}"
     return f"{titles}, {when}" + (", cached" if all(record.cached for record in records) else "")

@@ -7,6 +7,7 @@ from pydantic import Field
 from finagent.language.parameters import Fill
 from finagent.market.service import Market
 from finagent.tools import formats
+from finagent.tools.amounts import Lenient
 from finagent.tools.cards import Card
 from finagent.tools.defining import Result, finance_tool
 from finagent.tools.quotes import PRICE_WORDS, quote_card
@@ -74,7 +75,7 @@ def get_currency_exchange_rate(
     to_currency: Annotated[
         str, Field(description="ISO code"), Fill("currency", before="how many, to, into, against, vs, versus, in")
     ],
-    amount: Annotated[float, Field(ge=0, le=1e18, description="Default 1"), Fill("amount")] = 1,
+    amount: Annotated[float, Field(ge=0, le=1e18, description="Default 1"), Lenient, Fill("amount")] = 1,
 ) -> Result:
     """Exchange rate between two currencies, and an amount converted."""
     quote = market.rate(from_currency, to_currency)

@@ -30,11 +30,16 @@ def price(value: float | None, currency: str | None = None, digits: int = 2) -> 
     return _with_unit(text, currency)
 
 
+def digits_for(kind: str) -> int:
+    """The decimals of a price. An exchange rate moves in its fourth."""
+    return 4 if kind == "currency" else 2
+
+
 def compact(value: float | None, currency: str | None = None) -> str:
     """A large amount or count: 102.35B USD."""
     if value is None:
         return UNKNOWN
-    scaled = next((number(value / size) + suffix for size, suffix in _SCALES if abs(value) >= size), None)
+    scaled = next((number(value / size) + suffix for size, suffix in _SCALES if abs(value) >= size * 0.999995), None)
     return _with_unit(scaled or number(value, 0), currency)
 
 

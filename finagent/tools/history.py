@@ -104,7 +104,7 @@ def _has_shares(history: History) -> bool:
 
 
 def _price(history: History, value: float | None) -> str:
-    return formats.price(value, history.currency, digits=4 if history.listing.kind == "currency" else 2)
+    return formats.price(value, history.currency, digits=formats.digits_for(history.listing.kind))
 
 
 def _when(point: Point) -> str:
@@ -174,7 +174,7 @@ def get_dividends(market: Market, ticker: Security) -> Result:
 def _last_year(dividends: tuple[Event, ...], day: date) -> list[Event]:
     recent = [event for event in dividends if event.day > day - relativedelta(years=1)]
     # Ex-dates drift by a few days, so twelve months can hold both this year's payment and the one it repeats.
-    if len(recent) > 1 and (recent[-1].day - recent[0].day).days > 350:
+    if 1 < len(recent) <= 13 and (recent[-1].day - recent[0].day).days > 350:
         return recent[1:]
     return recent
 

@@ -1,4 +1,4 @@
-"""Finding a listing, and whether its market is open."""
+"""Finding a listing."""
 
 from collections.abc import Sequence
 from typing import Annotated

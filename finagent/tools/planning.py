@@ -59,7 +59,8 @@ def calculate_compound_growth(
         Fill(
             "amount",
             before="start with, starting with, initial, principal, lump sum",
-            after="now, upfront, lump sum",
+            after="now, upfront, lump sum, in savings",
+            never_then="in",
             never="save for, invest for, to have, to get, to make, to, into, become, end up with, want, need",
         ),
     ] = 0,

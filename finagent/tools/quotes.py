@@ -22,14 +22,14 @@ _SHARE_PRICE_WORDS = """stand, standing, rate, nav, price check, fetching, set m
 
 
 def quoted_price(quote: Quote) -> str:
-    return formats.price(quote.price, quote.currency, digits=4 if quote.listing.kind == "currency" else 2)
+    return formats.price(quote.price, quote.currency, digits=formats.digits_for(quote.listing.kind))
 
 
 def quote_card(quote: Quote) -> Card:
     level = quoted_price(quote)
     if quote.currency in MINOR_UNITS:
         level += f" ({formats.price(to_major(quote.price, quote.currency), major(quote.currency))})"
-    digits = 4 if quote.listing.kind == "currency" else 2
+    digits = formats.digits_for(quote.listing.kind)
     change = formats.price(quote.change, "percentage points" if quote.currency == "%" else quote.currency, digits)
     facts = {
         "Change": f"+{change}" if quote.change and quote.change > 0 else change,

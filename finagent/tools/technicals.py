@@ -60,7 +60,7 @@ def get_technical_indicators(
         history = market.history(listing, Span("1Y"), full=True)
     prices = series.prices_of(history)
     found, close = indicators(prices, period), prices.closes[-1]
-    digits = 4 if listing.kind == "currency" else 2
+    digits = formats.digits_for(listing.kind)
 
     def level(value: float) -> str:
         return formats.price(value, digits=digits)

@@ -293,3 +293,13 @@ def test_a_model_with_no_tool_support_at_all_still_calls_tools(price):
     replies = ['{"calls":[{"name":"get_stock_quote","arguments":{"ticker":"AAPL"}}]}', f"${price('AAPL')} today."]
     answer = ask("Why is Apple up?", model=GenericFakeChatModel(messages=iter(replies)), settings=OFFLINE)
     assert (answer.text, answer.calls[0].ok, answer.figures[0].status) == (replies[1], True, "sourced")
+
+
+def test_plain_text_never_passes_off_an_unverified_figure(ollama):
+    settings = ollama("It is $12.30.").settings()
+    last = build_graph(settings=settings).invoke({"messages": [("user", "Apple?")]})["messages"][-1]
+    assert (
+        str(ask("Apple?", settings=settings))
+        == last.text
+        == "It is $12.30.\n\nUnverified, as no source has them: $12.30."
+    )

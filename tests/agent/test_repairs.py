@@ -143,3 +143,12 @@ def test_a_server_that_refuses_tools_is_asked_with_a_schema_from_then_on(openai)
     ]
     forced = openai(refusal).settings(agent={"calling": "native"})
     assert "Set agent.calling to auto" in ask("Apple's price?", settings=forced).error
+
+
+@pytest.mark.parametrize(
+    ("question", "ticker"),
+    [("Is the iPhone maker a better buy than Microsoft?", "AAPL"), ("Is Tesla dear against the market?", "SPY")],
+)
+def test_a_ticker_that_the_question_may_well_mean_is_kept(ollama, question, ticker):
+    model = ollama(call("get_stock_quote", ticker=ticker), "Here it is.")
+    assert ask(question, settings=model.settings()).calls[0].arguments == {"ticker": ticker}

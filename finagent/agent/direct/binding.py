@@ -34,11 +34,11 @@ def fits(question: Question, tool: Profile, known: Collection[str], *, continued
     options = [options_for(mention, question, tool, known) for mention in question.mentions]
     for chosen in islice(product(*options), MAX_COMBINATIONS):
         taken = [option for option in chosen if option.kind]
-        arguments = _arguments(taken, tool)
+        arguments = arguments_of(taken, tool)
         if arguments is None or not _coherent(taken, question, tool):
             continue
         used = {position for option in taken for position in (*question.positions(option.mention), *option.cue)}
-        choices = _choices(question, tool, used)
+        choices = choices_of(question, tool, used)
         if choices is None:
             continue
         keywords = _covered(tool.keywords, question, used - {p for option in taken for p in option.cue})
@@ -74,7 +74,7 @@ def _dropped(option: Option, question: Question, keywords: set[int]) -> bool:
     return mention.sure and "instrument" in mention.readings and not set(question.positions(mention)) <= keywords
 
 
-def _arguments(taken: Sequence[Option], tool: Profile) -> dict[str, Any] | None:
+def arguments_of(taken: Sequence[Option], tool: Profile) -> dict[str, Any] | None:
     """Cued mentions take their parameters, and the others the free plain ones in order."""
     arguments: dict[str, Any] = {}
     cues = [position for option in taken for position in option.cue]
@@ -95,7 +95,7 @@ def _arguments(taken: Sequence[Option], tool: Profile) -> dict[str, Any] | None:
     return arguments
 
 
-def _choices(question: Question, tool: Profile, used: set[int]) -> tuple[dict[str, str], set[int]] | None:
+def choices_of(question: Question, tool: Profile, used: set[int]) -> tuple[dict[str, str], set[int]] | None:
     """The value of each choice that is asked for, and the words that ask. None if two values are."""
     values: dict[str, str] = {}
     positions: set[int] = set()

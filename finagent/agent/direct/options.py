@@ -61,8 +61,11 @@ def _readings(mention: Mention, kind: str, value: Any, question: Question, tool:
             if tool.fills[name].kind == kind:
                 for cue in (*_before(cues.before, mention, question), *_after(cues.after, mention, question)):
                     yield Option(mention, kind, {**also, name: value}, cue=cue)
-        barred = any(any(_before(tool.cues[name].never, mention, question)) for name in tool.plain(kind))
-        if not barred and not (kind in ("amount", "rate") and _qualified(mention, question)):
+        barred = any(
+            any(_before(cues.never, mention, question)) or _followed_by(cues.never_then, mention, question)
+            for cues in (tool.cues[name] for name in tool.plain(kind))
+        )
+        if not barred and not (kind in ("amount", "rate") and _followed_by(QUALIFIERS, mention, question)):
             yield Option(mention, kind, also, loose=value)
 
 
@@ -101,8 +104,8 @@ def _after(cues: Collection[Phrase], mention: Mention, question: Question) -> It
             yield found
 
 
-def _qualified(mention: Mention, question: Question) -> bool:
-    return any(min(found) == question.positions(mention).stop for found in _after(QUALIFIERS, mention, question))
+def _followed_by(phrases: Collection[Phrase], mention: Mention, question: Question) -> bool:
+    return any(min(found) == question.positions(mention).stop for found in _after(phrases, mention, question))
 
 
 def _adjoin(left: int, right: int, question: Question) -> bool:

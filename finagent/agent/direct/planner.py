@@ -1,7 +1,7 @@
 """Chooses the one call that answers a question in full, or none."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -10,9 +10,10 @@ from langchain_core.tools import BaseTool
 from finagent.agent.direct.binding import Fit, fits
 from finagent.agent.direct.options import INSTRUMENTS
 from finagent.agent.direct.profiles import Profile, Question, profile_of
+from finagent.market import symbols
 
 MAX_LENGTH = 300
-_PERIODS = ("window", "start", "end")
+PERIODS = ("window", "start", "end")
 _OPENER = re.compile(r"(?:ok(?:ay)?,? )?(?:(?:and|also|now|then|same for|what about|how about)\b[ ,]*)+", re.IGNORECASE)
 _NAME_ALONE = re.compile(r"(?:\S+ ){0,2}\S+\?")
 # "What is an index?" and "what's RSI?" ask for a meaning. "What's the RSI?" asks for a figure.
@@ -77,7 +78,12 @@ class Planner:
         for name in best.guessed:
             if any(other != name and kinds.get(other) == kinds[name] for other in previous.arguments):
                 return None
-        dropped = _PERIODS if changed & set(_PERIODS) else ()
+        if "amount" in changed and _is_doubtful_amount(question, tool):
+            return None
+        # The amount was in the old listing's currency.
+        if "amount" in tool.kinds and changed & INSTRUMENTS and not _same_currency(previous.arguments, best.arguments):
+            return None
+        dropped = PERIODS if changed & set(PERIODS) else ()
         kept = {name: value for name, value in previous.arguments.items() if kinds.get(name) not in dropped}
         return _call(tool, kept | best.arguments) if tool.accepts(kept | best.arguments) else None
 
@@ -93,8 +99,10 @@ class Planner:
         call = self._alone(f"{subjects[0]}, {text}", keyword_needed=not (before.bare and question.mentions))
         if call is None or not self._tools[call.tool].kinds & INSTRUMENTS:
             return None
-        period = {name: previous.arguments[name] for name in _PERIODS if previous.arguments.get(name)}
-        if set(period) <= set(self._tools[call.tool].fills) and not set(_PERIODS) & set(call.arguments):
+        if any(previous.arguments.get(name) not in (None, "USD") for name in before.plain("currency")):
+            return None
+        period = {name: previous.arguments[name] for name in PERIODS if previous.arguments.get(name)}
+        if set(period) <= set(self._tools[call.tool].fills) and not set(PERIODS) & set(call.arguments):
             return DirectCall(call.tool, call.arguments | period)
         return call
 
@@ -110,17 +118,29 @@ def _asks_what_it_is(question: Question) -> bool:
     return not sure and bool(_DEFINITION.match(question.text)) and not any(m.text.isupper() for m in question.mentions)
 
 
+def _is_doubtful_amount(question: Question, tool: Profile) -> bool:
+    """ "And 15?" may be years or a rate, "and 2020?" a year, and "and £500?" may not be the listing's currency."""
+    amounts = [each for each in question.mentions if "amount" in each.readings]
+    unitless = ("date", "number") if tool.is_calculation else ("date",)
+    return any(each.kind in unitless or (each.currency and tool.kinds & INSTRUMENTS) for each in amounts)
+
+
+def _same_currency(*calls: Mapping[str, Any]) -> bool:
+    found = [symbols.find(str(arguments.get("ticker", ""))) for arguments in calls]
+    return all(found) and len({listing.currency for listings in found for listing in listings}) == 1
+
+
 def _is_sole(best: Fit, ways: Iterable[Fit]) -> bool:
     return all(fit < best or fit.arguments == best.arguments for fit in ways)
 
 
 def _call(tool: Profile, arguments: dict[str, Any]) -> DirectCall:
-    return DirectCall(tool.name, {name: _plain(arguments[name]) for name in tool.fills if name in arguments})
+    return DirectCall(tool.name, {name: as_written(arguments[name]) for name in tool.fills if name in arguments})
 
 
-def _plain(value: Any) -> Any:
+def as_written(value: Any) -> Any:
     if isinstance(value, list):
-        return [_plain(each) for each in value]
+        return [as_written(each) for each in value]
     if isinstance(value, date):
         return value.isoformat()
     return int(value) if isinstance(value, float) and value.is_integer() else value

@@ -28,6 +28,7 @@ class Cues(NamedTuple):
     before: frozenset[Phrase]
     after: frozenset[Phrase]
     never: frozenset[Phrase]
+    never_then: frozenset[Phrase]
 
 
 class Profile:
@@ -38,7 +39,8 @@ class Profile:
         self.fills = fills(tool)
         self.kinds = {fill.kind for fill in self.fills.values()}
         self.cues = {
-            name: Cues(*map(phrases_of, (fill.before, fill.after, fill.never))) for name, fill in self.fills.items()
+            name: Cues(*map(phrases_of, (fill.before, fill.after, fill.never, fill.never_then)))
+            for name, fill in self.fills.items()
         }
         self.choices = {
             name: {value: phrases_of(cues) for value, cues in fill.choices.items()}
@@ -65,6 +67,9 @@ class Profile:
             return False
         # Cash flows with no sign written leave open which of them were paid in.
         if any(isinstance(flows, list) and not min(flows) < 0 < max(flows) for flows in amounts):
+            return False
+        currencies = [arguments[name] for name in self.plain("currency") if name in arguments]
+        if len(set(currencies)) < len(currencies):
             return False
         try:
             self._schema.model_validate(dict(arguments))

@@ -9,8 +9,9 @@ from finagent.language.mentions import Mention
 from finagent.language.reader import read
 
 _LOAN, _RETURN = "calculate_loan_payment", "calculate_investment_return"
-_TIMES_A_YEAR = {"annual": 1, "year": 1, "once a year": 1, "semi": 2, "half": 2, "quarter": 4, "daily": 365}
-_COMPOUNDED = re.compile(rf"compound\w* ({'|'.join(_TIMES_A_YEAR)})|(annual|quarter|daily)\w* compounding", re.I)
+_TIMES_A_YEAR = {"annual": 1, "year": 1, "once a year": 1, "semi": 2, "half": 2, "quarter": 4, "week": 52, "daily": 365}
+_OFTEN = "|".join(_TIMES_A_YEAR)
+_COMPOUNDED = re.compile(rf"compound\w* ({_OFTEN})|\b({_OFTEN})[\w-]*(?: annual| yearly)? compounding", re.I)
 _DOWN = re.compile(r" ?(?:as (?:a |the )?)?(?:down|deposit|trade.in)\b", re.I)
 _DOWN_OF = re.compile(r"\b(?:down ?payment|deposit|trade.in)(?: of| is)? $", re.I)
 _WAY = re.compile(
@@ -26,7 +27,7 @@ def set_aside(tool: str, mentions: Sequence[Mention], text: str) -> list[Mention
     """The mentions that are no argument of `tool` as they stand, and that `adjusted` will use."""
     figures = [each for each in mentions if each.kind in ("rate", "amount", "number")]
     if tool == _LOAN:
-        return [each for each in figures if _DOWN.match(text, each.end) or _DOWN_OF.search(text, 0, each.start)]
+        return [each for each in figures if _DOWN.match(text, each.end) or _DOWN_OF.search(text, 0, each.start)][:1]
     if tool == _RETURN:
         return [each for each in figures if not each.currency and re.match(r" (?:shares|units)\b", text[each.end :])]
     if tool == "calculate_irr" and _flows(text):
@@ -60,7 +61,7 @@ def calculation(expression: str) -> DirectCall:
 
 def plain(value: float) -> str:
     """A number as the calculator reads it."""
-    return f"{value:.8f}".rstrip("0").rstrip(".") if value >= 0 else f"(-{plain(-value)})"
+    return f"{value:.12f}".rstrip("0").rstrip(".") if value >= 0 else f"(-{plain(-value)})"
 
 
 def _flows(text: str) -> dict[str, Any]:

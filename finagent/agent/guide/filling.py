@@ -7,7 +7,7 @@ from itertools import islice, pairwise, product
 from math import log
 from typing import Any
 
-from finagent.agent.direct.binding import MAX_COMBINATIONS, _arguments, _choices
+from finagent.agent.direct.binding import MAX_COMBINATIONS, arguments_of, choices_of
 from finagent.agent.direct.options import INSTRUMENTS, Option, options_for
 from finagent.agent.direct.profiles import Profile, Question
 from finagent.agent.guide.wording import COMMON
@@ -38,18 +38,18 @@ def fill(
     options = {mention: [*_options(mention, question, tool, known, before), None] for mention in mentions}
     ways = ([option for option in chosen if option] for chosen in product(*options.values()))
     taken = max(
-        (way for way in islice(ways, MAX_COMBINATIONS) if _arguments(way, tool) is not None),
+        (way for way in islice(ways, MAX_COMBINATIONS) if arguments_of(way, tool) is not None),
         key=_merit,
         default=[],
     )
     used = [option.mention for option in taken]
     positions = {position for option in taken for position in (*question.positions(option.mention), *option.cue)}
-    chosen, _ = _choices(question, tool, positions) or (everything(tool), set())
+    chosen, _ = choices_of(question, tool, positions) or (everything(tool), set())
     variants = [taken]
     for option, other in _listed_beside(taken, options, question):
         variants.append([other if each is option else each for each in taken])
         used.append(other.mention)
-    calls = [arguments | chosen for way in variants if (arguments := _arguments(way, tool)) is not None]
+    calls = [arguments | chosen for way in variants if (arguments := arguments_of(way, tool)) is not None]
     return Filling([_amended(before, arguments) for arguments in calls], used)
 
 

@@ -138,7 +138,9 @@ class _Wanted:
         if self.counts and others:
             self.paid = self.budget = None
         rates = [each for each in sure if each.kind == "rate"]
-        self.way = _WAY.search(text)
+        # In "Apple is down; what if it rises 10%?" the word next to the rate decides.
+        ways = _WAY.finditer(text) if rates else ()
+        self.way = min(ways, key=lambda way: max(rates[0].start - way.end(), way.start() - rates[0].end), default=None)
         self.move = rates[0] if len(rates) == 1 and self.way and not sums else None
         currencies = [each for each in sure if each.kind == "currency"]
         self.targets = list(dropwhile(lambda each: not _TARGET.search(text, 0, each.start), currencies))

@@ -6,11 +6,12 @@ from dataclasses import asdict
 
 from langchain_core.messages import AIMessage
 
-from finagent.agent.answer import Call
+from finagent.agent.answer import Call, doubting
 from finagent.agent.middleware.base import Behaviour, Flow, Step
 from finagent.agent.turns import facts, noting
 from finagent.errors import ModelError
 from finagent.selection.conversation import is_follow_up
+from finagent.tools.cards import OUT_OF_DATE
 
 SAMPLE = "Sample data: these market figures are made up."
 STALE = "Out of date: the source could not be reached, so this uses data saved earlier{when}."
@@ -47,9 +48,10 @@ class Conclude(Behaviour):
         if (advice := step.opening.get("advice")) and not turn.lookups:
             notices, error = ([*notices, advice], error) if text else (notices, f"{advice} {error}")
         answer = "\n\n".join(filter(None, [text, "\n".join(notices)]))
+        doubts = doubting(each["text"] for each in facts(reply).get("figures", ()) if each["status"] == "unverified")
         models = (facts(message).get("model") for message in (reply, *turn.messages))
         return noting(
-            reply.model_copy(update={"content": "\n\n".join(filter(None, [answer, error]))}),
+            reply.model_copy(update={"content": "\n\n".join(filter(None, [answer, doubts, error]))}),
             status=status,
             answer=answer,
             error=error,
@@ -67,5 +69,5 @@ def _warnings(calls: list[Call]) -> Iterator[str]:
     for call in calls:
         if "sample" in (call.source or "").split("+"):
             yield SAMPLE
-        if any(card.get("source", "").endswith("OUT OF DATE") for card in call.cards):
+        if any(card.get("source", "").endswith(OUT_OF_DATE) for card in call.cards):
             yield STALE.format(when=f" (as of {call.as_of[:10]})" if call.as_of else "")

@@ -36,7 +36,9 @@ class Limit(Behaviour):
             reply: AIMessage = yield step
             if not reply.tool_calls:
                 return reply
-            made = [(call.tool, _plain(call.arguments)) for call in step.turn.calls]
+            # A playbook's tools answer differently as the work goes on.
+            stateful = {tool.name for tool in step.tools if (tool.metadata or {}).get("stateful")}
+            made = [(call.tool, _plain(call.arguments)) for call in step.turn.calls if call.tool not in stateful]
             fresh = []
             for call in reply.tool_calls:
                 if (key := (call["name"], _plain(call["args"]))) not in made:

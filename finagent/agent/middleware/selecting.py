@@ -4,9 +4,10 @@ import asyncio
 import time
 from typing import Any
 
+from finagent.agent.answer import FIND_TOOLS
 from finagent.agent.catalogue import Catalogue
 from finagent.agent.middleware.base import Behaviour, Flow, Step, down
-from finagent.agent.turns import FIND_TOOLS, Opening, Turn
+from finagent.agent.turns import Opening, Turn
 from finagent.errors import FinagentError
 
 LONGEST_QUESTION = 4000

@@ -4,11 +4,12 @@ from collections.abc import Collection
 
 from langchain_core.messages import AIMessage
 
+from finagent.agent.answer import FIND_TOOLS
 from finagent.agent.catalogue import Catalogue
 from finagent.agent.failures import BadReply
 from finagent.agent.middleware.base import Behaviour, Flow, Step, down
 from finagent.agent.prompts import prompt
-from finagent.agent.turns import FIND_TOOLS, noting
+from finagent.agent.turns import noting
 
 TRIES = 2
 

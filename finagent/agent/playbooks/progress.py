@@ -135,6 +135,7 @@ class Progress:
         partial = self._path.with_suffix(".partial")
         try:
             partial.parent.mkdir(parents=True, exist_ok=True)
+            partial.touch(mode=0o600)
             partial.write_text(self.saved.model_dump_json(), encoding="utf-8")
             partial.replace(self._path)
         except OSError as error:

@@ -25,7 +25,7 @@ def report(progress: Progress, label: str) -> Document:
     lead = [f"Made by finagent on {saved.started:%Y-%m-%d}."]
     if any(entry.text for entry in saved.entries.values()):
         lead.append(f"The prose is by {saved.model}, and its figures are checked against the data.")
-    lead += [SAMPLE] if any(call.source == "sample" for call in calls) else []
+    lead += [SAMPLE] if any("sample" in (call.source or "").split("+") for call in calls) else []
     return Document(progress.playbook.title.replace("{subject}", label), " ".join(lead), sections)
 
 

@@ -58,4 +58,4 @@ def playbook_tools(progress: Progress, task: Task) -> list[BaseTool]:
         return f"{task.name} is complete. Reply with the word Done."
 
     made = [get_current_state, get_pending_tasks, get_pending_deliverables, set_deliverable, complete_task]
-    return [each.model_copy(update={"handle_tool_error": True}) for each in made]
+    return [each.model_copy(update={"handle_tool_error": True, "metadata": {"stateful": True}}) for each in made]

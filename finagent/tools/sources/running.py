@@ -202,17 +202,20 @@ def _refusal(call: ToolCall, error: str) -> ToolMessage:
 
 def _unknown_argument(tool: BaseTool, call: ToolCall) -> ToolMessage | None:
     """LangChain would drop it silently, and the tool would answer another question."""
+    for name in stray_arguments(tool, call["args"]):
+        return _refusal(call, f"{name[:40]} is not an argument. {tool.name} takes {', '.join(tool.args) or 'none'}.")
+    return None
+
+
+def stray_arguments(tool: BaseTool, arguments: dict[str, Any]) -> list[str]:
     schema = tool.args_schema
     if isinstance(schema, dict):
         takes_any = schema.get("additionalProperties") or schema.get("patternProperties") or "properties" not in schema
     else:
         takes_any = getattr(schema, "model_config", {}).get("extra") == "allow"
     if takes_any or isinstance(tool, Tool) or "kwargs" in (known := tool.args):
-        return None
-    for name in call["args"]:
-        if name not in known:
-            return _refusal(call, f"{name[:40]} is not an argument. {tool.name} takes {', '.join(known) or 'none'}.")
-    return None
+        return []
+    return [name for name in arguments if name not in known]
 
 
 def _tidy(reply: ToolMessage, settings: Settings, cut: bool) -> ToolMessage:
