@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from finagent.agent.answer import Call
 from finagent.errors import InputError
-from finagent.evals.selection_files import Text, _lines
+from finagent.evals.jsonl import Text, read_lines
 from finagent.finance.expression import evaluate
 from finagent.market.service import Market
 from finagent.settings import Settings
@@ -62,7 +62,7 @@ def load_questions(path: Path | None = None) -> list[Case]:
     """Read a file of questions, by default the built-in one, and make each one's calls on the sample market."""
     cases = []
     with using(Market(Settings(market={"providers": ["sample"]}))):
-        for where, question in _lines(path or BUILT_IN, Question):
+        for where, question in read_lines(path or BUILT_IN, Question):
             try:
                 cases.append(_worked_out(question))
             except InputError as error:

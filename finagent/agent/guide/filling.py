@@ -9,11 +9,11 @@ from typing import Any
 
 from finagent.agent.direct.binding import MAX_COMBINATIONS, arguments_of, choices_of
 from finagent.agent.direct.options import INSTRUMENTS, Option, options_for
+from finagent.agent.direct.planner import PERIODS
 from finagent.agent.direct.profiles import Profile, Question
 from finagent.agent.guide.wording import COMMON
 from finagent.language.mentions import Mention
 
-PERIODS = ("window", "start", "end")
 HIGHEST_BARE_RATE = 30
 REACH = 4
 _BARE_RATE = re.compile(r"(?:\bat|@|\b(?:rate|interest|apr)(?: is| of| to| was)?) ?$", re.I)

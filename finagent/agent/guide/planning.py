@@ -12,9 +12,10 @@ from babel.numbers import get_territory_currencies
 from finagent.agent.catalogue import Catalogue
 from finagent.agent.direct import DirectCall, Planner
 from finagent.agent.direct.options import INSTRUMENTS
+from finagent.agent.direct.planner import PERIODS
 from finagent.agent.direct.profiles import Profile, Question
 from finagent.agent.guide import calculators, sums
-from finagent.agent.guide.filling import PERIODS, everything, fill
+from finagent.agent.guide.filling import everything, fill
 from finagent.agent.guide.wording import Wording, covered, instruments, positions, text_of
 from finagent.language.reader import read
 

@@ -9,6 +9,7 @@ from langchain_core.messages import AIMessage
 from finagent.agent import schemas
 from finagent.agent.catalogue import Catalogue
 from finagent.agent.direct import DirectCall
+from finagent.agent.direct.planner import as_written
 from finagent.agent.guide import evidence, sums
 from finagent.agent.guide.intents import Intent
 from finagent.agent.guide.planning import Plan
@@ -114,22 +115,16 @@ class Guide(Behaviour):
 
 def _calling(calls: Sequence[DirectCall]) -> AIMessage:
     """A reply in the model's place, when there is nothing left to choose."""
-    made = [new_call(call.tool, {name: _whole(value) for name, value in call.arguments.items()}) for call in calls]
+    made = [new_call(call.tool, {name: as_written(value) for name, value in call.arguments.items()}) for call in calls]
     return AIMessage("", tool_calls=made)
 
 
 def _fixed(arguments: dict[str, Any]) -> schemas.Schema:
     properties = {
-        name: {"const": _whole(value)} if value is not None else _EXPRESSION if name == "expression" else _NAME
+        name: {"const": as_written(value)} if value is not None else _EXPRESSION if name == "expression" else _NAME
         for name, value in arguments.items()
     }
     return {"type": "object", "properties": properties, "required": list(properties)}
-
-
-def _whole(value: Any) -> Any:
-    if isinstance(value, list):
-        return [_whole(item) for item in value]
-    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _quoted(texts: Sequence[str]) -> str:

@@ -1,0 +1,67 @@
+"""Reads a JSON Lines file into checked records, naming the line that is wrong."""
+
+import codecs
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, StringConstraints, ValidationError
+
+from finagent.errors import InputError
+
+MAX_BYTES = 100_000_000
+
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Line = TypeVar("Line", bound=BaseModel)
+
+
+def _values(path: Path) -> Iterator[tuple[str, Any]]:
+    """Each line that is not blank, or each item of a file that is one JSON list, with its place for messages."""
+    text = _text(path).replace("\r\n", "\n").replace("\r", "\n")
+    if text.lstrip().startswith("["):
+        with suppress(ValueError, RecursionError):
+            yield from [(f"{path}, item {number}", value) for number, value in enumerate(json.loads(text), 1)]
+            return
+    # Not splitlines: a JSON string may hold U+2028.
+    for number, line in enumerate(text.split("\n"), 1):
+        if not line.strip():
+            continue
+        where = f"{path}, line {number}"
+        try:
+            yield where, json.loads(line.lstrip("\ufeff"))
+        except (ValueError, RecursionError) as error:
+            cause = error.msg.removesuffix(" at").lower() if isinstance(error, json.JSONDecodeError) else "too large"
+            raise InputError(f"{where} is not valid JSON ({cause}). Write one whole object on each line.") from None
+
+
+def read_lines(path: Path, shape: type[Line]) -> Iterator[tuple[str, Line]]:
+    values = list(_values(path))
+    if not values:
+        raise InputError(f"{path} is empty. Write one JSON object on each line.")
+    for where, value in values:
+        if not isinstance(value, dict):
+            raise InputError(f"{where} is not a JSON object. Write one {{...}} on each line.")
+        try:
+            yield where, shape.model_validate(value)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            fault = "is missing" if problem["type"] == "missing" else f"is not valid ({problem['msg'].lower()})"
+            required = " and ".join(f'"{name}"' for name, field in shape.model_fields.items() if field.is_required())
+            raise InputError(f'{where}: "{problem["loc"][0]}" {fault}. Each line needs {required}.') from None
+
+
+def _text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{path} is larger than {MAX_BYTES // 1_000_000} MB. Use a sample of it.")
+    try:
+        return data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        number = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {number} is not UTF-8. Save the file as UTF-8.") from None
