@@ -57,6 +57,9 @@ def answers(
     baselines: Annotated[bool, typer.Option("--baselines", help="Also run all-tools and textbook.")] = False,
     agent: Annotated[list[str] | None, typer.Option(help="finagent, all-tools or textbook. May be repeated.")] = None,
     limit: Annotated[int | None, typer.Option(min=1, help="Ask only this many.")] = None,
+    first_calls: Annotated[
+        bool, typer.Option("--first-calls", help="Score only first calls, which is faster.")
+    ] = False,
     restart: Annotated[bool, typer.Option("--restart", help="Forget the saved run and begin again.")] = False,
     misses: Misses = False,
     as_json: AsJson = False,
@@ -67,7 +70,13 @@ def answers(
     agents = list(AGENTS) if baselines else agent or ["finagent"]
     with output.progress() as report:
         rows = evaluate_answers(
-            questions, agents=agents, limit=limit, restart=restart, settings=options.settings, progress=report
+            questions,
+            agents=agents,
+            limit=limit,
+            first_calls_only=first_calls,
+            restart=restart,
+            settings=options.settings,
+            progress=report,
         )
     if as_json:
         output.write_json([row.model_dump(mode="json", exclude=None if misses else {"misses"}) for row in rows])

@@ -1,12 +1,10 @@
 """What was computed from a text, kept on disk. The file can always be deleted, so it never fails a request."""
 
 import hashlib
-import logging
 import sqlite3
 from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 from zlib import crc32
 
 import numpy as np
@@ -14,9 +12,7 @@ from langchain_core.embeddings import Embeddings
 
 from finagent.errors import ModelError
 from finagent.language.embeddings import Vectors, unit
-
-log = logging.getLogger(__name__)
-T = TypeVar("T")
+from finagent.market.disposable import run_on
 
 # The format version is in the file's name, so that two releases never read each other's entries.
 FILE_NAME = "vectors-v1.sqlite"
@@ -37,7 +33,7 @@ class TextCache:
     def fetch(self, maker: str, texts: Sequence[str], make: Callable[[list[str]], list[bytes]]) -> list[bytes]:
         """The value of each text. Missing ones are made, and saved batch by batch so that an interruption loses few."""
         wanted = list(dict.fromkeys(texts))
-        found = self._run(lambda db: _read(db, maker, wanted)) or {}
+        found = run_on(self.path, SCHEMA, lambda db: _read(db, maker, wanted)) or {}
         missing = [text for text in wanted if text not in found]
         for start in range(0, len(missing), BATCH):
             batch = missing[start : start + BATCH]
@@ -48,7 +44,7 @@ class TextCache:
 
     def forget(self, maker: str) -> None:
         """Drop the values of every maker whose name starts with this."""
-        self._run(lambda db: db.execute("DELETE FROM entries WHERE maker GLOB ?", (f"{maker}*",)))
+        run_on(self.path, SCHEMA, lambda db: db.execute("DELETE FROM entries WHERE maker GLOB ?", (f"{maker}*",)))
 
     def _save(self, maker: str, made: dict[str, bytes]) -> None:
         def write(db: sqlite3.Connection) -> None:
@@ -56,26 +52,7 @@ class TextCache:
             db.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)", rows)
             db.execute("DELETE FROM entries WHERE rowid <= (SELECT MAX(rowid) FROM entries) - ?", (MAX_ENTRIES,))
 
-        self._run(write)
-
-    def _run(self, action: Callable[[sqlite3.Connection], T]) -> T | None:
-        for _ in range(2):
-            try:
-                self.path.parent.mkdir(parents=True, exist_ok=True)
-                with closing(sqlite3.connect(self.path, timeout=10)) as db, db:
-                    db.execute("PRAGMA synchronous = OFF")
-                    if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
-                        db.executescript(SCHEMA)
-                    return action(db)
-            except (sqlite3.Error, OSError, UnicodeError) as error:
-                log.debug("The vector cache failed: %s", error)
-                # A file that is only busy or read-only must stay.
-                code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-                if code not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR):
-                    break
-                with suppress(OSError):
-                    self.path.unlink()
-        return None
+        run_on(self.path, SCHEMA, write)
 
 
 def _read(db: sqlite3.Connection, maker: str, texts: list[str]) -> dict[str, bytes]:

@@ -1,17 +1,13 @@
 """A bounded disk cache that threads and processes share. It can always be deleted, so it never fails a request."""
 
 import json
-import logging
 import sqlite3
 import time
 import zlib
-from collections.abc import Callable
-from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
-log = logging.getLogger(__name__)
-T = TypeVar("T")
+from finagent.market.disposable import run_on
 
 # The format version is in the file's name, so that two releases never read each other's entries.
 FILE_NAME = "market-v1.sqlite"
@@ -42,7 +38,11 @@ class Cache:
         self._max_bytes = max_bytes
 
     def get(self, key: str) -> Entry | None:
-        row = self._run(lambda db: db.execute("SELECT value, stored FROM entries WHERE key = ?", (key,)).fetchone())
+        row = run_on(
+            self.path,
+            SCHEMA,
+            lambda db: db.execute("SELECT value, stored FROM entries WHERE key = ?", (key,)).fetchone(),
+        )
         if row is None:
             return None
         try:
@@ -59,30 +59,7 @@ class Cache:
                 # SQLite's pages can be half empty. What is left over spares the next writes from evicting too.
                 db.execute(EVICT, (self._max_bytes * 0.4,))
 
-        self._run(write)
+        run_on(self.path, SCHEMA, write)
 
     def delete(self, key: str) -> None:
-        self._run(lambda db: db.execute("DELETE FROM entries WHERE key = ?", (key,)))
-
-    def _run(self, action: Callable[[sqlite3.Connection], T]) -> T | None:
-        for _ in range(2):
-            try:
-                self.path.parent.mkdir(parents=True, exist_ok=True)
-                with closing(sqlite3.connect(self.path, timeout=10)) as db, db:
-                    db.execute("PRAGMA synchronous = OFF")
-                    if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
-                        db.executescript(SCHEMA)
-                    return action(db)
-            except (sqlite3.Error, OSError) as error:
-                log.debug("The market cache failed: %s", error)
-                if not _is_damage(error):
-                    break
-                with suppress(OSError):
-                    self.path.unlink()
-        return None
-
-
-def _is_damage(error: Exception) -> bool:
-    """Tell a broken or foreign file from one that is only busy or read-only."""
-    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+        run_on(self.path, SCHEMA, lambda db: db.execute("DELETE FROM entries WHERE key = ?", (key,)))
