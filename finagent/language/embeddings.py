@@ -60,6 +60,12 @@ def embed_questions(embeddings: Embeddings, questions: list[str]) -> list[list[f
     return [embeddings.embed_query(question) for question in questions]
 
 
+def cosines(matrix: Vectors, vector: Vectors) -> Vectors:
+    """Not `@`, whose threads spin and take several times as long while a local model has a core."""
+    products: Vectors = np.einsum("ij,j->i", matrix, vector)
+    return products
+
+
 def ensure_model() -> Path:
     """The local model's folder in the Hugging Face cache. It is downloaded, with a progress bar, only if absent."""
     from huggingface_hub import constants

@@ -70,7 +70,7 @@ class Selector(ABC):
         """Every tool, best first."""
         scores = total(self._score(question))
         order = best_first(scores)
-        return list(map(ToolMatch, [self.tools[i] for i in order], scores[order].tolist()))
+        return list(map(ToolMatch._make, zip([self.tools[i] for i in order], scores[order].tolist(), strict=True)))
 
     def select(self, question: str) -> list[BaseTool]:
         """The top k at or over `min_score`, at least one, and then those that are always included."""

@@ -7,7 +7,7 @@ from math import ceil, sqrt
 import numpy as np
 from numpy.typing import NDArray
 
-from finagent.language.embeddings import Vectors, unit
+from finagent.language.embeddings import Vectors, cosines, unit
 from finagent.selection.base import Parts
 from finagent.selection.questions import understand
 from finagent.selection.semantic import SemanticToolSelector
@@ -24,7 +24,7 @@ class HierarchicalSelector(SemanticToolSelector):
         vectors = self._embed([asked.masked])
         if vectors is None:
             return {"words": self._words.scores(asked)}
-        meaning = self._matrix.profiles @ vectors[0]
+        meaning = cosines(self._matrix.profiles, vectors[0])
         labels, centres = self._groups
         best = np.argsort(-(centres @ vectors[0]), kind="stable")
         enough = int(np.searchsorted(np.cumsum(np.bincount(labels)[best]), self.top_k)) + 1

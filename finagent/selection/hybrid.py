@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from finagent.language.embeddings import LocalEmbeddings, unit
+from finagent.language.embeddings import LocalEmbeddings, cosines, unit
 from finagent.language.words import gist
 from finagent.selection.base import Parts, Scores, best_first, lift, total
 from finagent.selection.questions import Question, respell, split, understand
@@ -45,7 +45,7 @@ class HybridSelector(SemanticToolSelector):
         if vectors is None:
             return [{} for _ in asked]
         blends = unit([VIEWS @ vectors[[texts.index(text) for text in own]] for own in views])
-        return [{"meaning": self._matrix.profiles @ blend, "breadth": self._matrix.breadth} for blend in blends]
+        return [{"meaning": cosines(self._matrix.profiles, blend), "breadth": self._matrix.breadth} for blend in blends]
 
     def _weigh(self, asked: Question, meaning: Parts) -> Parts:
         found = meaning | {

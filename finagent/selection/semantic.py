@@ -10,7 +10,7 @@ from langchain_core.embeddings import Embeddings
 from langchain_core.tools import BaseTool
 
 from finagent.errors import InputError, ModelError
-from finagent.language.embeddings import Vectors, build_embeddings, embed_questions, explain_failure
+from finagent.language.embeddings import Vectors, build_embeddings, cosines, embed_questions, explain_failure
 from finagent.language.embeddings_cache import checked, identity
 from finagent.selection.base import Parts, Selector
 from finagent.selection.catalogue import Examples
@@ -70,7 +70,7 @@ class SemanticToolSelector(Selector):
         vectors = self._embed([asked.masked])
         if vectors is None:
             return {"words": self._words.scores(asked)}
-        return {"meaning": self._matrix.profiles @ vectors[0]}
+        return {"meaning": cosines(self._matrix.profiles, vectors[0])}
 
     @property
     def _matrix(self) -> Matrix:

@@ -142,6 +142,9 @@ class ApiTool(Section):
 
     @property
     def variables(self) -> list[str]:
+        # Asked three times of each of what may be thousands of tools.
+        if not (self.headers or self.body or "$" in self.url):
+            return []
         return variables_in([self.url, self.headers, self.body])
 
 
