@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from fractions import Fraction
 
+from finagent.language.text import inert
 from finagent.portfolio.entries import ACTIONS, TRADES, Entry, plain
 from finagent.portfolio.reading import dates
 from finagent.portfolio.reading.numbers import Unreadable
@@ -26,9 +27,9 @@ def as_csv(entries: Iterable[Entry]) -> str:
     for x in entries:
         # A spreadsheet would take 10:1 for a time of day.
         ratio = f"{x.ratio.numerator} for {x.ratio.denominator}" if x.ratio else ""
-        names = map(_inert, (x.account, x.action, x.symbol, x.isin, x.name))
+        names = map(inert, (x.account, x.action, x.symbol, x.isin, x.name))
         money = (plain(x.quantity), plain(x.price), x.price_currency, plain(x.fees), plain(x.amount), x.currency)
-        writer.writerow([x.day, x.time, *names, *money, ratio, _inert(x.reference), _inert(x.broker)])
+        writer.writerow([x.day, x.time, *names, *money, ratio, inert(x.reference), inert(x.broker)])
     return text.getvalue()
 
 
@@ -58,8 +59,3 @@ def restore(record: Record, records: Records, place: str) -> Entry:
         records.day(record), action, account, symbol, isin, name, quantity, price, priced_in, fees, amount, currency,
         ratio, dates.time_in(record["time"]), reference, broker, place=place,
     )  # fmt: skip
-
-
-def _inert(text: str) -> str:
-    """Text that no spreadsheet runs as a formula, even one that starts a new cell at each semicolon."""
-    return ";".join(f"'{part}" if part.lstrip(' "').startswith(tuple("=+-@'")) else part for part in text.split(";"))
