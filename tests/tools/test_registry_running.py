@@ -3,8 +3,8 @@ import json
 import subprocess
 import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 from langchain_core.tools import BaseTool, tool
@@ -155,9 +155,25 @@ print(asyncio.run(arun_tool(blocks, call, settings)).status)
     assert (done.stdout.split(), done.stderr, done.returncode) == (["error"] * 3, "", 0)
 
 
-def test_the_users_time_over_a_question_is_not_the_tools(run):
-    with consent.asking(lambda question: time.sleep(0.7) or True):
-        assert run(forms(lambda: consent.confirm("Go on?"))[0], tools={"timeout": 0.5}).data is True
+def test_the_users_time_over_a_question_is_not_the_tools(run, monkeypatch):
+    thinking, ticked, now = threading.Event(), threading.Semaphore(0), [0]
+
+    def monotonic():
+        if thinking.is_set():
+            now[0] += 1000
+            ticked.release()
+        return now[0]
+
+    def ponder(question):
+        thinking.set()
+        for _ in range(3):
+            ticked.acquire()
+        thinking.clear()
+        return True
+
+    monkeypatch.setattr("finagent.tools.sources.running.time", SimpleNamespace(monotonic=monotonic))
+    with consent.asking(ponder):
+        assert run(forms(lambda: consent.confirm("Go on?"))[0], tools={"timeout": 1}).data is True
 
 
 def test_a_call_that_timed_out_asks_nothing(run, released):
