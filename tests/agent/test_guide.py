@@ -90,6 +90,16 @@ def test_a_settled_call_skips_the_model_unless_direct_answers_are_off(ollama):
         (["What's the P/E of the firm that makes Oreos?"], [("get_company_key_stats", {"ticker": NAMED})]),
         (["Payment on a 200k loan at 5% for 30 years", "make it 250k"], [loan(250000, 5, 30)]),
         (["Payment on a 200k loan at 5% for 30 years", "bump the rate to 8"], [loan(200000, 8, 30)]),
+        (["Payment on a 200k loan at 5% for 30 years", "and ten years shorter?"], [loan(200000, 5, 20)]),
+        (["200 euros in dollars", "and pounds?"], [fx("EUR", "GBP", 200)]),
+        (
+            ["I'm 30 and save 500 a month at 8%. What does it grow to by 60?"],
+            [("calculate_compound_growth", {"monthly_contribution": 500, "annual_rate_pct": 8, "years": 30})],
+        ),
+        (
+            ["Put 10k in a savings account at 5% for 10 years"],
+            [("calculate_compound_growth", {"principal": 10000, "annual_rate_pct": 5, "years": 10})],
+        ),
         (["200 euros in dollars", "and the other way round?"], [fx("USD", "EUR", 200)]),
         (["Compare Ford and GM", "add Toyota"], [("compare_stocks", {"tickers": ["Ford", "GM", "Toyota"]})]),
         (["JPM price", "Intel price", "news on the first one"], [("get_stock_news", {"ticker": "JPM"})]),
@@ -126,6 +136,49 @@ def test_code_does_the_sum_that_follows_a_look_up(chat, question, key, expected)
     assert last[key] == pytest.approx(expected(*looked_up))
 
 
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("It fell 20%. What gets me back to even?", 25),
+        ("How long to double my money at 100%?", 1),
+        ("I need 30,000 a year and withdraw 4%. How big a pot?", 750_000),
+        ("What do I keep of 9,000 after 20% tax?", 7200),
+        ("A 5% raise on 60,000: what's my new salary?", 63_000),
+        ("What's a 0.5% fee on 80,000?", 400),
+        ("Simple interest on 8000 at 5% for 3 years", 1200),
+        ("With 10% inflation, what will a 100 dollar basket cost in 2 years?", 121),
+        ("If prices rise 10% a year, what is 121 worth in 2 years?", 100),
+        ("It costs 80 and pays 2 a year. Yield?", 2.5),
+        ("It earns 5 a share and trades at 90. What multiple is that?", 18),
+        ("How many shares at 3,000 can I get with 1,500?", 0.5),
+        ("How many shares do I get for 1,500 at 30?", 50),
+        ("Salary went from 50,000 to 56,000, what percent raise is that?", 12),
+        ("Picked up 150 shares at $31 and dumped them at $26. How much did I lose?", -750),
+        ("Bought 40 at 120 and 60 at 95, what's my average?", 105),
+    ],
+)
+def test_an_everyday_sum_is_written_by_code_and_named(chat, question, expected):
+    answer = chat(question)
+    assert [each.data["result"] for each in answer.calls] == [pytest.approx(expected)]
+    assert "The calculation is" in answer.answer
+
+
+def test_a_budget_in_other_money_is_converted_and_then_divided(chat):
+    toyota, money, quantity = (each.data for each in chat("How many Toyota shares can I get for 5000 euros?").calls)
+    assert (money["amount"], money["from_currency"], money["to_currency"]) == (5000, "EUR", "JPY")
+    assert quantity["result"] == pytest.approx(money["converted"] / toyota["price"])
+
+
+def test_a_tool_near_in_meaning_is_called_too_when_a_keyword_may_mislead(chat):
+    tools = [each.tool for each in chat("How fast are Alphabet's sales growing?").calls]
+    assert sorted(tools) == ["get_company_financials", "get_financial_ratios"]
+
+
+def test_a_count_from_a_follow_up_multiplies_the_last_price(chat):
+    nike, total = chat("Nike price", "I've got 14 of them, total?").calls
+    assert total.data["result"] == pytest.approx(14 * nike.data["price"])
+
+
 def test_the_head_of_a_list_feeds_the_next_call(chat):
     fund, stats = chat("What is the largest holding in VOO, and what is its P/E?").calls
     assert (stats.tool, stats.arguments) == ("get_company_key_stats", {"ticker": fund.data["holdings"][0]["symbol"]})
@@ -135,7 +188,9 @@ def test_the_head_of_a_list_feeds_the_next_call(chat):
     ("question", "said"),
     [
         ("Payment on a 300k mortgage at 6% for 30 years if I overpay 200 a month", 'leaves out "200"'),
-        ("How many Toyota shares can I get for 5000 euros?", 'leaves out "5000 euros"'),
+        ("It's at 80 after a 20% drop, where did it start?", "cannot match this"),
+        ("What's the yield to maturity on a 1000 bond at 950?", "cannot match this"),
+        ("EPS of 5 and a P/E of 20, what's the price?", "cannot match this"),
         ("What's Ford's credit rating?", 'do not have data that matches "credit rating"'),
         ("What will $100 a week grow to at 7% over 20 years?", "cannot match this"),
         ("What price will Tesla hit in 2099?", "cannot predict"),

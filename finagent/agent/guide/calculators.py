@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import Any
 
 from finagent.agent.direct import DirectCall
 from finagent.language.mentions import Mention
 from finagent.language.reader import read
 
-_LOAN, _RETURN = "calculate_loan_payment", "calculate_investment_return"
+_LOAN, RETURN = "calculate_loan_payment", "calculate_investment_return"
 _TIMES_A_YEAR = {"annual": 1, "year": 1, "once a year": 1, "semi": 2, "half": 2, "quarter": 4, "week": 52, "daily": 365}
 _OFTEN = "|".join(_TIMES_A_YEAR)
 _COMPOUNDED = re.compile(rf"compound\w* ({_OFTEN})|\b({_OFTEN})[\w-]*(?: annual| yearly)? compounding", re.I)
@@ -19,8 +20,19 @@ _WAY = re.compile(
     r"back|return|redeem|receiv|sold|sell|worth|inflow|took|withdr|get|got|bring|earn|generat|sav|pay|yield)",
     re.I,
 )
+_PUT = re.compile(r"\b(?:put|invest|deposit|park|leave|stick)\w* \W?\d", re.I)
 _YEARLY = re.compile(r" (?:a|per|each|every) year for (?=\w)", re.I)
+_AGES = re.compile(
+    r"\b(?:i['’]?m|i am|aged?) (\d\d)\b(?: years old)?(.*?)\b(?:at|by|until|till|when i['’]?m)(?: age)? ([3-9]\d)"
+    r"(?![.,]?\w| ?%| percent)",
+    re.I,
+)
 MOST_YEARS = 50
+
+
+def without_ages(text: str) -> str:
+    """With two ages as the span between them: "I'm 30 and want a million by 60"."""
+    return _AGES.sub(lambda m: f"I{m[2]}in {years} years" if (years := int(m[3]) - int(m[1])) > 0 else m[0], text)
 
 
 def set_aside(tool: str, mentions: Sequence[Mention], text: str) -> list[Mention]:
@@ -28,7 +40,7 @@ def set_aside(tool: str, mentions: Sequence[Mention], text: str) -> list[Mention
     figures = [each for each in mentions if each.kind in ("rate", "amount", "number")]
     if tool == _LOAN:
         return [each for each in figures if _DOWN.match(text, each.end) or _DOWN_OF.search(text, 0, each.start)][:1]
-    if tool == _RETURN:
+    if tool == RETURN:
         return [each for each in figures if not each.currency and re.match(r" (?:shares|units)\b", text[each.end :])]
     if tool == "calculate_irr" and _flows(text):
         return [each for each in mentions if each.kind in ("amount", "number", "date", "duration")]
@@ -41,8 +53,11 @@ def adjusted(call: DirectCall, text: str) -> DirectCall:
     if aside and tool == _LOAN and "principal" in given and not re.search(r"\b(?:borrow\w*|after)\b", text, re.I):
         paid = given["principal"] * aside.value / 100 if aside.kind == "rate" else aside.value
         return DirectCall(tool, given | {"principal": given["principal"] - paid})
-    if aside and tool == _RETURN and "buy_price" in given:
+    if aside and tool == RETURN and "buy_price" in given:
         return DirectCall(tool, given | {"amount_invested": round(aside.value * given["buy_price"], 8)})
+    if tool == "calculate_savings_goal" and set(given) == {"target", "annual_rate_pct", "years"} and _PUT.search(text):
+        # The one amount is what goes in, though "savings account" sounds like a goal.
+        tool, given = "calculate_compound_growth", {"principal" if k == "target" else k: v for k, v in given.items()}
     if tool == "calculate_irr":
         return DirectCall(tool, given | _flows(text))
     if tool == "calculate_compound_growth" and set(given) == {"principal", "annual_rate_pct", "years"}:
@@ -52,7 +67,7 @@ def adjusted(call: DirectCall, text: str) -> DirectCall:
         if often := _COMPOUNDED.search(text):
             times = _TIMES_A_YEAR[(often[1] or often[2]).lower()]
             return calculation(f"{principal} * (1 + {rate} / {100 * times}) ^ ({years} * {times})")
-    return call
+    return DirectCall(tool, given)
 
 
 def calculation(expression: str) -> DirectCall:
@@ -61,7 +76,7 @@ def calculation(expression: str) -> DirectCall:
 
 def plain(value: float) -> str:
     """A number as the calculator reads it."""
-    return f"{value:.12f}".rstrip("0").rstrip(".") if value >= 0 else f"(-{plain(-value)})"
+    return format(Decimal(f"{value:.15g}"), "f") if value >= 0 else f"(-{plain(-value)})"
 
 
 def _flows(text: str) -> dict[str, Any]:
@@ -80,6 +95,8 @@ def _flows(text: str) -> dict[str, Any]:
             flows += [-mention.value if ways[-1]["out"] else mention.value] * int(years)
     days = [each.readings["day"].isoformat() for each in mentions if "day" in each.readings]
     spans = sum(each.kind in ("date", "duration") for each in mentions) - len(_YEARLY.findall(text))
+    # "Over four years" says no more than that the four flows after the first are yearly.
+    spans -= not days and spans == 1 and any(each.readings.get("duration") == len(flows) - 1 for each in mentions)
     # A time that is not accounted for would move a flow.
     if not flows or not min(flows) < 0 < max(flows) or spans != len(days) or len(days) not in (0, len(flows)):
         return {}

@@ -11,7 +11,7 @@ from finagent.agent.direct.binding import MAX_COMBINATIONS, arguments_of, choice
 from finagent.agent.direct.options import INSTRUMENTS, Option, options_for
 from finagent.agent.direct.planner import PERIODS
 from finagent.agent.direct.profiles import Profile, Question
-from finagent.agent.guide.wording import COMMON
+from finagent.agent.guide.wording import COMMON, positions
 from finagent.language.mentions import Mention
 
 HIGHEST_BARE_RATE = 30
@@ -20,6 +20,13 @@ _BARE_RATE = re.compile(r"(?:\bat|@|\b(?:rate|interest|apr)(?: is| of| to| was)?
 # No tool takes a sum that is paid this often.
 _OTHER_RHYTHM = re.compile(r" ?(?:(?:a|per|each|every|/) ?(?:day|week|fortnight|quarter)|daily|weekly|quarterly)", re.I)
 _LISTING = re.compile(r"(?:\W|\b(?:and|or|vs|versus|also|then|at|in|over|for|the|to)\b)*", re.I)
+_STEP_BEFORE = re.compile(r"\b(?:(?P<up>extra|another|(?:up|rises?|raise\w*) by)|(?:down|falls?|drops?) by) $", re.I)
+_STEP_AFTER = re.compile(
+    r" (?:a month )?(?:(?P<up>more|long(?:er)?|higher|extra)|less|fewer|short(?:er)?|lower|sooner)\b(?! (?!each)\w{4})",
+    re.I,
+)
+_HELD_IN = re.compile(r" in (?:an?|my) (?!year|month|decade|few|couple)", re.I)
+_MONTHLY = re.compile(r"(?: more| extra)? ?(?:(?:a|per|each|every|/) ?month|monthly)", re.I)
 _JOINER = re.compile(r"[,/&]|\b(?:and|or|vs|versus)\b", re.I)
 
 
@@ -43,13 +50,22 @@ def fill(
         default=[],
     )
     used = [option.mention for option in taken]
-    positions = {position for option in taken for position in (*question.positions(option.mention), *option.cue)}
-    chosen, _ = choices_of(question, tool, positions) or (everything(tool), set())
+    spent = {position for option in taken for position in (*question.positions(option.mention), *option.cue)}
+    # A question that names two statements still has its one period.
+    named = {k: [v for v in cues if positions(cues[v], question) - spent] for k, cues in tool.choices.items()}
+    lone = everything(tool) | {name: values[0] for name, values in named.items() if len(values) == 1}
+    chosen, _ = choices_of(question, tool, spent) or (lone, spent)
     variants = [taken]
     for option, other in _listed_beside(taken, options, question):
         variants.append([other if each is option else each for each in taken])
         used.append(other.mention)
+    calls: list[dict[str, Any]]
     calls = [arguments | chosen for way in variants if (arguments := arguments_of(way, tool)) is not None]
+    text, only = question.text, used[0] if len(used) == 1 else None
+    if only and (step := _STEP_BEFORE.search(text, 0, only.start) or _STEP_AFTER.match(text, only.end)):
+        # "Five years longer" is a step from the figure before.
+        old, sign = {k: v for k, v in before.items() if isinstance(v, int | float)}, 1 if step["up"] else -1
+        calls = [{k: old[k] + sign * v if k in old else v for k, v in call.items()} for call in calls]
     return Filling([_amended(before, arguments) for arguments in calls], used)
 
 
@@ -68,6 +84,12 @@ def _options(
     is_rate = mention.kind == "number" and _BARE_RATE.search(question.text, 0, mention.start)
     if is_rate and 0 < mention.value <= HIGHEST_BARE_RATE and tool.plain("rate"):
         options.append(Option(mention, "rate", loose=mention.value))
+    if not options and "duration" in mention.readings and re.search(r"\b(?:done|did|has)\b", question.text, re.I):
+        # In the past tense, "in 5 years" is the last five.
+        window = f"{mention.readings['duration']:g}Y"
+        options = [Option(mention, "window", {name: window}) for name in tool.plain("window")]
+    if not options and mention.kind == "amount" and tool.plain("amount") and _HELD_IN.match(question.text, mention.end):
+        options = [Option(mention, "amount", loose=mention.value)]
     if not any(option.cue for option in options):
         options += _nearly_cued(mention, question, tool)
     if before and mention.kind in ("number", "amount") and not any(option.cue for option in options):
@@ -75,10 +97,15 @@ def _options(
         sizes = {name: value for name, value in before.items() if isinstance(value, int | float) and value > 0}
         kinds = {name: tool.fills[name].kind for name in sizes if name in tool.fills}
         names = [name for name in kinds if kinds[name] == "amount" or mention.kind == "number"]
+        names = [name for name in names if "month" in name or not _MONTHLY.match(question.text, mention.end)]
         if names and mention.value > 0:
             name = min(names, key=lambda name: abs(log(sizes[name] / mention.value)))
             values = {key: value for option in options for key, value in option.values.items()}
             options = [Option(mention, kinds[name], values | {name: mention.value})]
+    is_alone = [each for each in question.mentions if each.sure] == [mention] and "from" not in question.text.lower()
+    if is_alone and mention.kind == "currency" and {"amount", "to_currency"} <= set(before):
+        # "And pounds?" asks for the same sum in other money.
+        options = [Option(mention, "currency", {"to_currency": mention.value})]
     yield from options
 
 

@@ -25,8 +25,8 @@ _SCHEDULED = re.compile(
 )
 _JUDGEMENT = re.compile(
     r"\b(?:should (?:i|we) (?!save|put away|set aside|expect|get\b(?! in| out))|"
-    r"(?:would|do) you (?:say|buy|think|pick|recommend|sell|hold|choose)|your (?:view|opinion|take|thoughts)|"
-    r"thoughts on|worth (?:it|a |buying|holding|owning|investing|getting|keeping|adding)|"
+    r"(?:would|do) you (?:say|buy|think|pick|recommend|sell|hold|choose|put|invest)|your (?:view|opinion|take)|"
+    r"thoughts\b|deserves?\b|worth (?:it|a (?!year|month|week)|buying|holding|owning|investing|getting|keeping|adding)|"
     r"(?:over|under)(?:valued|priced)|too (?:late|risky|expensive)|value trap|buy the dip|"
     r"(?:good|bad|safe|safer|smart|better|best|solid|wise|decent|sensible|great|right) (?:\w+[ -]){0,2}?"
     r"(?:buy|investment|bet|pick|idea|time to|choice|stock|hold|value|entry)\b|"
@@ -34,11 +34,11 @@ _JUDGEMENT = re.compile(
     r"(?:which|what)(?: one)?(?: is|['’]s)? (?:the )?(?:better|safer)|better for|or .{1,40} for the (?:next|long)|"
     r"buy,? (?:or )?(?:sell|hold|wait|avoid)|(?:hold|sell|keep) or |time to (?:buy|sell)|"
     r"(?:bull|bear)(?:ish)? (?:and|or|case|vs)|pros and cons|case (?:for|against)|^\S+ buy\W*$|as an investment|"
-    r"thinking (?:of|about) (?:buying|selling|investing))",
+    r"thinking (?:of|about) (?:buy|sell|invest|dump|add)ing)",
     re.I,
 )
 _EXPLANATION = re.compile(
-    r"\b(?:why|explain\w*|eli5|meaning|defin\w+|what (?:does|do) .{1,60} mean|tells? (?:me|you|us)(?=\W*$)|"
+    r"\b(?:why|explain\w*|eli5|meaning|defin\w+|what (?:does|do) .{1,60} mean|means? what|tells? (?:me|you|us)(?=\W*$)|"
     r"how (?:does|do) .{1,60} (?:work|affect|differ)|summari[sz]e|interpret|"
     r"in (?:plain|simple) (?:english|words|terms))\b",
     re.I,
@@ -56,7 +56,7 @@ _PARTICULAR = re.compile(
     r"\b(?:my|show|list|give|get|find|read|send|who|when|where|how (?:much|many)|rates?|prices?|figures?|data)\b", re.I
 )
 _APPRAISAL = re.compile(
-    r"\b(?:good|bad|safe|wise|smart|buy|buying|sell|hold|keep|dump|invest|investing|opinion|think|reckon|verdict|"
+    r"\b(?:good|bad|safe|wise|smart|buy|buying|sell|hold|keep|dump\w*|invest|investing|opinion|think|reckon|verdict|"
     r"retirement|long.term|cheap|expensive|healthy|worried|avoid|recommend)\b",
     re.I,
 )

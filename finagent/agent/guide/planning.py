@@ -14,7 +14,7 @@ from finagent.agent.direct import DirectCall, Planner
 from finagent.agent.direct.options import INSTRUMENTS
 from finagent.agent.direct.planner import PERIODS
 from finagent.agent.direct.profiles import Profile, Question
-from finagent.agent.guide import calculators, sums
+from finagent.agent.guide import calculators, formulas, sums
 from finagent.agent.guide.filling import everything, fill
 from finagent.agent.guide.wording import Wording, covered, instruments, positions, text_of
 from finagent.language.reader import read
@@ -36,7 +36,9 @@ TERSE = 5
 STORY = 12
 
 _JOINT = re.compile(
-    r"[?!;:.]\s+(?:and |also )?|,\s+(?!\W?\d)(?:and |then |plus )*|\s+(?:and|also|plus|then|as well as|[&+])\s+", re.I
+    r"[?!;:.]\s+(?:and |also )?|,\s+(?!\W?\d)(?:and |then |plus |also )*|"
+    r"\s+(?:and|also|plus|then|as well as|(?:along|together) with|[&+])\s+",
+    re.I,
 )
 _DESCRIBED = re.compile(r"\b(?:maker|(?:company|firm|one|people) (?:that|which|who|behind)|owner of|parent)\b", re.I)
 _ADDING = re.compile(r"\b(?:than|add|throw in|include|compares?|compared|against|vs|versus)\b", re.I)
@@ -59,6 +61,8 @@ class Plan:
     """What the question seems to ask for, when it is not what these tools give."""
     also: list[DirectCall] = field(default_factory=list)
     """Look-ups that may serve as well, to be made afterwards."""
+    note: str = ""
+    """What the calculator's bare result is."""
 
 
 @dataclass(frozen=True)
@@ -77,12 +81,16 @@ class Plans:
 
     def of(self, text: str, setting: Setting) -> list[Plan]:
         """The likeliest first. There are none when no likely tool can be filled from the question."""
-        text = self._catalogue.respelt(text)
+        text = calculators.without_ages(self._catalogue.respelt(text))
         if exact := self._planner.plan(text, (), setting.before[0] if len(setting.before) == 1 else None):
             return [Plan([exact])]
         question = self.wording.read(text)
         whole = self._ranked(question, setting)
-        if (whole and not whole[0].loose_ends) or sums.is_holding(text):
+        is_whole = whole and not whole[0].loose_ends
+        # The calculator of returns says more than a formula, where it fits.
+        if not (is_whole and whole[0].calls[0].tool == calculators.RETURN) and (sum_ := formulas.worked(text)):
+            return [Plan([sum_.call], note=sum_.note)] if self._is_valid(sum_.call) else whole
+        if is_whole or sums.is_holding(text):
             return whole
         parts = self._in_parts(question, setting)
         return parts if parts and (not whole or parts[0].loose_ends < whole[0].loose_ends) else whole
@@ -118,30 +126,39 @@ class Plans:
     def _ranked(self, question: Question, setting: Setting) -> list[Plan]:
         asking = self.wording.asking(question)
         scores = self._catalogue.scores(question.text)
-        if sums.is_holding(question.text):
+        if is_holding := sums.is_holding(question.text, setting.subjects):
             # The words of "what are my 20 shares worth, and my profit?" are about the sum. The look-up is the price.
-            asking = {at for at in asking if question.words[at].stem not in sums.WORDS}
-            scores = {name: score * bool(asking) for name, score in scores.items()} | {sums.PRICE_TOOL: 0.9}
+            asking = {at for at in asking if question.words[at].stem not in sums.WORDS | sums.OPERATORS}
+            scores = {name: score * bool(asking) for name, score in scores.items()} | sums.look_ups(question.text)
         if named := instruments(question):
             # Between two instruments, "minus" is a sum on their prices.
             asking = {at for at in asking if len(named) < 2 or question.words[at].stem not in sums.OPERATORS}
             scores[sums.PRICE_TOOL] = max(scores.get(sums.PRICE_TOOL, 0), 2 * LOWEST)
         if setting.before:
             asking = {at for at in asking if question.words[at].stem not in _STEERING}
-        for name in {call.tool for call in setting.before}:
+        for name in {call.tool for call in setting.before if not is_holding}:
             # A fragment with no request of its own repeats the last one.
             scores[name] = max(scores.get(name, 0), LOWEST_PART) + FOLLOWS if asking else 1 + 2 * FOLLOWS
         tools = [tool for name, tool in self.wording.profiles.items() if scores.get(name)]
-        plans = [plan for tool in tools if (plan := self._plan(question, tool, setting, asking, scores[tool.name]))]
-        plans = sorted((plan for plan in plans if plan.score >= LOWEST), key=lambda plan: -plan.score)
+        fitting = [plan for tool in tools if (plan := self._plan(question, tool, setting, asking, scores[tool.name]))]
+        plans = sorted((plan for plan in fitting if plan.score >= LOWEST), key=lambda plan: -plan.score)
+        if plans and plans[0].left_out and setting.subjects:
+            # The last tool is not repeated for a fragment that only another can take: "and over five years?"
+            plans = [plan for plan in plans if not plan.loose_ends and plan.score >= LOWEST_PART] or plans
         close = [plan for plan in plans[:MOST_PLANS] if plan.score >= plans[0].score - CLOSE]
-        if len(plans) > 1 and named and not asking and not setting.before and not plans[0].unknown:
-            # With no keyword, the best tool is a guess from the meaning, and the next is worth a look too.
-            others = [plan for plan in plans[:MOST_PLANS] if plan.score >= plans[0].score - NEAR and not plan.left_out]
-            return [
-                replace(plan, also=[c for each in others if each is not plan for c in each.calls]) for plan in close
-            ]
-        return close
+        if not close or not (named or (setting.subjects and asking)) or is_holding:
+            return close
+        # A keyword can mislead: "earn for each share" is no income statement. So unless the best tool accounts for
+        # every word, those that are near it in meaning are worth a look too, and their cards follow.
+        best = self.wording.profiles[close[0].calls[0].tool]
+        least = scores[best.name] - (NEAR if self.wording.is_loose(question, best) or not asking else 0)
+        near = [plan for plan in fitting if not plan.left_out and len(plan.calls) <= max(len(named), 1)]
+        fuller = [plan for plan in near if plan.loose_ends < close[0].loose_ends]
+        near = [plan for plan in near if plan in fuller or scores[plan.calls[0].tool] >= least]
+        near = sorted(near, key=lambda plan: -scores[plan.calls[0].tool])[:MOST_PLANS]
+        if not close[0].left_out and any(plan in near and not plan.unknown for plan in fuller):
+            close = [replace(plan, unknown=[]) for plan in close]
+        return [replace(plan, also=[c for each in near for c in each.calls if c not in plan.calls]) for plan in close]
 
     def _plan(self, question: Question, tool: Profile, setting: Setting, asking: set[int], score: float) -> Plan | None:
         before = next((call.arguments for call in setting.before if call.tool == tool.name), {})
@@ -164,7 +181,8 @@ class Plans:
         if not made or not all(map(self._is_valid, made)):
             return None
         # Any two numbers would fill most calculators.
-        if not (own or is_first or before) and (tool.is_calculation or not filling.used):
+        is_full = len(filling.used) == len(figures) > 2 and score >= 1 - NEAR
+        if not (own or is_first or before or is_full) and (tool.is_calculation or not filling.used):
             return None
         # "Thanks!" asks for nothing, though some tool ranks first for it.
         is_idle = not (own or filling.used or later or reverses) and calls in ([{}], [before])
@@ -192,7 +210,7 @@ class Plans:
             made,
             score
             + OWN_WORD * min(len(own), 2)
-            + MISSED_WORD * min(missed * (1 if own else 2), 3)
+            + MISSED_WORD * min(missed * (1 if own else 0.5 if is_first else 2), 3)
             + UNUSED_MENTION * mentions,
             mentions + missed,
             left_out,
@@ -256,4 +274,5 @@ def _joined(plans: Sequence[Plan]) -> Plan:
         sum(plan.score for plan in plans) / len(plans),
         sum(plan.loose_ends for plan in plans),
         [text for plan in plans for text in plan.left_out],
+        also=[call for plan in plans for call in plan.also if call not in calls],
     )

@@ -24,18 +24,20 @@ def _stems(words: str) -> set[str]:
 PRICE_TOOL = "get_stock_quote"
 STATS_TOOL = "get_company_key_stats"
 WORDS = _stems("value worth profit loss gain return make made lose lost bought paid sold cost buy cash hold own share")
-WORDS |= _stems("how many rise fall fell drop")
+WORDS |= _stems("how many rise fall fell drop convert")
 
 OPERATORS = _stems("minus plus divided by times ratio")
 EXTREME = re.compile(r"\b(?:below|above|off|from|under|over)\b.{0,20}\b52.?w\w* (high|low)\b", re.I)
 
-_UNITS = re.compile(r" ?(?:of )?(?:[\w&.'’-]+ ){0,4}?(?:shares?|units?|ounces?|oz|barrels?|coins?|stocks?)\b", re.I)
+_UNITS = re.compile(
+    r" ?(?:of )?(?:[\w&.'’-]+ ){0,4}?(?:shares?|units?|ounces?|oz|barrels?|coins?|stocks?)\b| of (?:them|those)\b", re.I
+)
 _BOUGHT = re.compile(
     r"\b(?:bought|paid|put|invested|got in|purchased|cost basis|average (?:cost|price)|avg|entry|picked up)\b", re.I
 )
 _PRICED = re.compile(r"(?:\bat|@|\b(?:basis|cost|price|avg|entry)(?: is| was| of)?) ?$", re.I)
 _EACH = re.compile(r" ?(?:each|apiece|(?:a|per) (?:share|coin|unit|ounce))", re.I)
-_BUDGET = re.compile(r"\bhow (?:many|much)\b.*\b(?:buy|get|afford|purchase)\b", re.I)
+_BUDGET = re.compile(r"\bhow (?:many|much)\b.*\b(?:buys?|get|afford|purchase)\b", re.I)
 _DIFFERENCE = re.compile(r"\b(?:diff\w*|spread|gap|minus|how much (?:\w+er|more|less)|by how much)\b", re.I)
 _RATIO = re.compile(r"\b(?:how many times|divided by|(?:to|/) ?\w+ ratio|ratio (?:of|between))\b", re.I)
 _TOTAL = re.compile(r"\b(?:combined|together|in total|total|sum|add up)\b", re.I)
@@ -43,6 +45,7 @@ _SHARE = re.compile(r"\bas an? (?:percent\w*|%|share) of\b|(?P<reversed>\bwhat (
 _WAY = re.compile(
     r"\b(?:(?P<up>rises?|rose|gains?|climbs?|jumps?|up|above|higher)|falls?|fell|drops?|down|below|lower)\b", re.I
 )
+_INCOME = re.compile(r"\b(?:income|collect|pays? me|paid out|(?:a|per|each|every) year)\b", re.I)
 _TARGET = re.compile(r"\b(?:in|into|to|many) $", re.I)
 
 
@@ -55,12 +58,15 @@ class Sum(NamedTuple):
     call: DirectCall
     note: str = ""
     """What the calculator's bare result is."""
+    price: float | None = None
+    """For a conversion of a budget: what the result is then divided by."""
 
 
 def taken_later(mentions: Sequence[Mention], text: str, tool: Profile) -> list[Mention]:
     """The mentions that a sum will use, so that `tool` need not."""
     if tool.is_calculation:
-        return set_aside(tool.name, mentions, text)
+        # A count of shares is not the amount of a backtest.
+        return _Wanted(text, mentions).counts if "ticker" in tool.fills else set_aside(tool.name, mentions, text)
     if "from_currency" in tool.fills:
         return []
     wanted = _Wanted(text, mentions)
@@ -68,12 +74,20 @@ def taken_later(mentions: Sequence[Mention], text: str, tool: Profile) -> list[M
     return [each for each in (*wanted.counts, *targets, wanted.paid, wanted.budget, wanted.move) if each]
 
 
-def is_holding(text: str) -> bool:
+def is_holding(text: str, inherited: Sequence[str] = ()) -> bool:
     """Whether the question is about a quantity of an instrument, or what was paid for it."""
     reading = read(text)
     wanted = _Wanted(text, reading.mentions)
     is_dated = bool(reading.kinds & {"date", "window"}) and not wanted.paid
-    return bool(reading.instruments and (wanted.counts or wanted.paid or wanted.budget or wanted.move) and not is_dated)
+    is_sum = wanted.counts or wanted.paid or wanted.budget or wanted.move
+    return bool((is_sum if reading.instruments else inherited and wanted.counts) and not is_dated)
+
+
+def look_ups(text: str) -> dict[str, float]:
+    """The scores of the tools that give the figure by which a holding is multiplied."""
+    if _INCOME.search(text) and not (_BOUGHT.search(text) or _WAY.search(text)):
+        return {"get_dividends": 1.3}
+    return {PRICE_TOOL: 0.9, "get_crypto_price": 1.1}
 
 
 def following(text: str, calls: Sequence[Call]) -> list[Sum]:
@@ -152,6 +166,9 @@ def _on_one(wanted: _Wanted, figure: Money, count: float | None) -> Iterator[Sum
         return
     written = {each.currency for each in (wanted.paid, wanted.budget) if each} - {None}
     if written - {currency}:
+        if wanted.budget and not wanted.paid:
+            pair = {"from_currency": wanted.budget.currency, "to_currency": currency, "amount": wanted.budget.value}
+            yield Sum(DirectCall("get_currency_exchange_rate", pair), "The calculation gives the quantity.", value)
         return
     if wanted.move and wanted.way:
         held, sign = f"{plain(count)} * " if count else "", "+" if wanted.way["up"] else "-"

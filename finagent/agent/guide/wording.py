@@ -19,7 +19,7 @@ _GENERAL = frozenset(
         """more most less least higher highest lower lowest bigger biggest larger largest smaller smallest better best
         worse worst cheaper dearer above below far near worth add all both either other only really actually first last
         next recent newest full whole main back go going having number figure many per percent percentage lot
-        mean meant sorry"""
+        mean meant sorry done doing times bought relative compared overall"""
     )
 )
 
@@ -46,6 +46,11 @@ class Wording:
         named = _named(question)
         phrases = [found for found in occurrences(self._keywords, question.words) if not found <= named]
         return {at for found in phrases if any(question.words[at].stem not in COMMON for at in found) for at in found}
+
+    def is_loose(self, question: Question, tool: Profile) -> bool:
+        """Whether the question has words that are neither a mention nor among those that `tool` accounts for."""
+        rest = set(range(len(question.words))) - _named(question) - covered(question, tool)
+        return any(question.words[at].stem not in COMMON for at in rest)
 
     def foreign(self, question: Question, tool: Profile) -> list[range]:
         """Each run of words that `tool` does not know, even as a slip of the keyboard."""

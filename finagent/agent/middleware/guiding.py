@@ -11,6 +11,7 @@ from finagent.agent.catalogue import Catalogue
 from finagent.agent.direct import DirectCall
 from finagent.agent.direct.planner import as_written
 from finagent.agent.guide import evidence, sums
+from finagent.agent.guide.calculators import calculation, plain
 from finagent.agent.guide.intents import Intent
 from finagent.agent.guide.planning import Plan
 from finagent.agent.guide.turn_plans import TurnPlans
@@ -75,6 +76,7 @@ class Guide(Behaviour):
                     "left_out": plan.left_out,
                     "unknown": plan.unknown,
                     "also": [list(call) for call in plan.also],
+                    "note": plan.note,
                 },
             )
         return reply
@@ -86,7 +88,9 @@ class Guide(Behaviour):
         schema = schemas.calls({"anyOf": [schemas.exactly(calls) for calls in options]})
         return Guidance(prompt("choose_small", tools=lines, question=question), schema=schema)
 
-    def _conclude(self, step: Step, intent: Intent, left_out: list[str], unknown: list[str], also: list[Any]) -> Flow:
+    def _conclude(
+        self, step: Step, intent: Intent, left_out: list[str], unknown: list[str], also: list[Any], note: str = ""
+    ) -> Flow:
         turn = step.turn
         if intent == "judgement" and (text := evidence.weighed(turn.calls)):
             return AIMessage(text)
@@ -96,6 +100,8 @@ class Guide(Behaviour):
         calls = [each.call for each in more] or [DirectCall(*call) for call in also]
         if calls and step.tools and len(turn.rounds) == 1:
             return _calling(calls)
+        if more and more[0].price and step.tools and len(turn.rounds) == 2 and (last := turn.calls[-1]).ok:
+            return _calling([calculation(f"{plain(last.data['converted'])} / {plain(more[0].price)}")])
         if intent == "data" and not more:
             left_out = list(dict.fromkeys([*left_out, *sums.unworked(turn.question, turn.calls)]))
         shown = set(terms(" ".join(call.text for call in turn.calls)))
@@ -104,6 +110,7 @@ class Guide(Behaviour):
             *([NO_FORECAST] if intent == "forecast" else []),
             *([NO_MATCH.format(_quoted(unmatched))] if unmatched and intent == "data" and not more else []),
             *([LEFT_OUT.format(_quoted(left_out))] if left_out else []),
+            *([note] if note else []),
             *(each.note for each in more if each.note and len(turn.rounds) > 1),
             *(call.error or "" for call in (turn.lookups if more else turn.rounds[0].calls) if not call.ok),
         ]

@@ -1,0 +1,67 @@
+"""Everyday sums that have no calculator of their own. A small model would write the wrong expression for them."""
+
+import re
+
+from finagent.agent.guide.calculators import calculation, plain
+from finagent.agent.guide.sums import Sum
+from finagent.language.reader import read
+
+_LETTERS = {"amount": "A", "number": "A", "rate": "R", "duration": "Y"}
+_CHANGE = r"\b(?:from|was|were|bought|paid|cost|in at|started)\b.*A.*\b(?:to|now|sold|out at|worth|valued|ended)\b.*A"
+_LOT = r"A(?: \w+){0,2} (?:at|@) A"
+_FALL = r"\b(?:f[ae]ll\w*|drop\w*|down|los[est]+|crash\w*|cut|discount|off|under|below|less|lower)\b"
+_RISE = r"\b(?:r[io]ses?|raise|up|gains?|increase\w*|hike|above|more|higher)\b"
+# "80 after a 20% drop" may as well be the figure afterwards, so the question must ask for that one.
+_THEN = r"^(?=.*\b(?:left|keep|take.home|what price|new|end up|worth)\b).*"
+_INFLATED = r"^(?=.*(?:inflation|prices ris))"
+# These work a percentage backwards or on another base, or put a figure in another unit of time.
+_DOUBTFUL = re.compile(r"\b(?:before|original|includ|short|what was|maturity|month|quarter|week|day\b)")
+
+# All the figures of the question, in alphabetical order of their letters; its wording, with a letter for each figure;
+# the sum; and what its result is.
+_FORMULAS = (
+    ("R", rf"{_FALL}.*(?:\beven\b|breakeven|recover)", "(100 / (100 - {0}) - 1) * 100", "the rise needed, in percent"),
+    ("R", r"^(?=.*(?:how long|years)).*\bdoubl", "ln(2) / ln(1 + {0} / 100)", "the years to double"),
+    ("AR", r"(?:need|want|live on) A a year.*(?:withdraw|yield)", "{0} / {1} * 100", "the capital needed"),
+    ("AR", rf"{_THEN}(?:after R tax|{_FALL}(?: by)? R|R {_FALL})", "{0} * (1 - {1} / 100)", "what is left"),
+    ("AR", rf"{_THEN}(?:{_RISE}(?: by| of)? R|R {_RISE})", "{0} * (1 + {1} / 100)", "the amount after that rise"),
+    (
+        "AR",
+        r"^(?!.*(?:after|plus|total|with|left)).*R(?: \w+){0,2} o[fn] (?:an? )?A",
+        "{0} * {1} / 100",
+        "that part of it",
+    ),
+    ("ARY", r"simple interest (?:on|for) A", "{0} * {1} / 100 * {2}", "the interest alone"),
+    ("ARY", rf"{_INFLATED}.*\b(?:cost|need)", "{0} * (1 + {1} / 100) ^ {2}", "the cost by then"),
+    ("ARY", rf"{_INFLATED}.*(?:worth|today.?s money)", "{0} / (1 + {1} / 100) ^ {2}", "in today's money"),
+    (
+        "AA",
+        r"^(?=.*\b(?:pay|dividend|rent|coupon)).*\byield(?!.*A)",
+        "{low} / {high} * 100",
+        "the yearly yield, in percent",
+    ),
+    ("AA", r"^(?=.*(?:earn|eps)).*A.*A.+(?:what multiple|\bp/?e\W*$)", "{high} / {low}", "the price over the earnings"),
+    ("AA", r"how many (?:shares|units) at A.*(?:with|for) A", "{1} / {0}", "the quantity"),
+    ("AA", r"how many (?:shares|units).*(?:with|for) A.* at A", "{0} / {1}", "the quantity"),
+    ("AA", r"A (?:out|(?:is what|as a) (?:percent\w*|%)) of A", "{0} / {1} * 100", "in percent"),
+    ("AA", r"what (?:percent\w*|%) of A is A", "{1} / {0} * 100", "in percent"),
+    ("AA", rf"^(?=.*(?:percent|%|return)).*{_CHANGE}", "({1} / {0} - 1) * 100", "the change, in percent"),
+    ("AAY", rf"^(?=.*(?:cagr|annual|per year)).*{_CHANGE}", "(({1} / {0}) ^ (1 / {2}) - 1) * 100", "in percent a year"),
+    ("AAA", rf"(?:bought|picked up|got) {_LOT}.*(?:sold|now|dumped)\b.*A", "{0} * ({2} - {1})", "the gain or loss"),
+    ("AAAA", rf"^(?!.*s[eo]l[dl])(?=.*averag).*{_LOT}.*{_LOT}", "({0} * {1} + {2} * {3}) / ({0} + {2})", "the average"),
+)
+
+
+def worked(text: str) -> Sum | None:
+    mentions, wording = read(text).sure, text.lower()
+    for each in reversed(mentions):
+        wording = wording[: each.start] + _LETTERS.get(each.kind, "?") + wording[each.end :]
+    if _DOUBTFUL.search(wording) or len({each.currency for each in mentions} - {None}) > 1:
+        return None
+    figures = sorted(((_LETTERS.get(each.kind, "?"), each.value) for each in mentions), key=lambda pair: pair[0])
+    for shape, pattern, expression, meaning in _FORMULAS:
+        if shape == "".join(letter for letter, _ in figures) and re.search(pattern, wording):
+            values = [value for _, value in figures]
+            written = expression.format(*map(plain, values), low=plain(min(values)), high=plain(max(values)))
+            return Sum(calculation(written), f"The calculation is {meaning}.") if min(values) > 0 else None
+    return None
