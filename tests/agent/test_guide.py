@@ -93,10 +93,6 @@ def test_a_settled_call_skips_the_model_unless_direct_answers_are_off(ollama):
         (["Payment on a 200k loan at 5% for 30 years", "and ten years shorter?"], [loan(200000, 5, 20)]),
         (["200 euros in dollars", "and pounds?"], [fx("EUR", "GBP", 200)]),
         (
-            ["I'm 30 and save 500 a month at 8%. What does it grow to by 60?"],
-            [("calculate_compound_growth", {"monthly_contribution": 500, "annual_rate_pct": 8, "years": 30})],
-        ),
-        (
             ["Put 10k in a savings account at 5% for 10 years"],
             [("calculate_compound_growth", {"principal": 10000, "annual_rate_pct": 5, "years": 10})],
         ),

@@ -22,17 +22,7 @@ _WAY = re.compile(
 )
 _PUT = re.compile(r"\b(?:put|invest|deposit|park|leave|stick)\w* \W?\d", re.I)
 _YEARLY = re.compile(r" (?:a|per|each|every) year for (?=\w)", re.I)
-_AGES = re.compile(
-    r"\b(?:i['’]?m|i am|aged?) (\d\d)\b(?: years old)?(.*?)\b(?:at|by|until|till|when i['’]?m)(?: age)? ([3-9]\d)"
-    r"(?![.,]?\w| ?%| percent)",
-    re.I,
-)
 MOST_YEARS = 50
-
-
-def without_ages(text: str) -> str:
-    """With two ages as the span between them: "I'm 30 and want a million by 60"."""
-    return _AGES.sub(lambda m: f"I{m[2]}in {years} years" if (years := int(m[3]) - int(m[1])) > 0 else m[0], text)
 
 
 def set_aside(tool: str, mentions: Sequence[Mention], text: str) -> list[Mention]:

@@ -21,10 +21,7 @@ _BARE_RATE = re.compile(r"(?:\bat|@|\b(?:rate|interest|apr)(?: is| of| to| was)?
 _OTHER_RHYTHM = re.compile(r" ?(?:(?:a|per|each|every|/) ?(?:day|week|fortnight|quarter)|daily|weekly|quarterly)", re.I)
 _LISTING = re.compile(r"(?:\W|\b(?:and|or|vs|versus|also|then|at|in|over|for|the|to)\b)*", re.I)
 _STEP_BEFORE = re.compile(r"\b(?:(?P<up>extra|another|(?:up|rises?|raise\w*) by)|(?:down|falls?|drops?) by) $", re.I)
-_STEP_AFTER = re.compile(
-    r" (?:a month )?(?:(?P<up>more|long(?:er)?|higher|extra)|less|fewer|short(?:er)?|lower|sooner)\b(?! (?!each)\w{4})",
-    re.I,
-)
+_STEP_AFTER = re.compile(r" (?:a month )?(?:(?P<up>more|long|high)|less|short|low|soon)(?:er)?\b(?! (?!each)\w{4})")
 _HELD_IN = re.compile(r" in (?:an?|my) (?!year|month|decade|few|couple)", re.I)
 _MONTHLY = re.compile(r"(?: more| extra)? ?(?:(?:a|per|each|every|/) ?month|monthly)", re.I)
 _JOINER = re.compile(r"[,/&]|\b(?:and|or|vs|versus)\b", re.I)
@@ -59,13 +56,12 @@ def fill(
     for option, other in _listed_beside(taken, options, question):
         variants.append([other if each is option else each for each in taken])
         used.append(other.mention)
-    calls: list[dict[str, Any]]
     calls = [arguments | chosen for way in variants if (arguments := arguments_of(way, tool)) is not None]
     text, only = question.text, used[0] if len(used) == 1 else None
     if only and (step := _STEP_BEFORE.search(text, 0, only.start) or _STEP_AFTER.match(text, only.end)):
         # "Five years longer" is a step from the figure before.
         old, sign = {k: v for k, v in before.items() if isinstance(v, int | float)}, 1 if step["up"] else -1
-        calls = [{k: old[k] + sign * v if k in old else v for k, v in call.items()} for call in calls]
+        calls = [{k: old[k] + sign * float(v) if k in old else v for k, v in call.items()} for call in calls]
     return Filling([_amended(before, arguments) for arguments in calls], used)
 
 

@@ -81,7 +81,7 @@ class Plans:
 
     def of(self, text: str, setting: Setting) -> list[Plan]:
         """The likeliest first. There are none when no likely tool can be filled from the question."""
-        text = calculators.without_ages(self._catalogue.respelt(text))
+        text = self._catalogue.respelt(text)
         if exact := self._planner.plan(text, (), setting.before[0] if len(setting.before) == 1 else None):
             return [Plan([exact])]
         question = self.wording.read(text)
@@ -153,6 +153,7 @@ class Plans:
         best = self.wording.profiles[close[0].calls[0].tool]
         least = scores[best.name] - (NEAR if self.wording.is_loose(question, best) or not asking else 0)
         near = [plan for plan in fitting if not plan.left_out and len(plan.calls) <= max(len(named), 1)]
+        near = [plan for plan in near if plan.calls[0] not in setting.before]
         fuller = [plan for plan in near if plan.loose_ends < close[0].loose_ends]
         near = [plan for plan in near if plan in fuller or scores[plan.calls[0].tool] >= least]
         near = sorted(near, key=lambda plan: -scores[plan.calls[0].tool])[:MOST_PLANS]

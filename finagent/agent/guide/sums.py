@@ -45,7 +45,7 @@ _SHARE = re.compile(r"\bas an? (?:percent\w*|%|share) of\b|(?P<reversed>\bwhat (
 _WAY = re.compile(
     r"\b(?:(?P<up>rises?|rose|gains?|climbs?|jumps?|up|above|higher)|falls?|fell|drops?|down|below|lower)\b", re.I
 )
-_INCOME = re.compile(r"\b(?:income|collect|pays? me|paid out|(?:a|per|each|every) year)\b", re.I)
+_INCOME = re.compile(r"\b(?:income|collect|pays? me|paid out|(?:get|earn|receive) (?:a|per|each) year)\b", re.I)
 _TARGET = re.compile(r"\b(?:in|into|to|many) $", re.I)
 
 
