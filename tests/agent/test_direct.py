@@ -112,6 +112,8 @@ def test_a_plain_question_becomes_one_call(april, question, expected):
         "what is $10000 in 10 years worth today at 5%",
         "invested $1000 now worth $1500 bought at $50",
         "price of oranges",
+        "I have 100 Apple shares, held for a year, what are they worth?",
+        "if I bought 2 bitcoin in 2017",
         "AAPL " * 100,
     ],
 )

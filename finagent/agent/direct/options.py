@@ -55,7 +55,7 @@ def _readings(mention: Mention, kind: str, value: Any, question: Question, tool:
             yield Option(mention, kind, period)
     elif kind == "region" and value is None and tool.plain(kind):
         yield Option(mention, kind)
-    elif kind in tool.kinds:
+    elif kind in tool.kinds and not (kind == "amount" and _counts_an_instrument(mention, question)):
         also = _currencies(mention, kind, tool)
         for name, cues in tool.cues.items():
             if tool.fills[name].kind == kind:
@@ -67,6 +67,15 @@ def _readings(mention: Mention, kind: str, value: Any, question: Question, tool:
         )
         if not barred and not (kind in ("amount", "rate") and _followed_by(QUALIFIERS, mention, question)):
             yield Option(mention, kind, also, loose=value)
+
+
+def _counts_an_instrument(mention: Mention, question: Question) -> bool:
+    """In "100 Apple shares", "2 bitcoin" and "50 of AAPL" the number is no sum of money."""
+    following = (
+        each for each in question.mentions if each.sure and "instrument" in each.readings and each.kind != "pair"
+    )
+    gaps = (question.text[mention.end : each.start].strip().lower() for each in following if each.start >= mention.end)
+    return not mention.currency and any(gap in ("", "of") for gap in gaps)
 
 
 def _currencies(mention: Mention, kind: str, tool: Profile) -> dict[str, str]:
