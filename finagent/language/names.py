@@ -87,6 +87,9 @@ class _Spot:
             return None
         if found := symbols.named(name):
             return self._by_name(found)
+        # In "Lowe's" and "Moody's" the ending is part of the name.
+        if (whole := self.text[self.start : self.end]) != name and (found := symbols.named(whole)):
+            return self._mention(found, whole, sure=self.capitalised or not symbols.is_ordinary(name))
         if " " not in name and (by_symbol := self._by_symbol()):
             return by_symbol
         if not name.islower() or " " not in name:

@@ -39,6 +39,7 @@ def last_call(*questions):
         ("What does Verizon yield?", "get_dividends ticker=Verizon"),
         ("CBA versus Westpac on the ASX", "compare_stocks tickers=['CBA:ASX', 'WBC:ASX']"),
         ("two hundred and five EUR -> CHF", "get_currency_exchange_rate from_currency=EUR to_currency=CHF amount=205"),
+        ("Lowe's dividend", "get_dividends ticker=Lowe's"),
         ("3M price", "get_stock_quote ticker=3M"),
         ("How did AAPL do in the last 7 days?", "get_stock_price_history ticker=AAPL start=2026-04-03"),
         ("Disney over the last 18 months", "get_stock_price_history ticker=Disney start=2024-10-10"),

@@ -225,3 +225,14 @@ def test_a_users_own_tool_is_filled_by_the_model(ollama):
     answer = Session(model.settings(), tools=[get_rating]).ask("What is Ford's debt rated?")
     assert (made(answer), answer.text) == ([("get_rating", {"issuer": "Ford"})], "Ford is rated BBB.")
     assert '"issuer"' in json.dumps(model.chats[0]["format"])
+
+
+@pytest.mark.parametrize(("how", "value"), [("semi-annual", 18_061.11), ("yearly", 17_908.48), ("weekly", 18_214.89)])
+def test_the_frequency_of_compounding_is_kept(chat, how, value):
+    answer = chat(f"10,000 at 6% for 10 years with {how} compounding")
+    assert answer.calls[0].data["result"] == pytest.approx(value, abs=0.01)
+
+
+def test_the_direction_of_a_move_is_the_one_beside_its_rate(chat):
+    answer = chat("Apple is down today. What would my 10 shares be worth if it rises 10%?")
+    assert answer.calls[-1].data["result"] == pytest.approx(answer.calls[0].data["price"] * 11)
