@@ -1,5 +1,6 @@
 """Embedders: MiniLM on this machine, or a model served by Ollama or OpenAI."""
 
+import re
 import threading
 from contextlib import suppress
 from functools import cache, lru_cache
@@ -42,7 +43,11 @@ class LocalEmbeddings(Embeddings):
         """Whether the word is among the model's 20,000 whole words, which serve as a dictionary of English."""
         with _loading:
             tokenizer, _ = _load()
-        return len(tokenizer.encode(word).ids) == 3  # with the start and end marks
+        # It has "lend" and "finance", but not "lenders" or "refinance".
+        affixes = (r"s$", r"ers?$", r"^(?:re|un|pre|non|over|under)(?=.{5})")
+        roots = {word, *(root for affix in affixes if len(root := re.sub(affix, "", word)) > 3)}
+        # A whole word is three tokens with the start and end marks.
+        return any(len(tokenizer.encode(root).ids) == 3 for root in roots)
 
 
 def unit(vectors: Any) -> Vectors:

@@ -87,6 +87,8 @@ _AMOUNT = re.compile(
     rf"(?P<scales>(?: ?(?:{_SCALE})\b){{0,2}})(?: ?(?P<after>[$£€¥₹]|(?<=\d)p\b)(?! ?\d))?",
     re.IGNORECASE,
 )
+# American retirement plans.
+_PLAN = re.compile(r"401 ?\(?k|403 ?\(?b|457 ?\(?b", re.IGNORECASE)
 _RATE = re.compile(
     rf"(?<![\w.,])(?P<minus>[-−]|minus )?(?P<number>\d+(?:\.\d+)?|\.\d+|{NUMBER_WORD}) ?(?:%|per ?cent\b|pct\b|pc\b)"
     r"(?: ?(?:a year|per year|per annum|p\.?a\b\.?|annually|annual|yearly|/ ?y(?:ea)?r|apr)(?!\w))?",
@@ -138,7 +140,7 @@ def money(text: str) -> Iterator[Mention]:
             currency, end = following.value, following.end
         elif leading and currency is None and leading.text.upper() == leading.value and _opens(leading, units):
             currency, start = leading.value, leading.start
-        elif text[end : end + 1].isalnum():
+        elif text[end : end + 1].isalnum() or _PLAN.match(text, start):
             continue
         yield Mention(text[start:end], start, end, _amount(match, currency), currency=currency)
 

@@ -12,10 +12,12 @@ from finagent.language.numbers import NUMBER_WORD, number_of
 from finagent.market.spans import MONTHS, Window
 
 _UNIT = r"days?|weeks?|wks?|months?|mths?|mos?|years?|yrs?|decades?"
+_HALF = " and a half"
 _LENGTH = re.compile(
     r"(?<![\w.,$£€¥₹])(?:(?P<past>(?:the )?(?:last|past|previous|trailing) )|(?P<ahead>(?:the )?(?:next|coming) ))?"
-    rf"(?:(?P<count>\d{{1,7}}(?:\.\d+)?|{NUMBER_WORD})(?:[ -]?(?P<unit>{_UNIT})|(?P<letter>[dwmy]))"
-    rf"|(?P<article>an? )?(?P<single>day|week|month|year|decade))\b(?P<ago> (?:ago|back)\b)?(?P<hence> from now\b)?",
+    rf"(?:(?P<count>\d{{1,7}}(?:\.\d+)?|{NUMBER_WORD})(?P<half>{_HALF})?(?:[ -]?(?P<unit>{_UNIT})|(?P<letter>[dwmy]))"
+    rf"|(?P<article>an? )?(?P<single>day|week|month|year|decade))\b(?P<more>{_HALF}(?! (?:a |per|[mb]illion)))?"
+    r"(?P<ago> (?:ago|back)\b)?(?P<hence> from now\b)?",
     re.IGNORECASE,
 )
 _MONTH_NAMES = "january february march april may june july august september october november december"
@@ -65,13 +67,13 @@ def periods(text: str, today: date) -> Iterator[Mention]:
 
 def _length(match: re.Match[str], before: list[str], today: date) -> dict[str, Any]:
     unit = (match["unit"] or match["letter"] or match["single"]).lower()
-    if match["single"] and not match["ago"]:
+    if match["single"] and not (match["ago"] or match["more"]):
         # "Last year" may be the calendar year or the last twelve months, and "$500 a month" is no length of time.
         if (match["past"] or "").lower() in ("last ", "previous "):
             return {"vague": match[0]}
         if not (match["past"] or match["ahead"] or (match["article"] and before in (["for"], ["in"], ["over"]))):
             return {}
-    count = number_of(match["count"]) if match["count"] else 1
+    count = (number_of(match["count"]) if match["count"] else 1) + bool(match["half"] or match["more"]) / 2
     months = count * (120 if unit.startswith("dec") else {"y": 12, "m": 1}.get(unit[0], 0))
     days = 0 if months else count * (7 if unit[0] == "w" else 1)
     years = months / 12 or days / 365

@@ -20,7 +20,8 @@ _CLOSING = re.compile(r"\b(instead|too|though|as well|again|then|next|the same|t
 _SUPPOSING = re.compile(r"^\W*(what if|what happens if|suppose|if|in|for|over|at|with|without|since|from|vs|against)\b")
 _POINTING = re.compile(
     r"\b(it|its|they|them|their|theirs|those|these|both|he|his|she|her|the (same|former|latter|other|company|fund)|"
-    r"that(?! (is|are|has|have|pay)s?\b)|this (one|stock|company|fund)|there\W*$|which one)\b"
+    r"that(?! (is|are|has|have|pay)s?\b)|this (one|stock|company|fund)|there\W*$|which one|"
+    r"my [\d,.]+ (shares|units)(?! (of|in|at)\b))\b"
 )
 # Words that only steer a follow-up, and so ask for no tool of their own.
 _STEERING = frozenset(

@@ -80,7 +80,7 @@ def calculate_investment_return(
         Fill(
             "amount",
             before="invested, invest, put, investment, position size",
-            after="invested, worth, of shares, of stock, investment",
+            after="invested, worth, of shares, of stock, of a stock, investment",
             plain=False,
         ),
     ] = None,

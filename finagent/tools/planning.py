@@ -59,7 +59,7 @@ def calculate_compound_growth(
         Fill(
             "amount",
             before="start with, starting with, initial, principal, lump sum",
-            after="now, upfront, lump sum, in savings",
+            after="now, upfront, lump sum, in savings, saved",
             never_then="in",
             never="save for, invest for, to have, to get, to make, to, into, become, end up with, want, need",
         ),
@@ -190,7 +190,7 @@ def calculate_savings_goal(
         Lenient,
         Fill(
             "amount",
-            before="already have, i have, i've got, start with, starting with, starting from, from, saved",
+            before="already have, i have, we have, got, start with, starting with, starting from, from, saved",
             after="saved, saved up, so far, already, in savings",
             plain=False,
         ),

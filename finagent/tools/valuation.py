@@ -169,7 +169,7 @@ def calculate_dcf(
         Fill(
             "rate",
             before="terminal, terminal growth, terminal growth of, terminal growth rate, perpetual growth",
-            after="terminal, terminal growth, perpetual growth, for ever, forever",
+            after="terminal, terminal growth, perpetual growth, for ever, forever, after that, thereafter",
             plain=False,
         ),
     ] = None,

@@ -57,6 +57,10 @@ def loan(principal, rate, years):
     return "calculate_loan_payment", {"principal": principal, "annual_rate_pct": rate, "years": years}
 
 
+def growth(**arguments):
+    return "calculate_compound_growth", arguments
+
+
 def fx(source, target, amount):
     return "get_currency_exchange_rate", {"from_currency": source, "to_currency": target, "amount": amount}
 
@@ -91,6 +95,24 @@ def test_a_settled_call_skips_the_model_unless_direct_answers_are_off(ollama):
         (["Payment on a 200k loan at 5% for 30 years", "make it 250k"], [loan(250000, 5, 30)]),
         (["Payment on a 200k loan at 5% for 30 years", "bump the rate to 8"], [loan(200000, 8, 30)]),
         (["Payment on a 200k loan at 5% for 30 years", "and ten years shorter?"], [loan(200000, 5, 20)]),
+        (["Car is 30,000, trade-in knocks off 5,000, loan at 6% for 5 years. Payment?"], [loan(25000, 6, 5)]),
+        (["I'm 50 and want the mortgage gone by 65. I owe $90,000 at 5%. Monthly payment?"], [loan(90000, 5, 15)]),
+        (
+            ["I am 50 years old with $200,000 saved. What will it grow to by age 67 at 6%?"],
+            [growth(principal=200000, annual_rate_pct=6, years=17)],
+        ),
+        (
+            ["I have 60k in my 401k. What does it grow to at 7% over a decade and a half?"],
+            [growth(principal=60000, annual_rate_pct=7, years=15)],
+        ),
+        (
+            ["$500 a month at 6% from March 2019 to September 2021"],
+            [growth(monthly_contribution=500, annual_rate_pct=6, years=2.5)],
+        ),
+        (
+            ["I'm 40, bought at 50 on 2024-01-01 and sold at 60 on 2024-03-14. Annualised return?"],
+            [("calculate_investment_return", {"buy_price": 50, "current_price": 60, "years_held": 0.2})],
+        ),
         (["200 euros in dollars", "and pounds?"], [fx("EUR", "GBP", 200)]),
         (
             ["Put 10k in a savings account at 5% for 10 years"],
@@ -116,6 +138,26 @@ def test_the_arguments_come_from_the_question(chat, questions, calls):
         ("I bought 20 Meta shares at $300. What's my profit?", "gain", lambda meta: 20 * (meta["price"] - 300)),
         ("Brent minus WTI, what's the spread?", "result", lambda brent, wti: brent["price"] - wti["price"]),
         ("If Nvidia rises 12%, what's the price?", "result", lambda nvidia: 1.12 * nvidia["price"]),
+        ("How much did my 100 Shell shares make today?", "result", lambda pence: pence["change"]),
+        ("My 60 Intel shares at the mean target are worth what?", "result", lambda intel: 60 * intel["target_mean"]),
+        ("What's the fee on $50,000 in QQQ?", "result", lambda fund: 500 * fund["expense_ratio_pct"]),
+        (
+            "What is the difference in market value between Ford and Nike?",
+            "result",
+            lambda ford, nike: ford["market_cap"] - nike["market_cap"],
+        ),
+        (
+            "What is Exxon's free cash flow yield?",
+            "result",
+            lambda flows, stats: (
+                100 * flows["statements"][0]["periods"][0]["values"]["free_cash_flow"] / stats["market_cap"]
+            ),
+        ),
+        (
+            "900 euros and 45,000 yen: how many dollars in total?",
+            "result",
+            lambda *sums: sum(round(each["converted"], 2) for each in sums),
+        ),
         ("I bought 50 shares at 30, now 41. What's my gain?", "gain", lambda: 550),
         ("What's 7.5% of 2.4 million?", "result", lambda: 180_000),
         ("Interest: what does 10k grow to at 4% simple interest for 3 years?", "result", lambda: 11_200),
@@ -144,6 +186,10 @@ def test_code_does_the_sum_that_follows_a_look_up(chat, question, key, expected)
         ("Simple interest on 8000 at 5% for 3 years", 1200),
         ("With 10% inflation, what will a 100 dollar basket cost in 2 years?", 121),
         ("If prices rise 10% a year, what is 121 worth in 2 years?", 100),
+        ("Up 10%, then down 10%. Where am I?", -1),
+        ("What is 121 due in 2 years worth today at 10%?", 100),
+        ("12% APR compounded monthly: what's the effective rate?", 100 * (1.01**12 - 1)),
+        ("We spend 4,000 a month. What pot does that take on a 4% withdrawal rate?", 1_200_000),
         ("It costs 80 and pays 2 a year. Yield?", 2.5),
         ("It earns 5 a share and trades at 90. What multiple is that?", 18),
         ("How many shares at 3,000 can I get with 1,500?", 0.5),
@@ -170,8 +216,9 @@ def test_a_tool_near_in_meaning_is_called_too_when_a_keyword_may_mislead(chat):
     assert sorted(tools) == ["get_company_financials", "get_financial_ratios"]
 
 
-def test_a_count_from_a_follow_up_multiplies_the_last_price(chat):
-    nike, total = chat("Nike price", "I've got 14 of them, total?").calls
+@pytest.mark.parametrize("follow_up", ["I've got 14 of them, total?", "so what are my 14 shares worth"])
+def test_a_count_from_a_follow_up_multiplies_the_last_price(chat, follow_up):
+    nike, total = chat("Nike price", follow_up).calls
     assert total.data["result"] == pytest.approx(14 * nike.data["price"])
 
 
@@ -187,6 +234,12 @@ def test_the_head_of_a_list_feeds_the_next_call(chat):
         ("It's at 80 after a 20% drop, where did it start?", "cannot match this"),
         ("What's the yield to maturity on a 1000 bond at 950?", "cannot match this"),
         ("EPS of 5 and a P/E of 20, what's the price?", "cannot match this"),
+        ("Revenue up 10% and then costs down 5%, what's the change in profit?", "cannot match this"),
+        ("How much more a month is a 15-year at 5.6% than a 30-year at 6.3% on $350,000?", "cannot match this"),
+        ("What is 5000 received annually for 5 years worth today at 6%?", "cannot match this"),
+        ("Payment on a €220,000 mortgage at 3.4% over 20 years, and what's that in dollars?", 'leaves out "dollars"'),
+        ("What's the P/E of the Oreo company?", f'took your description to mean "{NAMED}"'),
+        ("Tesla will crash next month. What is the price then?", "cannot predict"),
         ("What's Ford's credit rating?", 'do not have data that matches "credit rating"'),
         ("What will $100 a week grow to at 7% over 20 years?", "cannot match this"),
         ("What price will Tesla hit in 2099?", "cannot predict"),

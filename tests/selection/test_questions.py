@@ -31,6 +31,11 @@ def test_slips_and_codes(question, tool, built_in):
     assert names(built_in("hybrid").select(question))[0] == tool
 
 
+def test_a_word_made_from_a_known_one_is_not_respelt():
+    selector = build_selector("hybrid", [described("names", "Market leaders such as Reliance, and their dividends.")])
+    assert selector.respelt("can lenders refinance divdends") == "can lenders refinance dividends"
+
+
 def test_a_real_word_is_not_taken_for_a_slip():
     tools = [described("brew", "Brew beer."), described("wildlife", "Facts on wild animals.")]
     assert names(build_selector("hybrid", tools).rank("bear"))[0] == "wildlife"

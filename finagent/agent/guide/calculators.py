@@ -9,12 +9,12 @@ from finagent.agent.direct import DirectCall
 from finagent.language.mentions import Mention
 from finagent.language.reader import read
 
-_LOAN, RETURN = "calculate_loan_payment", "calculate_investment_return"
+_LOAN, _GOAL, RETURN = "calculate_loan_payment", "calculate_savings_goal", "calculate_investment_return"
 _TIMES_A_YEAR = {"annual": 1, "year": 1, "once a year": 1, "semi": 2, "half": 2, "quarter": 4, "week": 52, "daily": 365}
 _OFTEN = "|".join(_TIMES_A_YEAR)
 _COMPOUNDED = re.compile(rf"compound\w* ({_OFTEN})|\b({_OFTEN})[\w-]*(?: annual| yearly)? compounding", re.I)
 _DOWN = re.compile(r" ?(?:as (?:a |the )?)?(?:down|deposit|trade.in)\b", re.I)
-_DOWN_OF = re.compile(r"\b(?:down ?payment|deposit|trade.in)(?: of| is)? $", re.I)
+_DOWN_OF = re.compile(r"\b(?:down ?payment|deposit|trade.in)(?: of| is| worth| \w+ off| covers)? $", re.I)
 _WAY = re.compile(
     r"\b(?:(?P<out>invest|put|pa(?:y|id)(?!\w* (?:back|me|out))|cost|outlay|spen[dt]|bought|buy)|"
     r"back|return|redeem|receiv|sold|sell|worth|inflow|took|withdr|get|got|bring|earn|generat|sav|pay|yield)",
@@ -45,7 +45,7 @@ def adjusted(call: DirectCall, text: str) -> DirectCall:
         return DirectCall(tool, given | {"principal": given["principal"] - paid})
     if aside and tool == RETURN and "buy_price" in given:
         return DirectCall(tool, given | {"amount_invested": round(aside.value * given["buy_price"], 8)})
-    if tool == "calculate_savings_goal" and set(given) == {"target", "annual_rate_pct", "years"} and _PUT.search(text):
+    if tool == _GOAL and set(given) == {"target", "annual_rate_pct", "years"} and _PUT.search(text):
         # The one amount is what goes in, though "savings account" sounds like a goal.
         tool, given = "calculate_compound_growth", {"principal" if k == "target" else k: v for k, v in given.items()}
     if tool == "calculate_irr":
@@ -58,6 +58,11 @@ def adjusted(call: DirectCall, text: str) -> DirectCall:
             times = _TIMES_A_YEAR[(often[1] or often[2]).lower()]
             return calculation(f"{principal} * (1 + {rate} / {100 * times}) ^ ({years} * {times})")
     return DirectCall(tool, given)
+
+
+def is_complete(call: DirectCall) -> bool:
+    """What a schema cannot say: a goal needs a time or a pace."""
+    return call.tool != _GOAL or bool({"years", "monthly_contribution", "current_savings"} & set(call.arguments))
 
 
 def calculation(expression: str) -> DirectCall:

@@ -18,8 +18,12 @@ HIGHEST_BARE_RATE = 30
 REACH = 4
 _BARE_RATE = re.compile(r"(?:\bat|@|\b(?:rate|interest|apr)(?: is| of| to| was)?) ?$", re.I)
 # No tool takes a sum that is paid this often.
-_OTHER_RHYTHM = re.compile(r" ?(?:(?:a|per|each|every|/) ?(?:day|week|fortnight|quarter)|daily|weekly|quarterly)", re.I)
-_LISTING = re.compile(r"(?:\W|\b(?:and|or|vs|versus|also|then|at|in|over|for|the|to)\b)*", re.I)
+_OTHER_RHYTHM = re.compile(
+    r" ?(?:(?:a|per|each|every|/) ?(?:day|week|fortnight|quarter)|daily|weekly|quarterly|"
+    r"(?:paid|received|invested|saved|added|deposited) (?:annually|yearly|(?:a|per|each|every) year))",
+    re.I,
+)
+_LISTING = re.compile(r"(?:\W|\b(?:and|or|vs|versus|also|then|what|about|how|at|in|over|for|the|to)\b)*", re.I)
 _STEP_BEFORE = re.compile(r"\b(?:(?P<up>extra|another|(?:up|rises?|raise\w*) by)|(?:down|falls?|drops?) by) $", re.I)
 _STEP_AFTER = re.compile(r" (?:a month )?(?:(?P<up>more|long|high)|less|short|low|soon)(?:er)?\b(?! (?!each)\w{4})")
 _HELD_IN = re.compile(r" in (?:an?|my) (?!year|month|decade|few|couple)", re.I)

@@ -34,7 +34,10 @@ _JUDGEMENT = re.compile(
     r"(?:which|what)(?: one)?(?: is|['’]s)? (?:the )?(?:better|safer)|better for|or .{1,40} for the (?:next|long)|"
     r"buy,? (?:or )?(?:sell|hold|wait|avoid)|(?:hold|sell|keep) or |time to (?:buy|sell)|"
     r"(?:bull|bear)(?:ish)? (?:and|or|case|vs)|pros and cons|case (?:for|against)|^\S+ buy\W*$|as an investment|"
-    r"thinking (?:of|about) (?:buy|sell|invest|dump|add)ing)",
+    r"how (?:safe|healthy|sustainable)|(?:is|are|looks?|call) .{1,40} (?:healthy|sustainable|safe)\W*$|makes? sense|"
+    r"(?:dumb|stupid|crazy|silly|terrible|smart|wise) (?:idea|move)|hang on|hold on to|get (?:out|rid) of|"
+    r"or .{1,40} for (?:an? |my ).{0,20}(?:hold|portfolio|retirement|isa|ira|pension)|"
+    r"buy and (?:hold|forget)\W*(?:for|$)|thinking (?:of|about) (?:buy|sell|invest|dump|add)ing)",
     re.I,
 )
 _EXPLANATION = re.compile(
@@ -74,9 +77,11 @@ def intent_of(reading: Reading, *, inherits: bool) -> Intent:
         return "judgement"
     is_ahead = any(mention.kind == "future" for mention in reading.mentions)
     is_worked_out = is_sum or (inherits and figures) or {"amount", "currency"} <= reading.kinds
-    if (is_ahead or _FORECAST.search(text)) and not (is_worked_out or _SCHEDULED.search(text)):
+    if (is_ahead or _FORECAST.search(_asked(text))) and not (is_worked_out or _SCHEDULED.search(text)):
         return "forecast"
-    has_subject = is_sum or _kinds(reading) & _SUBJECTS or re.search(r"\w [A-Z]\w+['’]s\b|\bis my\b|['’]s my\b", text)
+    has_subject = (
+        is_sum or _kinds(reading) & _SUBJECTS or re.search(r"\w [A-Z]\w+['’]s\b|\b(?:is|are) my\b|['’]s my\b", text)
+    )
     if _EXPLANATION.search(text):
         return "explanation" if reading.instruments or is_sum or inherits or _LIVE.search(text) else "concept"
     if _GENERAL.search(text) and not (has_subject or _LIVE.search(text) or (inherits and _leans(text))):
@@ -93,6 +98,13 @@ def is_talk(reading: Reading) -> bool:
 def is_appraisal(reading: Reading) -> bool:
     """Whether a question about an instrument that no tool fits asks for an opinion of it."""
     return bool(_APPRAISAL.search(reading.text)) and not re.search(r"\bhow (?:much|many)\b", reading.text, re.I)
+
+
+def _asked(text: str) -> str:
+    """Without a first sentence that only tells of the asker's plans: "I move next month. What is ...?"."""
+    story, _, rest = text.partition(". ")
+    is_claim = re.search(r"\?|\b(?:will|going to|gonna|predict|forecast)", story, re.I)
+    return rest if re.match(r"(?:what|how much)(?:['’]s| is| are)\b.*\?", rest, re.I) and not is_claim else text
 
 
 def _kinds(reading: Reading) -> frozenset[str]:

@@ -16,6 +16,7 @@ from finagent.agent.direct.planner import PERIODS
 from finagent.agent.direct.profiles import Profile, Question
 from finagent.agent.guide import calculators, formulas, sums
 from finagent.agent.guide.filling import everything, fill
+from finagent.agent.guide.restating import restated
 from finagent.agent.guide.wording import Wording, covered, instruments, positions, text_of
 from finagent.language.reader import read
 
@@ -40,7 +41,12 @@ _JOINT = re.compile(
     r"\s+(?:and|also|plus|then|as well as|(?:along|together) with|[&+])\s+",
     re.I,
 )
-_DESCRIBED = re.compile(r"\b(?:maker|(?:company|firm|one|people) (?:that|which|who|behind)|owner of|parent)\b", re.I)
+_FIRM = r"(?:company|firm|bank|giant|chain|retailer|airline|coin)\b"
+_DESCRIBED = re.compile(
+    rf"\b(?:maker|(?:{_FIRM}|one|people) (?:that|which|who|behind|with)|owner of|parent)\b|"
+    rf"\b[Tt]he (?-i:[A-Za-z]?[A-Z])\w+(?: \w+){{0,2}} {_FIRM}|['’]s {_FIRM}",
+    re.I,
+)
 _ADDING = re.compile(r"\b(?:than|add|throw in|include|compares?|compared|against|vs|versus)\b", re.I)
 _AGAIN = re.compile(r"\b(?:how|what|which|again|now)\b", re.I)
 _STEERING = frozenset({"make", "made", "what", "if", "compare", "change", "vs", "versus", "against"})
@@ -81,7 +87,7 @@ class Plans:
 
     def of(self, text: str, setting: Setting) -> list[Plan]:
         """The likeliest first. There are none when no likely tool can be filled from the question."""
-        text = self._catalogue.respelt(text)
+        text = restated(self._catalogue.respelt(text))
         if exact := self._planner.plan(text, (), setting.before[0] if len(setting.before) == 1 else None):
             return [Plan([exact])]
         question = self.wording.read(text)
@@ -93,7 +99,12 @@ class Plans:
         if is_whole or sums.is_holding(text):
             return whole
         parts = self._in_parts(question, setting)
+        # Any clause of a story with figures would fill some calculator, so each must have used all of its own.
+        parts = [plan for plan in parts if not (plan.left_out and any(map(self._is_calculation, plan.calls)))]
         return parts if parts and (not whole or parts[0].loose_ends < whole[0].loose_ends) else whole
+
+    def _is_calculation(self, call: DirectCall) -> bool:
+        return self.wording.profiles[call.tool].is_calculation
 
     def _in_parts(self, question: Question, setting: Setting) -> list[Plan]:
         """The plans of the split into clauses that leaves the least unexplained."""
@@ -199,6 +210,9 @@ class Plans:
             and not all(question.words[at].stem in tool.stems for at in question.positions(mention))
         ]
         left_out = [mention.text for mention in unused if mention.kind not in ("place", "currency", "venue")]
+        # A sum that has no place for two of the figures is some other sum.
+        if tool.is_calculation and len(left_out) > 1:
+            return None
         mentions, missed = len(left_out) + 0.3 * (len(unused) - len(left_out)), len(asking - covered(question, tool))
         mentions += sum("instrument" in mention.readings for mention in unused)
         is_clear = later or reverses or tool.is_calculation or len(filling.used) > (0 if before else len(calls))
@@ -220,7 +234,8 @@ class Plans:
 
     def _is_valid(self, call: DirectCall) -> bool:
         tool = self.wording.profiles.get(call.tool)
-        return bool(tool and tool.accepts({name: "x" if v is None else v for name, v in call.arguments.items()}))
+        arguments = {name: "x" if value is None else value for name, value in call.arguments.items()}
+        return bool(tool and tool.accepts(arguments) and calculators.is_complete(call))
 
     def _completed(
         self, given: dict[str, Any], question: Question, tool: Profile, setting: Setting, is_first: bool
@@ -237,13 +252,13 @@ class Plans:
         elif named and setting.before and _ADDING.search(question.text):
             both = list(dict.fromkeys([*setting.subjects, *named]))
             yield from (given | {name: each} for each in ([both] if name in tool.lists else both))
-        elif named or (name in given and not setting.subjects):
+        elif named or (name in given and not (setting.subjects or _DESCRIBED.search(question.text))):
             yield given
         elif setting.subjects:
             subjects = [each for each in setting.subjects if _takes(tool.fills[name].kind, each)]
             yield from (given | {name: each} for each in ([subjects] if name in tool.lists else subjects))
-        elif _DESCRIBED.search(question.text) and name not in tool.lists:
-            yield given | {name: None}
+        elif _DESCRIBED.search(question.text):
+            yield from [] if name in tool.lists else [given | {name: None}]
         elif is_first and len(names := self._unlisted(question, tool)) == 1:
             yield given | {name: names if name in tool.lists else names[0]}
 

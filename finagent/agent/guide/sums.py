@@ -10,11 +10,10 @@ from finagent.agent.direct import DirectCall
 from finagent.agent.direct.profiles import Profile
 from finagent.agent.direct.vocabulary import words_of
 from finagent.agent.guide.calculators import calculation, plain, set_aside
+from finagent.agent.guide.card_figures import AT_TARGET, Money, figures_of, rows_of
 from finagent.agent.subject import instruments_in
 from finagent.language.mentions import Mention
 from finagent.language.reader import read
-from finagent.language.words import terms
-from finagent.market.currencies import major, to_major
 
 
 def _stems(words: str) -> set[str]:
@@ -24,7 +23,7 @@ def _stems(words: str) -> set[str]:
 PRICE_TOOL = "get_stock_quote"
 STATS_TOOL = "get_company_key_stats"
 WORDS = _stems("value worth profit loss gain return make made lose lost bought paid sold cost buy cash hold own share")
-WORDS |= _stems("how many rise fall fell drop convert")
+WORDS |= _stems("how many rise fall fell drop convert total account percent percentage")
 
 OPERATORS = _stems("minus plus divided by times ratio")
 EXTREME = re.compile(r"\b(?:below|above|off|from|under|over)\b.{0,20}\b52.?w\w* (high|low)\b", re.I)
@@ -33,7 +32,8 @@ _UNITS = re.compile(
     r" ?(?:of )?(?:[\w&.'’-]+ ){0,4}?(?:shares?|units?|ounces?|oz|barrels?|coins?|stocks?)\b| of (?:them|those)\b", re.I
 )
 _BOUGHT = re.compile(
-    r"\b(?:bought|paid|put|invested|got in|purchased|cost basis|average (?:cost|price)|avg|entry|picked up)\b", re.I
+    r"\b(?:bought|paid|put|invested|got in(?:to)?|purchased|cost basis|average (?:cost|price)|avg|entry|picked up)\b",
+    re.I,
 )
 _PRICED = re.compile(r"(?:\bat|@|\b(?:basis|cost|price|avg|entry)(?: is| was| of)?) ?$", re.I)
 _EACH = re.compile(r" ?(?:each|apiece|(?:a|per) (?:share|coin|unit|ounce))", re.I)
@@ -46,12 +46,8 @@ _WAY = re.compile(
     r"\b(?:(?P<up>rises?|rose|gains?|climbs?|jumps?|up|above|higher)|falls?|fell|drops?|down|below|lower)\b", re.I
 )
 _INCOME = re.compile(r"\b(?:income|collect|pays? me|paid out|(?:get|earn|receive) (?:a|per|each) year)\b", re.I)
+_DAYS_GAIN = re.compile(r"(?i)^(?!.*\b(?:worth|value|s[eo]l[dl])).*\b(?:ma[kd]e|los[et]|gain)[^.?]* today\b(?!['’])")
 _TARGET = re.compile(r"\b(?:in|into|to|many) $", re.I)
-
-
-class Money(NamedTuple):
-    value: float
-    currency: str | None
 
 
 class Sum(NamedTuple):
@@ -85,6 +81,8 @@ def is_holding(text: str, inherited: Sequence[str] = ()) -> bool:
 
 def look_ups(text: str) -> dict[str, float]:
     """The scores of the tools that give the figure by which a holding is multiplied."""
+    if AT_TARGET.search(text):
+        return {"get_analyst_ratings": 1.3}
     if _INCOME.search(text) and not (_BOUGHT.search(text) or _WAY.search(text)):
         return {"get_dividends": 1.3}
     return {PRICE_TOOL: 0.9, "get_crypto_price": 1.1}
@@ -97,10 +95,16 @@ def following(text: str, calls: Sequence[Call]) -> list[Sum]:
         call = calculation(f"({plain(price)} / {plain(level or 0)} - 1) * 100")
         return [Sum(call, f"The calculation is the price against that {extreme[1]}, in percent.")] if level else []
     wanted = _Wanted(text, read(text).mentions)
-    found = [each for call in calls for each in _figures(call, text)]
-    if not found or len(found) != len(calls) + sum(len(_rows(call)) - 1 for call in calls if _rows(call)):
+    if _TOTAL.search(text) and (converted := _converted(calls)):
+        return [converted]
+    label = "Change" if wanted.counts and _DAYS_GAIN.search(text) and not (wanted.paid or wanted.move) else None
+    found = [each for call in calls for each in figures_of(call, text, label)]
+    if not found or len(found) != len(calls) + sum(len(rows_of(call)) - 1 for call in calls if rows_of(call)):
         return []
     counts = [each.value for each in wanted.counts]
+    if label and len(found) == 1:
+        change = calculation(f"{plain(counts[0])} * {plain(found[0].value)}")
+        return [Sum(change, f"The calculation is the day's gain or loss, in {found[0].currency}.")]
     if len(found) == 1:
         return list(_on_one(wanted, found[0], counts[0] if counts else None))
     currencies = {each.currency for each in found}
@@ -108,7 +112,7 @@ def following(text: str, calls: Sequence[Call]) -> list[Sum]:
     if len(counts) == len(found) and len(currencies) == 1:
         total = " + ".join(f"{plain(count)} * {plain(each.value)}" for count, each in zip(counts, found, strict=True))
         return [Sum(calculation(total), unit)]
-    if wanted.targets:
+    if {each.value for each in wanted.targets} - currencies or (wanted.targets and len(currencies) > 1):
         return [made for each in found for made in _on_one(wanted, each, None)]
     values = [plain(each.value) for each in found]
     if (share := _SHARE.search(text)) and len(found) == 2 and len(currencies) == 1:
@@ -120,11 +124,23 @@ def following(text: str, calls: Sequence[Call]) -> list[Sum]:
     return []
 
 
+def _converted(calls: Sequence[Call]) -> Sum | None:
+    """The total of several sums in one currency."""
+    made = [call.data for call in calls if call.ok and call.tool == "get_currency_exchange_rate"]
+    if not 1 < len(made) == len(calls) or len({each["to_currency"] for each in made}) > 1:
+        return None
+    total = " + ".join(plain(round(each["converted"], 2)) for each in made)
+    return Sum(calculation(total), f"The calculation is in {made[0]['to_currency']}.")
+
+
 def unworked(text: str, calls: Sequence[Call]) -> list[str]:
     """The words that asked for a sum, for when none could be made."""
+    mentions = read(text).mentions
+    wanted, shown = _Wanted(text, mentions), " ".join(call.text for call in calls)
     if not any(instruments_in(call.arguments) for call in calls):
-        return []
-    wanted, shown = _Wanted(text, read(text).mentions), " ".join(call.text for call in calls)
+        # A calculator's result is in the money that it was given.
+        written = {each.currency for each in mentions} - {None}
+        return [each.text for each in wanted.targets[:1] if written and each.value not in (*written, *shown.split())]
     given = [value for call in calls for value in call.arguments.values()]
     figures = (*wanted.counts, wanted.paid, wanted.budget, wanted.move)
     left = [each for each in figures if each and each.value not in given]
@@ -189,34 +205,3 @@ def _on_one(wanted: _Wanted, figure: Money, count: float | None) -> Iterator[Sum
     elif count:
         expression = f"{plain(count)} * {plain(value)}"
         yield Sum(calculation(expression), f"The calculation is in {currency}.")
-
-
-def _figures(call: Call, question: str) -> Iterator[Money]:
-    """The figure of a result that the question is about: by its label, or else the headline's. One for each row."""
-    if not (call.ok and call.cards and instruments_in(call.arguments)):
-        return
-    card, asked = call.cards[0], set(terms(question))
-    table = card["table"] or {"columns": [], "rows": []}
-
-    def named(labels: Sequence[str]) -> str | None:
-        return max((label for label in labels if set(terms(label)) <= asked and terms(label)), key=len, default=None)
-
-    if rows := _rows(call):
-        column = table["columns"].index(named(table["columns"][1:]) or table["columns"][1])
-        texts = [row[column] for row in rows]
-    else:
-        unit = "".join(re.findall(r", in( [A-Z]{3})$", card["title"]))
-        lines = card["facts"] | {row[0]: row[1] + unit for row in table["rows"] if unit}
-        label = named([label for label in lines if not (card["headline"] and label in ("Price", "Change"))])
-        texts = [lines[label] if label else card["headline"]]
-    for text in texts:
-        text = re.sub(r"(?<=\d)T\b", " trillion", re.sub(r"\b(down|up) ", lambda way: "-" * (way[1] == "down"), text))
-        if found := next((each for each in read(text).mentions if each.kind in ("amount", "number", "rate")), None):
-            currency = found.currency and major(found.currency)
-            yield Money(to_major(found.value, found.currency) if found.currency else found.value, currency)
-
-
-def _rows(call: Call) -> list[list[str]]:
-    """The rows of a result that compares the instruments it was asked about."""
-    table = call.cards[0]["table"] if call.cards and "tickers" in call.arguments else None
-    return table["rows"] if table and table["columns"][0] == "Listing" else []

@@ -6,7 +6,7 @@ from typing import Any
 
 from finagent.agent.catalogue import Catalogue
 from finagent.agent.direct import DirectCall
-from finagent.agent.guide import evidence, sums
+from finagent.agent.guide import evidence, ratios, sums
 from finagent.agent.guide.intents import Intent, intent_of, is_appraisal, is_talk
 from finagent.agent.guide.planning import MOST_CALLS, Plan, Plans, Setting
 from finagent.agent.subject import Subject
@@ -58,7 +58,15 @@ class TurnPlans:
 
     def _for_data(self, subject: Subject) -> list[Plan]:
         turn, text = subject.turn, subject.turn.question
-        if sums.EXTREME.search(text) and len(subjects := subject.instruments or subject.inherited) == 1:
+        subjects = subject.instruments or subject.inherited
+        if len(subjects) == 1 and (ratio := ratios.asked_for(text)):
+            own = ratio.calls(subjects[0])
+            # "Net debt and P/E" asks for more than the measure.
+            left = re.sub(ratio.words, "", text, flags=re.I)
+            rest = self._plans.of(left, Setting(subjects)) if " and " in text else []
+            others = [call for plan in rest[:1] for call in plan.calls if call.tool not in {each.tool for each in own}]
+            return self._only([*own, *others])
+        if sums.EXTREME.search(text) and len(subjects) == 1:
             return self._only(DirectCall(tool, {"ticker": subjects[0]}) for tool in (sums.PRICE_TOOL, sums.STATS_TOOL))
         if pointer := _POINTER.search(text):
             named = [each.text for each in subject.reading.sure if {"instrument", "place"} & set(each.readings)]
@@ -75,6 +83,8 @@ class TurnPlans:
 
     def second(self, subject: Subject) -> list[sums.Sum]:
         question, results = subject.turn.question, subject.turn.rounds[0].calls
+        if (ratio := ratios.asked_for(question)) and (worked := ratio.worked(question, results)):
+            return [worked] if self._has(worked.call.tool) else []
         if not (pointer := _POINTER.search(question)):
             return [each for each in sums.following(question, results) if self._has(each.call.tool)]
         rest = question.replace(pointer[0], "")

@@ -18,7 +18,7 @@ from finagent.agent.guide.turn_plans import TurnPlans
 from finagent.agent.middleware.base import Behaviour, Flow, Guidance, Step, down
 from finagent.agent.prompts import prompt
 from finagent.agent.replies import new_call
-from finagent.agent.subject import Subject
+from finagent.agent.subject import Subject, instruments_in
 from finagent.agent.turns import facts, noting
 from finagent.language.words import terms
 
@@ -26,7 +26,8 @@ NO_FORECAST = "I cannot predict prices or events."
 NO_ORDERS = "I cannot place orders or move money. Use your broker or bank for that."
 NO_TOOL = "I cannot match this to a tool. Name the company or spell out each figure, or try a larger model."
 NO_MATCH = "I do not have data that matches {}. This is the nearest I have."
-LEFT_OUT = "This leaves out {} from your question."
+LEFT_OUT = "This leaves out {} from your question, so it may not be the figure you want."
+GUESSED = "The model took your description to mean {}. If that is wrong, give the name."
 
 # Asked for a symbol, a small model makes one up from the letters of a word.
 _NAME = {"type": "string", "pattern": "^[A-Z][a-z][A-Za-z &-]{1,30}$"}
@@ -76,7 +77,7 @@ class Guide(Behaviour):
                     "left_out": plan.left_out,
                     "unknown": plan.unknown,
                     "also": [list(call) for call in plan.also],
-                    "note": plan.note,
+                    "note": plan.note or _guessed(plan, reply),
                 },
             )
         return reply
@@ -124,6 +125,12 @@ def _calling(calls: Sequence[DirectCall]) -> AIMessage:
     """A reply in the model's place, when there is nothing left to choose."""
     made = [new_call(call.tool, {name: as_written(value) for name, value in call.arguments.items()}) for call in calls]
     return AIMessage("", tool_calls=made)
+
+
+def _guessed(plan: Plan, reply: AIMessage) -> str:
+    pairs = zip(plan.calls, reply.tool_calls, strict=True)
+    names = [name for call, made in pairs if None in call.arguments.values() for name in instruments_in(made["args"])]
+    return GUESSED.format(_quoted(list(dict.fromkeys(names)))) if names else ""
 
 
 def _fixed(arguments: dict[str, Any]) -> schemas.Schema:
