@@ -41,8 +41,11 @@ class Call(BaseModel):
 
     @property
     def evidence(self) -> str:
-        """What a figure may be traced to. An agent's own words prove nothing."""
-        return self.text if self.inner is None else "\n\n".join(call.text for call in self.inner)
+        """What a figure may be traced to. An agent's own words prove nothing, nor do the numbers put into a sum."""
+        if self.inner is not None:
+            return "\n\n".join(call.evidence for call in self.inner)
+        is_sum = self.tool == "calculate" and isinstance(self.data, dict) and "read_as" in self.data
+        return self.text.replace(f"{self.data['read_as']} = ", "", 1) if is_sum else self.text
 
     @classmethod
     def of(cls, tool: str, arguments: Mapping[str, Any], text: str, artifact: Any, *, failed: bool = False) -> "Call":

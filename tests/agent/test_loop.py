@@ -119,6 +119,16 @@ def test_an_answer_that_is_not_mended_is_shown_with_its_mark(scripted, second):
     assert (figure.status, answer.answer[figure.start : figure.end]) == ("unverified", "$18,130.55")
 
 
+def test_a_made_up_price_is_not_sourced_by_passing_through_the_calculator(scripted):
+    said = "Tesla is at $412.37, so they are worth $4,123.70."
+    model = scripted(call("calculate", expression="412.37 * 10"), said, said)
+    answer = ask("What are my 10 Tesla shares worth?", settings=model.settings())
+    assert [(each.text, each.status) for each in answer.figures] == [
+        ("$412.37", "unverified"),
+        ("$4,123.70", "sourced"),
+    ]
+
+
 def test_a_model_that_answered_from_memory_may_fetch_the_data_when_told(scripted, price):
     model = scripted("Tesla is at $18,130.55.", QUOTE, f"Tesla is at ${price('TSLA')}.")
     assert [figure.status for figure in ask("Tesla?", settings=model.settings()).figures] == ["sourced"]

@@ -1,9 +1,12 @@
 """Traces each figure of the model's answer, and gives the model one chance to mend those that cannot be traced."""
 
+import re
+from collections.abc import Sequence
 from typing import Any
 
 from langchain_core.messages import AIMessage
 
+from finagent.agent.answer import Call, Figure
 from finagent.agent.context import fitted
 from finagent.agent.figures import check
 from finagent.agent.middleware.base import Behaviour, Flow, Step
@@ -43,12 +46,30 @@ def _checked(reply: AIMessage, step: Step) -> AIMessage:
     # What was cut to fit the window is no source: the model never saw it.
     window = step.link.window
     shown = [*fitted([call.evidence for call in turn.calls], window), *fitted(before, window)]
+    question = "\n".join([*turn.earlier_questions[-3:], turn.question])
     figures: list[dict[str, Any]] = []
-    for figure in check(reply.text, shown, "\n".join([*turn.earlier_questions[-3:], turn.question])):
+    for figure in _not_circular(reply.text, shown, question, turn.calls):
         is_earlier = figure.call is not None and figure.call >= len(turn.calls)
         noted = {"text": figure.text, "status": figure.status, "start": figure.start, "end": figure.end}
         figures.append(noted | {"call": None if is_earlier else figure.call, "earlier": is_earlier})
     return noting(reply, figures=figures)
+
+
+def _not_circular(text: str, shown: list[str], question: str, calls: Sequence[Call]) -> list[Figure]:
+    """A number that the model put into a sum cannot be derived back from that sum's result."""
+    figures = check(text, shown, question)
+    sums = {at: str(call.arguments.get("expression")) for at, call in enumerate(calls) if call.tool == "calculate"}
+    put_in = _numbers(" ".join(sums.values()))
+    doubted = {each.start for each in figures if each.status == "derived" and _numbers(each.text) & put_in}
+    if not doubted:
+        return figures
+    without = check(text, ["" if at in sums else each for at, each in enumerate(shown)], question)
+    again = {each.start: each for each in without if each.start in doubted}
+    return [again.get(each.start, each) for each in figures]
+
+
+def _numbers(text: str) -> set[float]:
+    return {float(digits.replace(",", "")) for digits in re.findall(r"\d[\d,]*(?:\.\d+)?", text)}
 
 
 def _unverified(reply: AIMessage) -> list[str]:
