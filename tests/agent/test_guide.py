@@ -262,7 +262,7 @@ def test_a_judgement_gets_both_sides_with_traced_figures(chat):
 
 def test_the_model_writes_prose_for_a_concept_and_for_a_why(chat, small, price):
     concept = chat("What is short selling?")
-    assert (concept.answer, concept.calls) == ("In general words.", [])
+    assert (concept.text, concept.calls, "from memory" in concept.answer) == ("In general words.", [], True)
     why = chat("Why is Tesla down today?")
     assert (why.text, [each.tool for each in why.calls]) == ("In general words.", ["get_stock_quote", "get_stock_news"])
     assert price("TSLA") in small[0].prompt()

@@ -27,6 +27,7 @@ NO_ORDERS = "I cannot place orders or move money. Use your broker or bank for th
 NO_TOOL = "I cannot match this to a tool. Name the company or spell out each figure, or try a larger model."
 NO_MATCH = "I do not have data that matches {}. This is the nearest I have."
 LEFT_OUT = "This leaves out {} from your question, so it may not be the figure you want."
+FROM_MEMORY = "A small model wrote this from memory, and it may be wrong."
 GUESSED = "The model took your description to mean {}. If that is wrong, give the name."
 
 # Asked for a symbol, a small model makes one up from the letters of a word.
@@ -59,7 +60,7 @@ class Guide(Behaviour):
         intent, plans = yield lambda: self._plans.first(subject)
         if intent == "concept":
             task = Guidance(prompt("explain", question=question), remembers=subject.follows_up)
-            return (yield from down(step.but(tools=(), guidance=task)))
+            return noting((yield from down(step.but(tools=(), guidance=task))), notices=[FROM_MEMORY])
         if not plans:
             return AIMessage({"order": NO_ORDERS, "forecast": NO_FORECAST}.get(intent, NO_TOOL))
         is_settled = len(plans) == 1 and not any(None in call.arguments.values() for call in plans[0].calls)
