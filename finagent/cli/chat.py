@@ -117,8 +117,10 @@ class Chat:
 
     def _export(self, file: str) -> None:
         """Save the conversation: /export FILE.md, .html or .json"""
+        from finagent.agent.threads import Threads
+
         settings, thread = self._options.settings, self._session.thread
-        if not (thread and self._session.why()):
+        if not (thread and Threads(settings).count(thread)):
             raise InputError("Nothing has been stored yet. Ask a question first.")
         threads.export_thread(settings, thread, Path(file.strip("\"'") or f"finagent-{thread}.md").expanduser())
 

@@ -64,10 +64,8 @@ def _asking(settings: "Settings", tools: list["BaseTool"]) -> "BaseTool":
 
 def _structured(name: str, arguments: dict[str, Any], reply: "ToolMessage") -> dict[str, Any]:
     """What `ask --json` or `tools call --json` would print."""
-    from finagent.agent.answer import Call
+    from finagent.agent.turns import call_of
 
     if name == ASK and "status" in (reply.artifact or {}):
         return dict(reply.artifact)
-    failed = reply.status == "error"
-    text = reply.text.removeprefix("Error: ") if failed else reply.text
-    return Call.of(name, arguments, text, reply.artifact, failed=failed).model_dump(mode="json")
+    return call_of({"name": name, "args": arguments, "id": None}, reply).model_dump(mode="json")

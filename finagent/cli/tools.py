@@ -74,10 +74,10 @@ def call(
     as_json: AsJson = False,
 ) -> None:
     """Call one tool."""
-    from langchain_core.messages import ToolMessage
+    from langchain_core.messages import ToolCall, ToolMessage
 
-    from finagent.agent.answer import Call
     from finagent.agent.showing import cards_of
+    from finagent.agent.turns import call_of
     from finagent.market.service import Market
     from finagent.render import terminal
     from finagent.tools import consent
@@ -87,14 +87,14 @@ def call(
 
     settings = options.settings
     tool = Registry(catalogue(options)).get(name)
-    values = _arguments(arguments, tool)
+    asked = ToolCall(name=name, args=_arguments(arguments, tool), id=None)
     with using(Market(settings)), consent.asking(output.asker()), redirect_stdout(sys.stderr):
-        reply: ToolMessage = run_tool(tool, {"name": name, "args": values, "id": None}, settings, cut=False)
+        reply: ToolMessage = run_tool(tool, asked, settings, cut=False)
     if not isinstance(reply, ToolMessage):
         raise InputError(f"{name} steers a graph, so it can only be called within one.")
     failed = reply.status == "error"
     text = reply.text.removeprefix("Error: ") if failed else reply.text
-    result = Call.of(name, values, text, reply.artifact, failed=failed)
+    result = call_of(asked, reply)
     # Only a tool that ran has an artifact.
     refused = failed and reply.artifact is None
     if as_json:

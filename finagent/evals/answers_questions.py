@@ -9,6 +9,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from finagent.agent.answer import Call
+from finagent.agent.turns import call_of
 from finagent.errors import InputError
 from finagent.evals.jsonl import Text, read_lines
 from finagent.finance.expression import evaluate
@@ -81,7 +82,7 @@ def _worked_out(question: Question) -> Case:
             raise InputError(f"there is no tool named {unknown[0][:60]!r}. `finagent tools list` shows the names.")
         arguments = {name: _filled(value, case) for name, value in needed.arguments.items()}
         message = TOOLS[needed.tool].invoke({"type": "tool_call", "id": "0", "name": needed.tool, "args": arguments})
-        call = Call.of(needed.tool, arguments, message.text, message.artifact, failed=message.status == "error")
+        call = call_of({"name": needed.tool, "args": arguments, "id": None}, message)
         if not call.ok:
             raise InputError(f"its call to {needed.tool} fails. {(call.error or '').removeprefix('Error: ')}")
         case.results.append(call)

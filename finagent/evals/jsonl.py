@@ -1,6 +1,5 @@
 """Reads a JSON Lines file into checked records, naming the line that is wrong."""
 
-import codecs
 import json
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,6 +9,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, StringConstraints, ValidationError
 
 from finagent.errors import InputError
+from finagent.files import as_unicode, read_bounded
 
 MAX_BYTES = 100_000_000
 
@@ -53,15 +53,9 @@ def read_lines(path: Path, shape: type[Line]) -> Iterator[tuple[str, Line]]:
 
 
 def _text(path: Path) -> str:
+    data = read_bounded(path, MAX_BYTES, InputError, ". Use a sample of it.")
     try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
-    if len(data) > MAX_BYTES:
-        raise InputError(f"{path} is larger than {MAX_BYTES // 1_000_000} MB. Use a sample of it.")
-    try:
-        return data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+        return as_unicode(data)
     except UnicodeDecodeError as error:
         number = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {number} is not UTF-8. Save the file as UTF-8.") from None

@@ -16,11 +16,10 @@ _FAINT = "opacity:.7;font-size:90%"
 
 def answer(view: View) -> str:
     parts = [card(each) for each in view.cards]
-    if view.text and not (view.verbatim and view.cards):
+    if view.adds_to_cards:
         parts.append(f"<pre>{escape(view.marked)}</pre>" if view.verbatim else prose(view.marked))
     parts += [f"<p><mark>{escape(warning)}</mark></p>" for warning in view.warnings]
-    sources = [] if view.verbatim else [f"Source: {source}" for source in view.sources]
-    return f"<div>{''.join(parts)}{_lines([*sources, *view.footer], _FAINT)}</div>"
+    return f"<div>{''.join(parts)}{_lines([*view.citations, *view.footer], _FAINT)}</div>"
 
 
 def prose(markdown: str) -> str:

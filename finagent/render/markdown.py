@@ -11,14 +11,13 @@ from finagent.tools.cards import Card
 
 def answer(view: View) -> str:
     parts = [card(each) for each in view.cards]
-    if view.text and not (view.verbatim and view.cards):
+    if view.adds_to_cards:
         # A model's own Markdown stays, but for tags and images, which a viewer would run or fetch.
         parts.append(
             literal(view.marked) if view.verbatim else re.sub(r"\\(?=[<!])|<|!(?=\[)", r"\\\g<0>", view.marked)
         )
     parts += [f"**{literal(warning)}**" for warning in view.warnings]
-    sources = [] if view.verbatim else [f"Source: {source}" for source in view.sources]
-    return "\n\n".join([*parts, *map(literal, [*sources, *view.footer])])
+    return "\n\n".join([*parts, *map(literal, [*view.citations, *view.footer])])
 
 
 def card(shown: Card) -> str:

@@ -21,11 +21,10 @@ _LITERAL = re.compile(r"(?<=[\w)])\*(?=[\d(])|<|&(?=#?\w+;)|~")
 
 def answer(view: View) -> RenderableType:
     parts: list[RenderableType] = [card(each) for each in view.cards]
-    if view.text and not (view.verbatim and view.cards):
+    if view.adds_to_cards:
         parts.append(Text(view.marked) if view.verbatim else Markdown(_as_written(view.marked), hyperlinks=False))
     parts += [Text(warning, "yellow") for warning in view.warnings]
-    if not view.verbatim:
-        parts += [Text(f"Source: {source}", "dim") for source in view.sources]
+    parts += [Text(line, "dim") for line in view.citations]
     return Group(*parts, *(Text(printable(line), "dim") for line in view.footer))
 
 

@@ -33,7 +33,15 @@ class View:
     def warnings(self) -> list[str]:
         return [printable(notice) for notice in self.notices] + [CAUTION] * bool(self.unverified)
 
+    @property
+    def adds_to_cards(self) -> bool:
+        return bool(self.text) and not (self.verbatim and self.cards)
+
+    @property
+    def citations(self) -> list[str]:
+        """A verbatim answer has its sources in it."""
+        return [] if self.verbatim else [f"Source: {source}" for source in self.sources]
+
     def plain(self) -> str:
-        sources = [] if self.verbatim else [f"Source: {source}" for source in self.sources]
-        blocks = [self.marked, "\n".join(self.warnings), "\n".join([*sources, *self.footer])]
+        blocks = [self.marked, "\n".join(self.warnings), "\n".join([*self.citations, *self.footer])]
         return printable("\n\n".join(filter(None, blocks)))

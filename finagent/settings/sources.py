@@ -1,6 +1,5 @@
 """Reads settings from arguments, the environment and files, and remembers where each came from."""
 
-import codecs
 import io
 import json
 import logging
@@ -18,6 +17,7 @@ from platformdirs import user_data_path
 from pydantic import BaseModel
 
 from finagent.errors import SettingsError
+from finagent.files import as_unicode, read_bounded
 
 log = logging.getLogger(__name__)
 
@@ -163,7 +163,7 @@ def _local_toml(path: Path, names: Collection[str]) -> dict[str, Any]:
     text = ""
     try:
         text = read_text(path)
-        values = _flatten(_toml(path), names)
+        values = _flatten(read_toml(path), names)
     except SettingsError:
         if OUR_TEXT.search(text):
             raise
@@ -190,7 +190,7 @@ def _local_toml(path: Path, names: Collection[str]) -> dict[str, Any]:
 
 def _config(path: Path, names: Collection[str]) -> dict[str, Any]:
     """A file's settings, with each relative path made to start from the file's folder."""
-    values, folder = _flatten(_toml(path), names), path.absolute().parent
+    values, folder = _flatten(read_toml(path), names), path.absolute().parent
     _check_version(path, values)
 
     def placed(value: Any) -> Any:
@@ -214,7 +214,7 @@ def _check_version(path: Path, values: Mapping[str, Any]) -> None:
         )
 
 
-def _toml(path: Path) -> dict[str, Any]:
+def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomli.loads(read_text(path))
     except tomli.TOMLDecodeError as error:
@@ -224,15 +224,9 @@ def _toml(path: Path) -> dict[str, Any]:
 
 
 def read_text(path: Path) -> str:
+    raw = read_bounded(path, MAX_FILE_BYTES, SettingsError, ", so it is not a settings file. Check the path.")
     try:
-        with path.open("rb") as file:
-            raw = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise SettingsError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
-    if len(raw) > MAX_FILE_BYTES:
-        raise SettingsError(f"{path} is larger than 10 MB, so it is not a settings file. Check the path.")
-    try:
-        text = raw.decode("utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+        text = as_unicode(raw)
     except UnicodeDecodeError:
         text = raw.decode("cp1252", errors="replace")
     # Text pasted from a web page brings no-break spaces with it.

@@ -72,13 +72,14 @@ def fill(
 def _options(
     mention: Mention, question: Question, tool: Profile, known: Collection[str], before: dict[str, Any]
 ) -> Iterator[Option]:
-    options = [option for option in options_for(mention, question, tool, known) if option.kind]
+    possible = [option for option in options_for(mention, question, tool, known) if option.kind]
+    options = list(possible)
     if not mention.sure:
         # A word that may be a name counts only when the question has no better subject.
         has_subject = any(each.sure and "instrument" in each.readings for each in question.mentions)
         is_name = mention.start > 0 and not mention.text.islower() and "listing" in mention.readings
         options = [each for each in options if each.kind in INSTRUMENTS and (is_name or not has_subject)]
-        options += [each for each in options_for(mention, question, tool, known) if each.kind in ("place", "region")]
+        options += [each for each in possible if each.kind in ("place", "region")]
     if "amount" in mention.readings and _OTHER_RHYTHM.match(question.text, mention.end):
         return
     is_rate = mention.kind == "number" and _BARE_RATE.search(question.text, 0, mention.start)

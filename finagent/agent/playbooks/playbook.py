@@ -1,7 +1,6 @@
 """A playbook's file."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -11,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from finagent.agent import prompts
 from finagent.errors import InputError
 from finagent.settings import Settings
-from finagent.settings.sources import read_text
+from finagent.settings.sources import read_toml
 
 FORMAT = 1
 REFERENCE = re.compile(r"\{(\w+)((?:\.[\w:-]+)*)\}")
@@ -91,12 +90,10 @@ def load(name: str, settings: Settings) -> Playbook:
     if not path.is_file():
         raise InputError(f"There is no playbook {name}. Use {', '.join(known)}, or the path of a TOML file.")
     try:
-        values = tomllib.loads(read_text(path))
+        values = read_toml(path)
         if isinstance(values.get("format"), int) and values["format"] > FORMAT:
             raise InputError(f"{path} is a playbook for a newer finagent. Upgrade finagent to use it.")
         return Playbook.model_validate(values)
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}. Mend that line.") from None
     except ValidationError as error:
         problem = error.errors()[0]
         where = " ".join(str(part + 1) if isinstance(part, int) else part for part in problem["loc"])

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
-from langchain_core.messages import ToolMessage
+from langchain_core.messages import ToolCall
 
-from finagent.agent.answer import Call
 from finagent.agent.delegates import full_catalogue
 from finagent.agent.playbooks.playbook import REFERENCE, Deliverable, Task, load
 from finagent.agent.playbooks.progress import Entry, Fetched, Progress
 from finagent.agent.playbooks.report import report
 from finagent.agent.playbooks.writing import Writer
+from finagent.agent.turns import call_of
 from finagent.errors import InputError, ModelError, NoData
 from finagent.market.service import Market
 from finagent.render.document import Document
@@ -80,9 +80,9 @@ class Research:
             arguments = self._filled(wanted.arguments)
         except InputError as error:
             return Entry(missing=str(error))
+        asked = ToolCall(name=tool.name, args=arguments, id=None)
         with using(self._market):
-            reply: ToolMessage = run_tool(tool, {"name": tool.name, "args": arguments, "id": None}, self._settings)
-        call = Call.of(tool.name, arguments, reply.text, reply.artifact, failed=reply.status == "error")
+            call = call_of(asked, run_tool(tool, asked, self._settings))
         return Entry(call=Fetched.like(call)) if call.ok else Entry(missing=call.text.removeprefix("Error: "))
 
     def _filled(self, value: Any) -> Any:

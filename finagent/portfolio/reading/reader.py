@@ -126,10 +126,8 @@ def _check_columns(table: Table) -> None:
 
 
 def _note_unread_costs(table: Table, reading: Reading) -> None:
-    used = {column.position for columns in table.columns.values() for column in columns}
-    for position, name in enumerate(table.header):
-        if table.layout is OWN and position not in used and _CHARGE.search(key(name)) and table.values(position):
-            reading.note('These columns were not added to cost: {}. To add one, use --map "fees=ITS NAME".', name)
+    for name in table.unread(_CHARGE):
+        reading.note('These columns were not added to cost: {}. To add one, use --map "fees=ITS NAME".', name)
 
 
 def _in_titles(pattern: str, titles: Iterable[str]) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from finagent.errors import InputError
 from finagent.portfolio.entries import Entry
 from finagent.portfolio.ledger import listed
-from finagent.portfolio.reading.layouts import OWN, key
+from finagent.portfolio.reading.layouts import key
 from finagent.portfolio.reading.numbers import Unreadable
 from finagent.portfolio.reading.records import Record, Records
 from finagent.portfolio.reading.report import Hints, Reading
@@ -36,14 +36,12 @@ def has_sales(records: Records) -> bool:
 
 
 def note_unread_sales(table: Table, reading: Reading) -> None:
-    used = {column.position for columns in table.columns.values() for column in columns}
-    for position, name in enumerate(table.header):
-        if table.layout is OWN and position not in used and _OF_A_SALE.search(key(name)) and table.values(position):
-            reading.note(
-                "These columns were not read, so any shares they record as sold still count as held: {}. "
-                'Name them with --map "sell_date=ITS NAME" and --map "sell_price=ITS NAME".',
-                name,
-            )
+    for name in table.unread(_OF_A_SALE):
+        reading.note(
+            "These columns were not read, so any shares they record as sold still count as held: {}. "
+            'Name them with --map "sell_date=ITS NAME" and --map "sell_price=ITS NAME".',
+            name,
+        )
 
 
 class SoldLots(Transactions):

@@ -58,6 +58,14 @@ class Table:
     def values(self, position: int) -> list[str]:
         return [row.cells[position] for row in self.rows[:_SAMPLE] if position < len(row.cells) and row.cells[position]]
 
+    def unread(self, pattern: re.Pattern[str]) -> list[str]:
+        """The names that fit `pattern`, of an own sheet's columns that have values and that no field takes."""
+        if self.layout is not OWN:
+            return []
+        used = {column.position for columns in self.columns.values() for column in columns}
+        left = ((position, name) for position, name in enumerate(self.header) if position not in used)
+        return [name for position, name in left if pattern.search(key(name)) and self.values(position)]
+
     def label(self, name: str) -> str:
         return self.header[self.columns[name][0].position] if name in self.columns else name
 
