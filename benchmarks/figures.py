@@ -1,7 +1,7 @@
 """How many wrong figures the checker marks, and how many right ones: python benchmarks/figures.py [SET] [--misses]
 
 A set in benchmarks/figures/ holds model-labelled answers. Each starts with `@ sources ? question`, where the sources
-are keys of sources.json. `{text}` holds one right figure, and `{text|kind:other text}` also gives a fault to plant in
+are keys of a JSON file there. `{text}` holds one right figure, and `{text|kind:other text}` also gives a fault to plant in
 its place. An answer is checked once as written, for the right figures, and once for each fault.
 """
 
@@ -45,7 +45,7 @@ def versions(marked):
 
 def measure(name):
     """Counts by kind of fault (and `right`) of all figures and of those marked, each mistake, and each check's time."""
-    sources = json.loads((FOLDER / "sources.json").read_text(encoding="utf-8"))
+    sources = {k: v for path in FOLDER.glob("*.json") for k, v in json.loads(path.read_text(encoding="utf-8")).items()}
     total, marked, mistakes, seconds = Counter(), Counter(), [], []
     for block in re.split(r"^@ ", (FOLDER / f"{name}.txt").read_text(encoding="utf-8"), flags=re.MULTILINE)[1:]:
         head, _, answer = block.strip().partition("\n")
@@ -69,7 +69,7 @@ def measure(name):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("set", nargs="?", default="fresh", choices=[path.stem for path in FOLDER.glob("*.txt")])
+    parser.add_argument("set", nargs="?", default="held_out", choices=[path.stem for path in FOLDER.glob("*.txt")])
     parser.add_argument("--misses", action="store_true", help="list each mistake")
     options = parser.parse_args()
     total, marked, mistakes, seconds = measure(options.set)
