@@ -1,8 +1,8 @@
 """How many wrong figures the checker marks, and how many right ones: python benchmarks/figures.py [SET] [--misses]
 
 A set in benchmarks/figures/ holds model-labelled answers. Each starts with `@ sources ? question`, where the sources
-are keys of a JSON file there. `{text}` holds one right figure, and `{text|kind:other text}` also gives a fault to plant in
-its place. An answer is checked once as written, for the right figures, and once for each fault.
+are keys of a JSON file there. `{text}` holds one right figure, and `{text|kind:other text}` also gives a fault to plant
+in its place. An answer is checked once as written, for the right figures, and once for each fault.
 """
 
 import argparse
@@ -69,7 +69,7 @@ def measure(name):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("set", nargs="?", default="held_out", choices=[path.stem for path in FOLDER.glob("*.txt")])
+    parser.add_argument("set", nargs="?", default="third", choices=[path.stem for path in FOLDER.glob("*.txt")])
     parser.add_argument("--misses", action="store_true", help="list each mistake")
     options = parser.parse_args()
     total, marked, mistakes, seconds = measure(options.set)

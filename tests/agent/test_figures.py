@@ -193,6 +193,52 @@ def test_periods_may_be_compared(answer):
     assert set(statuses(answer, INCOME).values()) == {"sourced"}
 
 
+STATS = f"{APPLE}\nForward P/E: 27.40\nDividend yield: 0.41%\nVolume: 10.49M\nAverage volume: 15.30M\nSMA 50: 244.65"
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("Apple trades at $250.10", "Apple trades at $169.21"),
+        ("Apple: $250.10", "Apple: $252.83"),
+        ("Yesterday it closed at $252.83", "It closed at $252.83"),
+        ("Its 52-week high is $288.62", "Its 52-week high is $169.21"),
+        ("It is far from $169.21, its 52-week low", "The price is $244.65"),
+        ("It trades at 27.4 times forward earnings", "Its P/E is 27.4"),
+        ("About 10.5 million shares changed hands", "About 15.3 million shares changed hands"),
+        ("It yields 0.41%", "It is up 0.41%"),
+    ],
+)
+def test_a_real_figure_needs_its_own_name(right, wrong):
+    assert (last(right, STATS), last(wrong, STATS)) == ("sourced", "unverified")
+
+
+SPENDING = "Household costs\nmonth,rent_eur,groceries_eur\n2026-10,1350.00,461.25\n2026-11,1350.00,397.10"
+SEGMENTS = '[{"quarter": "Q2 2026", "churn_pct": 4.1, "uptime_pct": 99.2}, {"quarter": "Q3 2026", "churn_pct": 3.6}]'
+CLOSES = "Date | Close\n2026-12-22 | 3,060.65 pence\n2026-12-23 | 3,062.20 pence"
+
+
+@pytest.mark.parametrize(
+    ("shown", "right", "wrong"),
+    [
+        (SPENDING, "In October groceries took €461.25", "In November groceries took €461.25"),
+        (SPENDING, "Rent was €1,350", "Groceries were €1,350"),
+        (SEGMENTS, "Churn was 3.6% in Q3", "Churn was 4.1% in Q3"),
+        (SEGMENTS, "Uptime was 99.2% in Q2", "Churn was 99.2% in Q2"),
+        (CLOSES, "It closed at 3,062.20p on 23 December", "It closed at 3,060.65p on 23 December"),
+        ("Amounts in USD thousands\nyear,revenue\n2026,528190", "Revenue was $528.2M", "Revenue was $528,190"),
+    ],
+)
+def test_names_and_times_in_other_peoples_tables(shown, right, wrong):
+    assert (last(right, shown), last(wrong, shown)) == ("sourced", "unverified")
+
+
+@pytest.mark.parametrize(("count", "status"), [("19", "derived"), ("23", "unverified")])
+def test_a_number_of_shares_that_was_worked_out(count, status):
+    answer = f"At $250.10, your $5,000 buys {count} shares."
+    assert statuses(answer, APPLE, question="How many can I get for $5,000?")[count] == status
+
+
 def test_a_change_runs_from_the_earlier_period():
     answer = "Revenue was $28.99B in 2025 and $29.10B in 2024, so it {} 0.4%"
     assert [last(answer.format(verb), INCOME) for verb in ("fell", "rose")] == ["derived", "unverified"]

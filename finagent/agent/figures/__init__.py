@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from finagent.agent.answer import Figure
-from finagent.agent.figures.matching import derives, same_amount, same_direction, same_line, same_subject
-from finagent.agent.figures.numbers import CURRENCIES, Number
-from finagent.agent.figures.reading import RELATIVE, periods_in, read
+from finagent.agent.figures.dating import same_time, times_asked
+from finagent.agent.figures.matching import could_be, derives, is_placed, same_amount, same_direction, same_owner
+from finagent.agent.figures.naming import same_measure, same_name
+from finagent.agent.figures.numbers import CURRENCIES, Number, When
+from finagent.agent.figures.reading import read
 from finagent.agent.figures.sources import Names, plain
 
 __all__ = ["check"]
@@ -21,44 +23,73 @@ def check(answer: str, shown: Sequence[str], question: str) -> list[Figure]:
     given = [n for n in read(question, names) if n.is_figure or not n.is_year or n.after.startswith(" share")]
     for number in given:
         number.owners, number.label, number.may_fall, number.implied_units = frozenset(), "", True, frozenset()
+        number.name, number.when = frozenset(), frozenset()
     facts = [fact for call, text in enumerate(texts) for fact in _facts(text, call, names)]
     # A calculator is not told the currency, so its amounts are in the question's.
     if not any((fact.units | fact.implied_units) & CURRENCIES for fact in facts):
-        asked = frozenset(unit for number in given for unit in number.units) & CURRENCIES
+        money = frozenset(unit for number in given for unit in number.units) & CURRENCIES
         for fact in facts:
-            fact.implied_units = fact.implied_units or asked
+            fact.implied_units = fact.implied_units or money
     facts += given
     claims = [claim for claim in read(answer, names) if claim.is_figure or claim.after.startswith(" share")]
-    alike = {claim: [f for f in facts if same_amount(claim, f) and same_subject(claim, f)] for claim in claims}
-    named = None if RELATIVE.search(question) else periods_in(f"{question}\n{answer}")
+    alike = {claim: [fact for fact in facts if _is_alike(claim, fact)] for claim in claims}
+    asked = times_asked(question)
     fits = ((c, f) for c in claims for f in reversed(alike[c][:CROWD]) if same_direction(c, f))
-    sources = {claim: fact for claim, fact in fits if same_line(claim, fact, facts, named)}
+    sources = {claim: fact for claim, fact in fits if _is_best(claim, fact, facts, asked)}
     figures = []
-    for claim in (claim for claim in claims if claim.is_figure):
+    for claim in claims:
         figure = Figure(text=answer[claim.start : claim.end], status="unverified", start=claim.start, end=claim.end)
         if claim in sources:
             figure.status, figure.call = "sourced", sources[claim].call
         # A shown figure with the wrong direction, unit or owner is a slip, whatever arithmetic also gives it.
         elif not (alike[claim] or any(_copies(claim, f) for f in facts)) and derives(claim, sources, given):
             figure.status = "derived"
-        figures.append(figure)
+        # A number of shares is worth showing only when it was worked out, or made up. "For every 100" is an example.
+        if claim.is_figure or (figure.status != "sourced" and claim.value % 10 and claim.value > 10):
+            figures.append(figure)
     return figures
+
+
+def _is_alike(claim: Number, fact: Number) -> bool:
+    return same_amount(claim, fact) and same_owner(claim, fact) and same_measure(claim, fact) and is_placed(claim, fact)
+
+
+def _is_best(claim: Number, fact: Number, facts: Sequence[Number], asked: When | None) -> bool:
+    """False if another figure of the same result fits the claim's words or its time better."""
+    if fact.call is None or not claim.is_figure:
+        return True
+    beside = (other for other in facts if other.call == fact.call and other.is_figure)
+    alike = (other for other in beside if other.units == fact.units or other.units & claim.units)
+    rivals = [other for other in alike if same_owner(fact, other) and could_be(claim, other)]
+    line = [other for other in rivals if other.name == fact.name or "day" in dict(claim.when)] or [fact]
+    return same_name(claim, fact, rivals) and same_time(claim, fact, line, asked)
 
 
 def _copies(claim: Number, fact: Number) -> bool:
     gap = abs(claim.value * claim.scale - fact.value * max(fact.scale, fact.implied_scale if claim.scale > 1 else 1))
     is_distinctive = claim.value >= 100 * claim.step and claim.value % 100 != 0
-    return is_distinctive and gap <= claim.step * claim.scale / 2 and not fact.in_crowd
+    return is_distinctive and gap <= claim.step * claim.scale / 2 and not fact.in_series
 
 
 def _facts(text: str, call: int, names: Names) -> list[Number]:
     facts = [fact for fact in read(text, names) if not (fact.whole and fact.after.startswith(":"))]
     series = defaultdict(list)
     for fact in facts:
-        fact.call, fact.periods = call, fact.periods | {(year, 0) for year, _ in fact.periods}
+        fact.call = call
         series["".join(filter(str.isalpha, fact.label)), fact.owners].append(fact)
     for values in (values for values in series.values() if len(values) >= CROWD):
-        ranked = sorted(values, key=lambda fact: fact.value)
-        for fact in set(values) - {*values[:2], *values[-2:], ranked[0], ranked[-1]}:
-            fact.in_crowd = True
+        _mark_series(values)
     return facts
+
+
+def _mark_series(values: Sequence[Number]) -> None:
+    """The first, last, highest and lowest of a month, a year or the whole can be cited without their day."""
+    spans = defaultdict(list)
+    for fact in values:
+        fact.in_series, times = True, dict(fact.when)
+        for unit in ("month", "year"):
+            spans[frozenset({(unit, times.get(unit, 0))}), times.get("year")].append(fact)
+    for (span, _), part in [*spans.items(), ((When(), None), values)]:
+        ranked = sorted(part, key=lambda fact: fact.value)
+        for fact in (ranked[0], ranked[-1], *((part[0], part[-1]) if span else (*part[:2], *part[-2:]))):
+            fact.landmark_of = span

@@ -4,19 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, permutations
 
-from finagent.agent.figures.numbers import CURRENCIES, Keys, Number
+from finagent.agent.figures.dating import order
+from finagent.agent.figures.numbers import CURRENCIES, MONTH, Keys, Number
 from finagent.market.currencies import MINOR_UNITS
 
-# One word may stand in several measures: "earnings" can be a total, a figure per share or the base of a multiple.
-_MEASURE_WORDS = (
-    r"market (?:cap|val)\w*|capitali\w+|valu(?:ed|ation)|worth,enterprise|EV|valu(?:ed|ation)|worth,beta,volume,gross"
-    r",P/?E|earnings|valu(?:ed|ation),book|valu(?:ed|ation),EPS|earnings|per share,yield\w*|dividends?|per share,RSI"
-    r",net (?:income|profit|margin|loss)|earnings|(?<!gross )(?<!operating )profits?,revenues?|sales,operating,EBITDA"
-    r",volatility,drawdown,sharpe,correlation,ROE|equity|worth|valued|book,ROA|assets,debt,liabilities,cash|FCF"
-)
-_MEASURES = [re.compile(rf"(?i)\b(?:{words})\b") for words in _MEASURE_WORDS.split(",")]
-_EXTREMES = [re.compile(rf"(?i)\b(?:{words})\b") for words in (r"high(?:est)?|peak\w*", r"low(?:est)?|bottom\w*")]
-_MOMENTS = [*_EXTREMES, re.compile(r"(?i)\b(?:trades|(?<!was )trading|last traded) at\b")]
 _NO_MONEY = re.compile(r"(?i)\b(?:P/?E|beta|sharpe|RSI|ratio|volume|shares|count|quantity|employees|to book)\b")
 _NO_RATE = re.compile(r"(?i)\b(?:P/?E|beta|sharpe|RSI|EPS|price|close|[SE]MA|MACD|shares|volume|current ratio)\b")
 _RATE = re.compile(r"(?i)(?<!free )rate|yield|margin|return|change|growth|weight|(?<!sharpe )ratio|share\b|= *$")
@@ -25,8 +16,9 @@ _HEDGE = re.compile(
     r"(?i)(?:\b(?:(over|above|more than|at least|exceed\w*)|(under|below|less than)|about|around|roughly|approx\S*"
     r"|near(?:ly)?|almost|close to|some)|[~≈]) *$"
 )
-_BASE = re.compile(r"(?i)\b(?:from|previous|prior|bought|paid|start\w*|beg[ai]n\w*)\b(?!.*\bto\b)")
+_BASE = re.compile(r"(?i)\b(?:from|than|previous|prior|bought|paid|start\w*|beg[ai]n\w*)\b(?!.*\bto\b)")
 _BARE = re.compile(r"(?i)(?:[:(|=]|\b(?:is|was|(?:return|income|EPS|change|margin|flow) of|returned|made|earned)) *$")
+_TOTALS = frozenset({"revenue", "net", "profit", "cash", "debt", "asset", "ebitda", "cap"})
 OPERANDS = 8  # A step starts from the nearest figures only: enough pairs would yield any number.
 _PERCENT, _TIMES = frozenset("%"), frozenset("x")
 
@@ -36,31 +28,28 @@ def same_amount(claim: Number, fact: Number) -> bool:
     return any(rounds_to(claim, fact.value * scale * rate) for rate in _rates(claim, fact) for scale in _scales(fact))
 
 
-def same_subject(claim: Number, fact: Number) -> bool:
-    if claim.owners and fact.owners and not claim.owners & fact.owners:
-        return False
-    near = f"{claim.label} {' '.join(claim.after.split(',')[0].split()[:3])}"
-    for patterns in (_MEASURES, _MOMENTS):
-        shown = [pattern for pattern in patterns if pattern.search(fact.label)]
-        if shown and any(p.search(claim.label) for p in patterns) and not any(p.search(near) for p in shown):
-            return False
-    if not fact.in_crowd or claim.days & fact.days:
+def same_owner(claim: Number, fact: Number) -> bool:
+    return not (claim.owners and fact.owners) or "correl" in claim.name & fact.name or bool(claim.owners & fact.owners)
+
+
+def is_placed(claim: Number, fact: Number) -> bool:
+    """Among a year of prices nearly any figure has a match by chance, so it must say which day's it is."""
+    shared = dict(claim.times_near & fact.when)
+    if not fact.in_series or "day" in shared:
         return True
-    # Among a year of prices nearly any figure has a match by chance, so it must say which day's it is.
-    placed = not fact.days or (min(fact.days)[0], 0) in claim.days or re.search("(?i)previous|yesterday", claim.before)
-    return bool(placed) and claim.step <= max(fact.step, 0.01) and not any(p.search(near) for p in _EXTREMES)
+    if fact.landmark_of is not None and fact.landmark_of <= claim.times_near:
+        return True
+    is_near = (
+        not fact.when
+        or "month" in shared
+        or re.search("(?i)previous|yesterday|next day|same dates", claim.before + claim.after)
+    )
+    return bool(is_near) and claim.step <= max(fact.step, 0.01) and not claim.name & {"high", "low"}
 
 
-def same_line(claim: Number, fact: Number, facts: Sequence[Number], named: frozenset[tuple[int, int]] | None) -> bool:
-    """False if another figure of the same result fits better. `named` has the periods that were spoken of."""
-    peers = [n for n in facts if (n.call, n.units, bool(n.direction)) == (fact.call, fact.units, bool(fact.direction))]
-    said = {*claim.words, *claim.after.lower().split()[:3]}
-    rivals = {n.words for n in peers if len(n.words) > 1 and claim.words[-len(n.words) :] == n.words}
-    if any(set(words) - set(fact.words) and not said & set(fact.words) - set(words) for words in rivals):
-        return False
-    line = {period for n in facts if (n.call, n.words) == (fact.call, fact.words) for period in n.periods}
-    wanted = claim.periods or ({*named, max(line)} if claim.is_current and named is not None and line else set())
-    return not fact.periods or bool(wanted & fact.periods) or not wanted & line
+def could_be(claim: Number, fact: Number) -> bool:
+    """Whether the two are of one kind and one owner, whatever their sizes."""
+    return same_owner(claim, fact) and any(_rates(claim, fact))
 
 
 def same_direction(claim: Number, fact: Number) -> bool:
@@ -85,7 +74,7 @@ def derives(claim: Number, sources: dict[Number, Number], given: Sequence[Number
         for (a, a_fact), (b, b_fact) in permutations(cited, 2):
             if claim.owners and a_fact.owners and b_fact.owners and not claim.owners & (a_fact.owners | b_fact.owners):
                 continue
-            is_older = a_fact.periods and max(a_fact.periods) < max(b_fact.periods, default=(0, 0))
+            is_older = a_fact.when and order(a_fact.when) < order(b_fact.when)
             is_base = _BASE.search(a.before) or (is_older and "than" not in claim.after)
             for value, unit, is_change in _steps(sizes[a], sizes[b], units[a], units[b]):
                 direction = claim.direction if is_change else claim.sign
@@ -101,7 +90,7 @@ def derives(claim: Number, sources: dict[Number, Number], given: Sequence[Number
             return True
     # The total of a line or a column, however many other figures stand between its parts.
     parts = {fact: _size(fact, n) for n, fact in sources.items() if n.units == claim.units}
-    columns = ([size for fact, size in parts.items() if fact.words[-1:] == part.words[-1:]] for part in parts)
+    columns = ([size for fact, size in parts.items() if _words(fact)[-1:] == _words(part)[-1:]] for part in parts)
     return any(len(column) > 2 and rounds_to(claim, sum(column)) for column in columns)
 
 
@@ -110,14 +99,19 @@ def rounds_to(claim: Number, value: float) -> bool:
     # Zeros at the end are rounding in "about 80,000" or "295,000", but "$80" for 84 is a wrong price.
     while step >= 1 and claim.value % (step * 10) == 0 and claim.value >= step * (100 if hedge else 1000):
         step *= 10
-    below, above = (0, 1) if hedge and hedge[1] else (1, 0) if hedge and hedge[2] else (0.5, 0.5)
+    # Shares are bought whole, so their number may be rounded down.
+    is_whole = claim.whole and claim.after.startswith(" share")
+    below, above = (
+        (0.5, 1) if is_whole else (0, 1) if hedge and hedge[1] else (1, 0) if hedge and hedge[2] else (0.5, 0.5)
+    )
     return any(-below - 1e-6 <= (abs(value) / scale - claim.value) / step <= above + 1e-6 for scale in _scales(claim))
 
 
 def _steps(a: float, b: float, first: Keys, second: Keys) -> Iterator[tuple[float, Keys, bool]]:
     """Each result of `a` with `b` that their units allow: its value, its unit, and whether it is a change from `b`."""
     if b and (first == second or first & second):
-        yield from ((a + b, first, False), (a - b, first, True), (a / b, _TIMES, False))
+        gap = first | {"points"} if not first & CURRENCIES else first
+        yield from ((a + b, first, False), (a - b, gap, True), (a / b, _TIMES, False))
         if first != _PERCENT:
             yield from (((a - b) / abs(b) * 100, _PERCENT, True), (a / b * 100, _PERCENT, False))
     if second == _PERCENT and first != _PERCENT:
@@ -128,9 +122,15 @@ def _steps(a: float, b: float, first: Keys, second: Keys) -> Iterator[tuple[floa
         yield a * b, second, False
 
 
+def _words(number: Number) -> list[str]:
+    return re.findall(r"[a-z][a-z/]+", re.sub(MONTH, "", number.label).lower())
+
+
 def _scales(number: Number) -> set[float]:
     """Under "in millions" a figure per share is still not in millions."""
-    return {number.scale, number.implied_scale if number.scale == 1 else number.scale}
+    if number.scale != 1:
+        return {number.scale}
+    return {number.implied_scale} | (set() if number.name & _TOTALS else {1})
 
 
 def _size(number: Number, written: Number) -> float:
@@ -147,7 +147,7 @@ def _rates(claim: Number, fact: Number) -> Iterator[float]:
         yield from [0.01] if fact.units == _PERCENT and not claim.units and claim.step < 0.1 else []
     elif claim.units == _PERCENT:
         unstated = fact.may_be_rate and fact.value % 1 and not _NO_MONEY.search(fact.label)
-        is_rate = (unstated or _RATE.search(fact.label)) and not _NO_RATE.search(" ".join(fact.words[-2:]))
+        is_rate = (unstated or _RATE.search(fact.label)) and not _NO_RATE.search(" ".join(_words(fact)[-2:]))
         if is_rate and fact.value * fact.scale < 1000:
             yield from (1, 100) if fact.value < 10 else (1,)
     elif not claim.units & CURRENCIES:

@@ -2,17 +2,16 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from math import prod
 
 from finagent.market.currencies import MINOR_UNITS, codes
 
 Keys = frozenset[str]
+When = frozenset[tuple[str, int]]  # Each a unit of time and its value.
 
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-MONTH = rf"\b({'|'.join(MONTHS)})(?:[a-z]{{0,3}}(?:ary|ber)|ch|il|e|y|ust|t)?\b\.?"
-_FILLER = re.compile(rf"{MONTH}|\b(?:an?|the|its|is|was|are|were|of|at|in|came|stood|reached|about|around|FY)(?![a-z])")
+MONTH = rf"\b(?:{'|'.join(MONTHS)})(?:[a-z]{{0,3}}(?:ary|ber)|ch|il|e|y|ust|t)?\b\.?"
 # These codes are far more often a ticker or a word.
 CURRENCIES = (codes() | MINOR_UNITS.keys()) - {"ALL", "AMD", "BAM", "COP", "CUP", "IRR", "TOP"}
 _POWERS = "3 k thousand,5 lakh lac,6 m mn mm mln mil million,7 cr crore,9 b bn bln billion,12 t tn trn trillion"
@@ -38,7 +37,9 @@ _NUMBER = re.compile(
     rf"(?: {{0,3}}(?P<after>{_UNIT})(?!\w|(?<=[x×]) [$£€¥₹]?\d))?(?!\w|\.\w)"
 )
 _NAMED_UNIT = re.compile(rf"(?<![A-Za-z])(?:{_UNIT})(?![A-Za-z])")
-_NAMED_SCALE = re.compile(rf"(?:\bin |[($£€¥₹] ?|\b[A-Z]{{3}} )({_SCALE})|\b([mb]n|[MmBb]illions?|[Cc]rores?)\b")
+_NAMED_SCALE = re.compile(
+    rf"(?:\bin |[($£€¥₹] ?|\b[A-Z]{{3}} )({_SCALE})|\b([mb]n|[MmBb]illions?|[Tt]housands|[Cc]rores?)\b"
+)
 
 
 @dataclass(eq=False)
@@ -61,21 +62,20 @@ class Number:
     implied_scale: float = 1
     direction: int = 0
     may_fall: bool = False
-    days: frozenset[tuple[int, int]] = frozenset()  # Month and day, or month and 0.
-    periods: frozenset[tuple[int, int]] = frozenset()  # Year of the century and month, or year and 0.
-    is_current: bool = False  # Nothing around it points to an earlier period.
+    name: Keys = frozenset()
+    has_own_name: bool = False
+    context: Keys = frozenset()  # The tags of a wider stretch, which can excuse a name but not give one.
+    when: When = frozenset()
+    when_else: When = frozenset()  # What it is taken to be for, when its own sentence does not say.
+    times_near: When = frozenset()
     call: int | None = None
-    in_crowd: bool = False
+    in_series: bool = False
+    landmark_of: When | None = None  # In a series, the month or year that it opens, ends, tops or bottoms.
     may_be_rate: bool = True  # False in a text that writes % where it means it.
 
     @property
     def is_year(self) -> bool:
         return self.whole and 1900 <= self.value <= 2100
-
-    @cached_property
-    def words(self) -> tuple[str, ...]:
-        """What the label calls it, without dates and filler."""
-        return tuple(re.findall(r"[a-z][a-z/]+", _FILLER.sub(" ", self.label).lower()))
 
 
 def numbers(line: str) -> list[Number]:

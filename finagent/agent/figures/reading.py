@@ -4,48 +4,37 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from finagent.agent.figures.numbers import CURRENCIES, MONTH, MONTHS, Keys, Number, numbers, scale_in, units_in
+from finagent.agent.figures import dating, naming
+from finagent.agent.figures.numbers import CURRENCIES, Keys, Number, When, numbers, scale_in, units_in
 from finagent.agent.figures.sources import Names
 
 Named = tuple[int, int, Keys]
 
-_DATE = re.compile(
-    rf"\b\d{{4}}-(\d\d)-(\d\d)|(?:(?<![\d.,$£€])\b(\d\d?)(?:st|nd|rd|th)? (?:of )?)?{MONTH}"
-    r"(?: (\d\d?)(?:st|nd|rd|th)?\b(?![.,]?\d|%))?"
-)
 _NO_FIGURE = re.compile(
-    rf"{_DATE.pattern}|(?:[<>]|\b(?:above|below|over|under|than)) ?[01]\.0+\b(?!%)|"
+    rf"{dating.DATE.pattern}|(?:[<>]|\b(?:above|below|over|under|than)) ?[01]\.0+\b(?!%)|"
     r"https?://\S+|(?<!\d)\d\d?:\d\d(?::\d\d(?:\.\d+)?)?|\b\d{1,4}[/.]\d\d?[/.]\d{1,4}\b|(?<![$£€])\b40[13] ?\(?[kKb]\b"
     r"|^[ #>]*(?:\d\d?[.)]|(?<=# )\d\.\d)(?= )|(?<![\w.$£€¥₹])(?<![A-Z]{3} )[136]M\b(?! shares| [A-Z]{3})"
     r"|(?<![$£€.,])\b\d[\d.]{0,5}[- ](?:year|month|week|day)s?\b|\b\d\d?-[KQ]\b|\b(?:every|each|per) \D?1(?![.,]?\w)"
 )
-# A fiscal quarter is left out: Q1 FY2026 can end in 2025.
-_PERIOD = rf"(?:{MONTH} )?(?<![\w$£€.,/-])(?<!Q\d fiscal )(?:(?<!Q\d )FY ?(?:20)?|(?<!FY )20)(\d\d)\b(?![-/.,]?\d)"
-_OWN = re.compile(
-    rf"^ *(?:\(|(?:in|for|of|during|at) )(?:(?:the|fiscal|year|quarter|end\w*|to|of|Q\d) )*{_PERIOD}(?!:)"
-)
-_COMPARED = re.compile(r"(?i)\b(?:from|since|vs|versus|against|compared|than|between|after|then|over|rang\w+)\b")
-_IN_LIST = re.compile(r" *(?:→|->|to\b|(?:,|and)? *$)")
-RELATIVE = re.compile(
-    rf"{MONTH}(?!\.? (?:\d\d?, )?20)|(?i:\b(?:earlier|ago|before|prior|previous\w*|preceding|following|next|later|back"
-    r"|oldest|first|second|third|fourth|last (?:year|fiscal)|[QH]\d|(?:high|low)(?:est)?|peak\w*|best|worst|start)\b)"
-)
 _SENTENCE_END = re.compile(r"(?<!\bInc)(?<!\bvs)(?<!\bCorp)(?<!\bLtd)(?<!\bCo)(?<!U\.S)[.!?] +(?=[A-Z])")
 _UP = (
-    r"(?<!gave )(?<!given )up(?:side|tick)?|r[io]s(?:en?|es|ing)|gr[eo]w(?:n|th|ing)?|add(?:ed|ing)|(?:put|tacked) on"
+    r"(?<!gave )(?<!given )(?<!makes )(?<!ma[dk]e )up(?:side|tick)?"
+    r"|r[io]s(?:en?|es|ing)|gr[eo]w(?:n|th|ing)?|add(?:ed|ing)|(?:put|tacked) on"
     r"|(?:gain|climb|jump|increas|advanc|rall[yi]|surg|soar|appreciat|improv|expand|rebound|strengthen|leap)\w*"
     r"|firmed|ahead|raised|hiked?|higher|stronger|more|in the green|positive|profit|[▲↑⬆📈]"
 )
 _DOWN = (
     r"down(?:side|tick)?|(?:f[ae]ll|drop|declin|decreas|los[stei]|sl[iu][dpm]|shed|dip|plung|tumbl|retreat|depreciat)\w*"
-    r"|(?:weaken|soften|reduc|crash|plummet)\w*|g[ai]ven? (?:up|back)|weaker|less|in the red|cut|beneath"
+    r"|(?:weaken|soften|reduc|crash|plummet)\w*|g[ai]ven? (?:up|back)|weaker|cheaper|less|in the red|cut|beneath"
     r"|s(?:hr)?[aiu]nk\w*|eas(?:ed|ing)|contract(?:ed|ion)|lower|drawdown|negative|minus|off|[▼↓🔻📉]"
 )
 _LEADS = re.compile(
     rf"(?i)(?<![\w/])(?!(?:\w+er|more|less|beneath)\b(?! by))(?:({_UP})|{_DOWN})"
     r"(?:[ :(~]+(?:by|of|an?|about|around|almost|just|over|some|another|more than|was|is|\w+ly))*[ :(~]*$"
 )
-_TRAILS = re.compile(rf" +(?:(?:daily|annual|total|net) )?(?:({_UP}|above)|{_DOWN}|below)\b(?! *$| from| payment| by)")
+_TRAILS = re.compile(
+    rf" +(?:(?:daily|annual|total|net) )?(?:({_UP}|above)|{_DOWN}|below)\b(?! *$|(?<!side) from| payment| by)"
+)
 _MAY_FALL = re.compile(
     rf"(?i)(?<!\w)(?:{_DOWN}|below|red|(?:wors|weak|lag|mov|spen|pay|outfl|outlay|buyback)\w*|paid|cap(?:ex|ital)|used)(?!\w)"
 )
@@ -70,9 +59,10 @@ def read(text: str, names: Names) -> Iterator[Number]:
     text = re.sub(r"(?m)^( *)\* ", r"\1- ", text).translate(str.maketrans("*_`\\\r\xa0\u202f−–‑’", "       ---'"))
     owners, section, currencies = Keys(), Keys(), units_in(text) & CURRENCIES
     header: list[str] = []
-    heading, offset, listing = "", 0, False
+    heading, offset, listing, carried = "", 0, False, When()
     for line in text.split("\n"):
         cells, named = line.split("|"), list(names.find(line))
+        words = naming.tags(" ".join(line[start:end] for start, end, _ in named))
         is_row = 1 < len(cells) == len(header) < 100
         header = header if is_row else cells
         found = numbers(_NO_FIGURE.sub(lambda match: "_" * len(match[0]), line))
@@ -84,9 +74,10 @@ def read(text: str, names: Names) -> Iterator[Number]:
         for start, end in pairwise(breaks):
             inside = [number for number in found if start <= number.start < end]
             _describe(line, start, end, inside, heading)
-            _place_in_time(line, start, inside, heading)
             last = _attribute(line, start, inside, [name for name in named if start <= name[0] < end], owners)
             owners = owners if len(cells) > 1 else last
+            naming.name(inside, words, naming.tags(heading) - words if listing else Keys())
+            carried = dating.place(line, start, end, inside, carried)
         caption = f"{heading} {header[0].strip() or header[1]}" if is_row else heading
         money = units_in(line if "currency" in line.lower() else caption) & CURRENCIES
         for number in found:
@@ -108,21 +99,17 @@ def _all(named: Iterable[Named]) -> Keys:
 
 
 def _describe(line: str, start: int, end: int, found: Sequence[Number], heading: str) -> None:
-    days = frozenset(
-        (int(month), int(day)) if month else (MONTHS.index(name) + 1, int(first or last or 0))
-        for month, day, first, name, last in _DATE.findall(line, start, end)
-    )
     may_fall = bool(_MAY_FALL.search(f"{line[start:end]} {heading}"))
     edges = [start, *(edge for number in found if not number.whole for edge in (number.start, number.end)), end]
     index, label = 0, ""
     for number in found:
         number.before = line[max(edges[index], number.start - 120) : number.start]
         # The words up to an early "and" still belong to the figure before, as in "a share and".
-        words = re.split(r"[,;] |^(?: \w+){0,3} and " if index else "[,;] ", number.before)[-1].split()[-7:]
+        words = re.split(r"[,;] |^(?: \w+){0,3} and " if index else "[,;] ", number.before)[-1].split()[-11:]
         label = number.label = label if words == ["):"] else " ".join(words)
         index += 0 if number.whole else 2
         number.after = line[number.end : min(edges[index + 1], number.end + 60)] + "." * (index + 2 == len(edges))
-        number.days, number.may_fall = days, may_fall
+        number.may_fall = may_fall
         word = _LEADS.search(number.before) or _TRAILS.match(number.after)
         number.direction = number.sign or (0 if not word else 1 if word[1] else -1)
         number.is_figure = not number.whole or _is_amount(number)
@@ -134,24 +121,6 @@ def _is_amount(number: Number) -> bool:
     is_due = (is_due or _STATES.search(number.before)) and not number.is_year
     is_each = re.match(r" (?:a|per) (?:month|share)", number.after) and not number.is_year
     return bool(is_each or ((is_due or _PAYS.search(number.before)) and _ENDS.match(number.after)))
-
-
-def periods_in(text: str) -> frozenset[tuple[int, int]]:
-    return frozenset((int(year), MONTHS.index(name) + 1 if name else 0) for name, year in re.findall(_PERIOD, text))
-
-
-def _place_in_time(line: str, start: int, found: Sequence[Number], heading: str) -> None:
-    """A figure's period follows it ("in 2024") or opens its sentence, unless the sentence has turned to another."""
-    opening = periods_in(line[start : next((number.start for number in found if number.is_figure), start)])
-    for number in found:
-        lead, own = line[max(start, number.start - 200) : number.start], _OWN.match(number.after)
-        near = f"{heading} {lead} {number.after.split(',')[0]}"
-        if own and "respectively" not in line:
-            number.periods = periods_in(own[0])
-        elif not (_COMPARED.search(lead) or RELATIVE.search(near)):
-            stated = periods_in(_OWN.sub("", number.before) if number.before != lead else lead)
-            number.periods = stated or (frozenset() if re.search(r"\b(?:now|recent|latest)", near) else opening)
-            number.is_current = bool(re.search("[A-Za-z]{3}", number.label)) and not _IN_LIST.match(number.after)
 
 
 def _attribute(line: str, start: int, found: Sequence[Number], named: Sequence[Named], inherited: Keys) -> Keys:
@@ -181,19 +150,24 @@ def _attribute(line: str, start: int, found: Sequence[Number], named: Sequence[N
         figures = [number for number in found if number.is_figure]
         for index, number in enumerate(figures):
             number.owners = named[index][2] if len(figures) == len(named) else _all(named)
-    return _all(named) | subject
+    # After a list of names, the talk may go back to what they are part of.
+    return Keys() if len({keys for _, _, keys in named}) > 2 else _all(named) | subject
 
 
 def _place_in_table(number: Number, line: str, header: Sequence[str], names: Names) -> None:
     column, cells = line.count("|", 0, number.start), line.split("|")
     first = next((cell for cell in cells[:column] if re.search(r"[A-Za-z]{2}|P/E|\d{4}", cell)), "")
     number.label = f"{first} {header[column]} {number.before.rpartition('|')[2][-40:]}"
-    number.periods, number.is_current = periods_in(cells[column]) or periods_in(number.label), False
+    times = (dating.times_in(text) for text in (cells[column], header[column].title(), "|".join(cells[:column])))
+    number.when, number.when_else = next(filter(None, times), When()), When()
     if own := _all(names.find(header[column])):
         number.owners = own | _all(names.find(first))
     elif not number.units:
         number.units = units_in(header[column]) & (CURRENCIES | {"%"})
     number.may_fall |= bool(_MAY_FALL.search(header[column])) or cells[column].strip().startswith("(")
+    owners = naming.tags(" ".join(number.label[start:end] for start, end, _ in names.find(number.label)))
+    ends = frozenset({"high", "low"} if "range" in number.label.lower() else ())
+    naming.call_it(number, naming.tags(number.label) - owners, naming.tags(cells[column]) | ends)
     if number.whole:
         number.is_figure = cells[column].strip().isdigit() and bool(first) and not number.is_year
         number.is_figure &= not re.search(r"(?i)rank|#|count|number|years?\b|months?\b", header[column])

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import product
 from typing import Any
 
 from finagent.agent.figures.numbers import Keys
@@ -26,17 +27,18 @@ def plain(text: str) -> str:
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             return "\n\n".join(_leaves(parse(text.strip()), "", {}))
     lines = text.splitlines()
-    for mark in ",\t;":
-        if len(lines) > 1 and re.fullmatch(rf"[^{mark}|]*(?:{mark}[^ \d{mark}][^{mark}]*)+", lines[0]):
+    # A caption may stand above the header.
+    for (top, header), mark in product(enumerate(lines[:-1][:3]), ",\t;"):
+        if re.fullmatch(rf"[^{mark}|]*(?:{mark}[^ \d{mark}][^{mark}]*)+", header):
             with suppress(csv.Error):
-                return "\n".join(" | ".join(row) for row in csv.reader(lines, delimiter=mark))
+                return "\n".join([*lines[:top], *map(" | ".join, csv.reader(lines[top:], delimiter=mark))])
     return text
 
 
 def _leaves(value: Any, path: str, about: dict[str, str]) -> Iterator[str]:
     if isinstance(value, dict):
         items = {re.sub(r"_|(?<=[a-z])(?=[A-Z0-9])", " ", str(key)): item for key, item in value.items()}
-        kept = rf"{_NAME_KEY}|.*currency|units?|(?:\w+ )?year|date|day|time(?:stamp)?"
+        kept = rf"{_NAME_KEY}|.*currency|units?|(?:\w+ )?year|quarter|month|period|date|day|time(?:stamp)?"
         scalars = ((k, v) for k, v in items.items() if isinstance(v, str) or v in range(2000, 2100))
         about = about | {key: str(item)[:80] for key, item in scalars if re.fullmatch(kept, key, re.I)}
         for key, item in items.items():

@@ -1,0 +1,120 @@
+"""Whether an answer calls a figure by the name that it was shown under."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from finagent.agent.figures.numbers import CURRENCIES, MONTH, Keys, Number
+from finagent.language.words import terms
+
+# The words that mean one thing. The first that fits is taken, and a word in none of them stands for itself.
+_SYNONYMS = {
+    "cap": r"market (?:cap|val)\w*|capitali\w+", "EV": r"enterprise value|EV", "P/E": r"P/?E|price.to.earnings",
+    "book": r"(?:price(?:.to.|/))?book|P/B", "EPS": r"EPS|earnings per share", "each": r"(?:per|a) share|apiece",
+    "net": r"net (?:income|profit|loss|earnings)|net(?= margin)|bottom.line", "revenue": r"revenues?|sales|top.line",
+    "earnings": r"earn(?:ings|ed|s)", "profit": r"profits?|income", "ROE": r"ROE|(?:return )?on equity",
+    "ROA": r"ROA|(?:return )?on assets", "free cash": r"FCF|free cash flows?", "operating": r"operati(?:ng|ons)",
+    "volume": r"volume|turnover|shares (?:\w+ )?(?:changed hands|traded)", "dividend": r"dividends?|payouts?",
+    "drawdown": r"(?:max\w* )?drawdown|peak.to.trough", "capex": r"capex|capital (?:expenditures?|spending)",
+    "target": r"(?:(?:average|mean|consensus) )?(?:price )?targets?", "yield": r"yield\w*", "52": r"52.weeks?|year's",
+    "high": r"high(?:est|s)?|peak\w*|top(?:ped|ping)? (?:out|end)|max\w*|upper|bullish|optimis\w+|as dear",
+    "low": r"low(?:est|s)?|bottom\w*|trough|min\w*m|bearish|pessimis\w+|as cheap",
+    "previous": r"prev\w*|prior|yesterday\S*|earlier|ago|before|start\w*|beg[ai]n\w*|\(\d{4}$|from(?= *$| about)",
+    "forward": r"forward|fwd|next year\S*", "estimate": r"estimat\w+|expect\w+|forecasts?|consensus",
+    "average": r"(?:(?:simple )?moving )?average|avg|mean|usual\w*|typical\w*|normal\w*|S?MA",
+    "average ema": r"EMA|exponential", "annual": r"annual\w*|(?:a|per|each) (?:year|annum)|yearly|CAGR",
+    "price": r"prices?|(?:trad(?:es|ed|ing)|quoted|is|sits|hands) at|clos(?:e|ed|es|ing)|quote|^at$|current$",
+    "day": r"(?<!\d.)day\S*|today\S*|daily|session|intraday", "gain": r"gains?|loss(?:es)?|growth|returns?",
+    "change": r"changes?", "value": r"valu\w+|worth|balance|discounted cash flow", "month": r"month(?:ly)?",
+    "paid": r"invested|contribut\w+|p(?:ai|u)[dt] in|cost|own money", "pay": r"(?:re)?pa(?:id|y)",
+    "total": r"total\w*|in all|overall|altogether|cumulative",
+    # A symbol, a year and a verb of movement name nothing.
+    "": r"\([\w.^=&-]+(?::\w+\)|\)$)|\d{4}|(?:r[io]se|f[ae]ll|gr[eo]w|climb|drop|declin|increas|jump|sl[iu][pd])\w*",
+}  # fmt: skip
+_WORD = re.compile(rf"(?i)(?:(?<!\w)|(?=\())(?:{'|'.join(f'({words})' for words in _SYNONYMS.values())})(?!\w)")
+_NO_NAME = {
+    *terms(" ".join(CURRENCIES)),
+    *terms("pct percent up down million billion inc ltd plc from against vs year quarter fiscal week"),
+}
+# What else a loose word may stand for: "earnings" can be a total, a figure per share or the base of a multiple.
+_MAY_MEAN = {
+    "earnings": "EPS P/E net profit", "value": "cap EV P/E book equiti", "each": "EPS dividend", "net": "profit",
+    "profit": "net gain", "yield": "dividend", "dividend": "yield each", "interest": "gain", "gain": "profit",
+    "book": "equiti", "equiti": "book ROE", "asset": "ROA", "cash": "free", "estimate": "forward", "P/E": "earnings",
+    "EPS": "earnings each", "cap": "value", "EV": "value", "annual": "gain",
+}  # fmt: skip
+_MEASURES = frozenset({"cap", "EV", "P/E", "book", "EPS", "yield", "net", "revenue", "ROA", "ROE", "operating"}).union(
+    terms("cash volume beta gross RSI EBITDA volatility drawdown sharpe correlation debt liabilities")
+)
+# These tell one line from its plain sibling, so an answer that means such a line says so.
+_QUALIFIERS = frozenset({"high", "low", "previous", "forward", "average", "estimate", "annual", "target", "open"})
+_NO_MEASURE = frozenset({"previous", "day", "annual", "month", "each"})
+_RANGE = re.compile(r"(?i)\b(?:rang\w+|between|band|run\w*|span\w*|sw[iu]ng\w*)\b")
+_NEXT_CLAUSE = r"[;.|]|\b(?:and|but|or|while|against|versus|vs|compared|than|above|below|near|not)\b"
+_ENDS_NAME = re.compile(
+    rf"{_NEXT_CLAUSE}|[,:()]|\b(?:with|which|to|at|for|over|under|after|as|by|up|down|into|out|off|since|"
+    r"from(?! operations| investing| financing)|(?:high|low)er)\b"
+)
+
+
+@lru_cache(maxsize=10_000)
+def tags(text: str) -> Keys:
+    """What a text calls a figure."""
+    text = re.sub(MONTH, " ", text).strip(" :-")
+    known = {tag for match in _WORD.finditer(text) for tag in list(_SYNONYMS)[(match.lastindex or 1) - 1].split()}
+    others = {word for word in terms(_WORD.sub(" ", text)) if len(word) > 2} - _NO_NAME - {"day"}
+    return frozenset(known | others | set(re.findall(r"(?<=MA )\d+\b|\b\d+(?=.day)", text)))
+
+
+def widened(said: Keys) -> Keys:
+    return said.union(*(_MAY_MEAN.get(tag, "").split() for tag in said))
+
+
+def name(found: Sequence[Number], owners: Keys, heading: Keys) -> None:
+    """Name the numbers of a sentence. One with no name of its own shares the last: "sales rose 3% to $5B"."""
+    last, around = heading & _MEASURES, Keys()
+    for number in found:
+        # In "the lowest target, $28" the name stands before the comma.
+        label = number.label or number.before.rstrip(", ").rpartition(",")[2]
+        label = re.sub(r"^(?:an?|per|each|every) (?:year|month|share)\b", "", label)
+        own = (tags(label) | tags(_ENDS_NAME.split(number.after)[0])) - owners
+        number.has_own_name = bool(own - _NO_MEASURE - {"total"})
+        last = own if number.has_own_name else own | last - _NO_MEASURE
+        around |= {"high", "low"} if _RANGE.search(number.before) else set()
+        # The words after the last comma or bracket lead up to the next figure.
+        after = number.after if number.after.endswith(".") else re.sub(r"[,(][^,(]*$", "", number.after)
+        beside = tags(re.split(_NEXT_CLAUSE, number.before)[-1]) | tags(re.split(_NEXT_CLAUSE, after)[0])
+        call_it(number, last, around | beside)
+
+
+def call_it(number: Number, said: Keys, beside: Keys) -> None:
+    """A move is a change, and an instrument's amount with no other name is its price."""
+    is_price = said <= {"day"} and number.units & CURRENCIES and number.owners
+    is_change = number.direction and ("%" in number.units or not said & {*_MEASURES, "profit"})
+    number.name = said | ({"change"} if is_change else {"price"} if is_price else set())
+    number.context = widened(number.name | beside)
+
+
+def same_measure(claim: Number, fact: Number) -> bool:
+    shown = tags(fact.label) & _MEASURES
+    near = widened(tags(claim.label) | tags(" ".join(claim.after.split(",")[0].split()[:3])))
+    return not (shown and widened(tags(claim.label)) & _MEASURES) or bool(shown & near)
+
+
+def same_name(claim: Number, fact: Number, rivals: Sequence[Number]) -> bool:
+    """False if the claim's words fit another line better. `rivals` are those that it could be, by unit and owner."""
+    said, unsaid = widened(claim.name), fact.name - claim.context - {"total", "change"}
+    # Its date tells a high or an earlier value from the plain one, as well as its name does.
+    is_dated = claim.when and claim.when <= fact.when and unsaid <= _QUALIFIERS
+    for rival in {rival.name for rival in rivals} - {fact.name}:
+        if (rival - said) & _QUALIFIERS - fact.name or not claim.context & fact.name <= widened(rival):
+            continue
+        better = (claim.name & rival & _MEASURES) - fact.name or (said & rival) - widened(fact.name) - {"previous"}
+        is_mostly_said = 2 * len(said & rival) >= len(rival - fact.name - {"total"})
+        # "Price" may be no more than the default name, so alone it only rules out a high, a target and the like.
+        if better and is_mostly_said and (better != {"price"} or unsaid & _QUALIFIERS):
+            return False
+        is_plainer = unsaid & _QUALIFIERS - rival or (unsaid and rival < fact.name and not unsaid & rival)
+        if is_plainer and said & rival - {"change", "previous"} and (better or not is_dated):
+            return False
+    return True
