@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from finagent.language import brands
 from finagent.language.mentions import Mention
 from finagent.market import currencies, places, symbols
 from finagent.market.exchanges import find_exchange
@@ -70,6 +71,8 @@ def names(text: str) -> Iterator[Mention]:
                 break
             spot = _Spot(text, first.start(), last.end(), shouted)
             yield from filter(None, (spot.instrument(), spot.place()))
+    for start, end, company in brands.described(text):
+        yield _Spot(text, start, end, shouted).described(company)
 
 
 class _Spot:
@@ -83,6 +86,8 @@ class _Spot:
 
     def instrument(self) -> Mention | None:
         name = self.name
+        if re.fullmatch(r"I['’]\w+", name):
+            return None
         if name in _JARGON and not (self.cued and len(name) > 2 and symbols.named(name)):
             return None
         if found := symbols.named(name):
@@ -101,6 +106,9 @@ class _Spot:
         if is_possessive and len(name) > 4 and name.endswith("s") and (found := symbols.named(name[:-1])):
             return self._mention(found, name[:-1], sure=not symbols.is_ordinary(name[:-1]))
         return self._by_capitals()
+
+    def described(self, company: str) -> Mention:
+        return self._mention(symbols.find(company), company)
 
     def place(self) -> Mention | None:
         name = self.name

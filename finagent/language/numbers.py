@@ -15,9 +15,15 @@ _WORDS = {word: value for value, word in enumerate(f"{_ONES} {_TEENS}".split(), 
 _WORDS |= {word: value * 10 for value, word in enumerate(_TENS.split(), 2)}
 NUMBER_WORD = rf"(?:(?:{_TENS.replace(' ', '|')})[ -](?:{_ONES.replace(' ', '|')})|{'|'.join(_WORDS)})\b"
 
+_DIGIT_WORD = rf"(?:zero|oh|{_ONES.replace(' ', '|')})\b"
+_SPOKEN = rf"(?:(?:{NUMBER_WORD}|zero|nought) )?point(?: {_DIGIT_WORD})+"
+# In "the first one" it counts nothing.
+_PRONOUN = re.compile(r"\b(?:the|that|this|which|each|every|no|first|last|next|top|other|\w+est|\w+al) $", re.IGNORECASE)
+
 _SCALES = {
     scale: size
     for names, size in (
+        ("dozen", 12),
         ("hundred", 1e2),
         ("k thousand grand", 1e3),
         ("lakh lakhs lac lacs", 1e5),
@@ -80,17 +86,18 @@ _WORD_CODES = frozenset(
 _DIGITS = r"\d+(?:[.,]\d+)*|\.\d+"
 _GROUPED = re.compile(r"(?:0|[1-9]\d*|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})?(?:\.\d+)?")
 _HUNDREDS = rf"(?:a|{_ONES.replace(' ', '|')}) hundred (?:and )?{NUMBER_WORD}"
-_ARTICLE = r"(?:half )?a(?= (?:hundred|thousand|grand|lakh|crore|[mb]illion)\b)"
+_ARTICLE = r"(?:half )?a(?= (?:dozen|hundred|thousand|grand|lakh|crore|[mb]illion)\b)"
 _AMOUNT = re.compile(
     rf"(?<![\w.^:])(?P<minus>[-−](?=\S)|minus )?(?P<sign>{_SIGN})? ?(?P<inner>[-−])?"
-    rf"(?:(?P<digits>{_DIGITS})|(?P<words>{_HUNDREDS}|{NUMBER_WORD}|{_ARTICLE}))"
+    rf"(?:(?P<digits>{_DIGITS})|(?P<words>{_SPOKEN}|{_HUNDREDS}|{NUMBER_WORD}|{_ARTICLE}))"
     rf"(?P<scales>(?: ?(?:{_SCALE})\b){{0,2}})(?: ?(?P<after>[$£€¥₹]|(?<=\d)p\b)(?! ?\d))?",
     re.IGNORECASE,
 )
 # American retirement plans.
 _PLAN = re.compile(r"401 ?\(?k|403 ?\(?b|457 ?\(?b", re.IGNORECASE)
 _RATE = re.compile(
-    rf"(?<![\w.,])(?P<minus>[-−]|minus )?(?P<number>\d+(?:\.\d+)?|\.\d+|{NUMBER_WORD}) ?(?:%|per ?cent\b|pct\b|pc\b)"
+    rf"(?<![\w.,])(?P<minus>[-−]|minus )?(?P<number>\d+(?:\.\d+)?|\.\d+|{_SPOKEN}|{NUMBER_WORD})"
+    r" ?(?:%|per ?cent\b|pct\b|pc\b|(?P<points>bps?\b|basis points?))"
     r"(?: ?(?:a year|per year|per annum|p\.?a\b\.?|annually|annual|yearly|/ ?y(?:ea)?r|apr)(?!\w))?",
     re.IGNORECASE,
 )
@@ -112,6 +119,9 @@ _ARITHMETIC = re.compile(
 
 def number_of(text: str) -> float:
     """The value of digits, of words below a thousand, or of "a"."""
+    if len(parts := re.split(r"\bpoint ", text.lower())) == 2:
+        decimals = "".join(str(_WORDS.get(word, 0)) for word in parts[1].split())
+        return float(f"{sum(_WORDS.get(word, 0) for word in re.split('[ -]', parts[0]))}.{decimals}")
     if len(parts := re.split(r" hundred (?:and )?", text, flags=re.IGNORECASE)) == 2:
         return number_of(parts[0]) * 100 + number_of(parts[1])
     if text[-1].isdigit():
@@ -121,7 +131,7 @@ def number_of(text: str) -> float:
 
 def rates(text: str) -> Iterator[Mention]:
     for match in _RATE.finditer(text):
-        value = number_of(match["number"])
+        value = number_of(match["number"]) / (100 if match["points"] else 1)
         yield Mention(match[0], *match.span(), {"rate": -value if match["minus"] else value})
 
 
@@ -141,6 +151,8 @@ def money(text: str) -> Iterator[Mention]:
         elif leading and currency is None and leading.text.upper() == leading.value and _opens(leading, units):
             currency, start = leading.value, leading.start
         elif text[end : end + 1].isalnum() or _PLAN.match(text, start):
+            continue
+        elif text[start:end].lower() == "one" and _PRONOUN.search(text, 0, start):
             continue
         yield Mention(text[start:end], start, end, _amount(match, currency), currency=currency)
 

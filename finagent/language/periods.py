@@ -30,7 +30,8 @@ _DATE = (
 )
 _DATED = re.compile(
     rf"(?<![\w.,$£€¥₹-])(?:(?P<lead>between|from|since|starting(?: in| on| from)?|back in|in|during|on) )?"
-    rf"(?P<opening>(?:the )?(?:start|beginning) of )?(?P<first>{_DATE})"
+    rf"(?:(?P<opening>(?:the )?(?:start|beginning|first day) of )|(?P<closing>(?:the )?last day of ))?"
+    rf"(?P<first>{_DATE})"
     rf"(?:(?: (?P<link>to|and|through|thru|until|till) | ?[-–] ?)(?P<second>{_DATE}|today|now))?",
     re.IGNORECASE,
 )
@@ -110,6 +111,8 @@ def _dated(match: re.Match[str], today: date) -> Iterator[Mention]:
         return
     if end:
         period = Period(first.first, end.last, ranged=True)
+    elif match["closing"]:
+        period = Period(first.last, None if lead in ("since", "from") else first.last)
     elif lead.startswith(("since", "from", "starting")):
         period = Period(first.first)
     else:

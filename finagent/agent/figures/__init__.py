@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from finagent.agent.answer import Figure
-from finagent.agent.figures.dating import same_time, times_asked
+from finagent.agent.figures.dating import order, same_time, times_asked
 from finagent.agent.figures.matching import could_be, derives, is_placed, same_amount, same_direction, same_owner
 from finagent.agent.figures.naming import same_measure, same_name
 from finagent.agent.figures.numbers import CURRENCIES, Number, When
@@ -85,11 +85,12 @@ def _facts(text: str, call: int, names: Names) -> list[Number]:
 def _mark_series(values: Sequence[Number]) -> None:
     """The first, last, highest and lowest of a month, a year or the whole can be cited without their day."""
     spans = defaultdict(list)
+    values = sorted(values, key=lambda fact: order(fact.when))
     for fact in values:
         fact.in_series, times = True, dict(fact.when)
         for unit in ("month", "year"):
             spans[frozenset({(unit, times.get(unit, 0))}), times.get("year")].append(fact)
     for (span, _), part in [*spans.items(), ((When(), None), values)]:
         ranked = sorted(part, key=lambda fact: fact.value)
-        for fact in (ranked[0], ranked[-1], *((part[0], part[-1]) if span else (*part[:2], *part[-2:]))):
-            fact.landmark_of = span
+        for fact, role in ((ranked[0], "low"), (ranked[-1], "high"), (part[0], "first"), (part[-1], "last")):
+            fact.landmarks += ((span, role),)

@@ -15,7 +15,7 @@ _YEAR = r"(?<![\w$£€.,/-])(?<!Q\d fiscal )(?:(?<!Q\d )FY ?(?:20)?|(?<!FY )20)
 _TIME = rf"(?:20\d\d-[\d-]+|\d\d?(?:st|nd|rd|th)?(?= )|{MONTH}|{_YEAR}|Q[1-4]\b)"
 _BETWEEN = r"(?:the|its|fiscal|year|quarter|end\w*|start|to|of|early|late|mid|\d\d?,?)[ -]"
 _OWN = re.compile(
-    rf"^(?: (?:a|per) share| [a-z]+(?= on))? *(?:\(|(?:in|on|for|of|during|at|by) )(?:{_BETWEEN})*"
+    rf"^(?: (?:a|per) share| [a-z]+(?= on)|,(?= on))? *(?:\(|(?:in|on|for|of|during|at|by) )(?:{_BETWEEN})*"
     rf"(?:{_TIME}(?:,? (?:{_TIME}|\d\d?\b))*)(?![:\w])"
 )
 _COMPARED = re.compile(r"(?i)\b(?:from|since|vs|versus|against|compared|than|between|after|then|over|rang\w+)\b")

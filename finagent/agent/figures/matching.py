@@ -18,6 +18,9 @@ _HEDGE = re.compile(
 )
 _BASE = re.compile(r"(?i)\b(?:from|than|previous|prior|bought|paid|start\w*|beg[ai]n\w*)\b(?!.*\bto\b)")
 _BARE = re.compile(r"(?i)(?:[:(|=]|\b(?:is|was|(?:return|income|EPS|change|margin|flow) of|returned|made|earned)) *$")
+_LAST = re.compile(r"(?i)\b(?:end(?:ed|ing)|finish\w+|latest|now|current\w*|last closed)\b|^to$")
+_NEARBY = re.compile(r"(?i)previous|yesterday|next day|day before|same dates")
+_AGAINST = re.compile(r"^(?: \w+){0,2}? (?:above|below|under|over|than|ahead of|behind|short of|beneath)\b[^.;]*$")
 _TOTALS = frozenset({"revenue", "net", "profit", "cash", "debt", "asset", "ebitda", "cap"})
 OPERANDS = 8  # A step starts from the nearest figures only: enough pairs would yield any number.
 _PERCENT, _TIMES = frozenset("%"), frozenset("x")
@@ -35,16 +38,13 @@ def same_owner(claim: Number, fact: Number) -> bool:
 def is_placed(claim: Number, fact: Number) -> bool:
     """Among a year of prices nearly any figure has a match by chance, so it must say which day's it is."""
     shared = dict(claim.times_near & fact.when)
-    if not fact.in_series or "day" in shared:
+    role = next((role for role in ("high", "low") if role in claim.name), "last" if _LAST.search(claim.label) else "")
+    if not fact.in_series or ("day" in shared and role not in ("high", "low")):
         return True
-    if fact.landmark_of is not None and fact.landmark_of <= claim.times_near:
+    if any(span <= claim.times_near and role in ("", own) for span, own in fact.landmarks):
         return True
-    is_near = (
-        not fact.when
-        or "month" in shared
-        or re.search("(?i)previous|yesterday|next day|same dates", claim.before + claim.after)
-    )
-    return bool(is_near) and claim.step <= max(fact.step, 0.01) and not claim.name & {"high", "low"}
+    is_near = not fact.when or "month" in shared or _NEARBY.search(claim.before + claim.after)
+    return bool(is_near) and claim.step <= max(fact.step, 0.01) and role not in ("high", "low")
 
 
 def could_be(claim: Number, fact: Number) -> bool:
@@ -74,13 +74,10 @@ def derives(claim: Number, sources: dict[Number, Number], given: Sequence[Number
         for (a, a_fact), (b, b_fact) in permutations(cited, 2):
             if claim.owners and a_fact.owners and b_fact.owners and not claim.owners & (a_fact.owners | b_fact.owners):
                 continue
-            is_older = a_fact.when and order(a_fact.when) < order(b_fact.when)
-            is_base = _BASE.search(a.before) or (is_older and "than" not in claim.after)
+            is_backwards = _baseness(claim, a, a_fact, b_fact) > _baseness(claim, b, b_fact, a_fact)
             for value, unit, is_change in _steps(sizes[a], sizes[b], units[a], units[b]):
                 direction = claim.direction if is_change else claim.sign
-                contradicts = value * direction < 0 or (
-                    is_change and direction and is_base and not _BASE.search(b.before)
-                )
+                contradicts = value * direction < 0 or (is_change and direction and is_backwards)
                 if not contradicts and any(rounds_to(claim, value * r) for r in _conversions(claim.units, unit)):
                     return True
         alike = [size for n, size in sizes.items() if units[n] & claim.units or units[n] == claim.units]
@@ -92,6 +89,15 @@ def derives(claim: Number, sources: dict[Number, Number], given: Sequence[Number
     parts = {fact: _size(fact, n) for n, fact in sources.items() if n.units == claim.units}
     columns = ([size for fact, size in parts.items() if _words(fact)[-1:] == _words(part)[-1:]] for part in parts)
     return any(len(column) > 2 and rounds_to(claim, sum(column)) for column in columns)
+
+
+def _baseness(claim: Number, cited: Number, fact: Number, other: Number) -> list[bool]:
+    """The signs that a change is measured from this figure and not from the other, the surest first."""
+    is_named = claim.after and cited.before.endswith(claim.after) and _AGAINST.match(claim.after)
+    is_object = claim.owners and fact.owners and not claim.owners & fact.owners
+    is_older = fact.when and other.when and order(fact.when) < order(other.when) and "than" not in claim.after
+    is_reference = cited.name & {"average", "estimate", "paid"} and "target" not in other.name
+    return list(map(bool, (is_named, _BASE.search(cited.before), is_object, is_older, is_reference)))
 
 
 def rounds_to(claim: Number, value: float) -> bool:

@@ -70,7 +70,7 @@ class Number:
     times_near: When = frozenset()
     call: int | None = None
     in_series: bool = False
-    landmark_of: When | None = None  # In a series, the month or year that it opens, ends, tops or bottoms.
+    landmarks: tuple[tuple[When, str], ...] = ()  # In a series: each span that it opens, ends, tops or bottoms.
     may_be_rate: bool = True  # False in a text that writes % where it means it.
 
     @property

@@ -13,15 +13,19 @@ _LOAN, _GOAL, RETURN = "calculate_loan_payment", "calculate_savings_goal", "calc
 _TIMES_A_YEAR = {"annual": 1, "year": 1, "once a year": 1, "semi": 2, "half": 2, "quarter": 4, "week": 52, "daily": 365}
 _OFTEN = "|".join(_TIMES_A_YEAR)
 _COMPOUNDED = re.compile(rf"compound\w* ({_OFTEN})|\b({_OFTEN})[\w-]*(?: annual| yearly)? compounding", re.I)
-_DOWN = re.compile(r" ?(?:as (?:a |the )?)?(?:down|deposit|trade.in)\b", re.I)
+_DOWN = re.compile(r" ?(?:(?:as|for|on) (?:a |the |my )?)?(?:down|deposit|trade.in)\b", re.I)
 _DOWN_OF = re.compile(r"\b(?:down ?payment|deposit|trade.in)(?: of| is| worth| \w+ off| covers)? $", re.I)
 _WAY = re.compile(
-    r"\b(?:(?P<out>invest|put|pa(?:y|id)(?!\w* (?:back|me|out))|cost|outlay|spen[dt]|bought|buy)|"
+    r"\b(?:(?P<out>invest|put|wired|lend|lent|wants?|pa(?:y|id)(?!\w* (?:back|me|out))|cost|outlay|spen[dt]|bought|buy)|"
     r"back|return|redeem|receiv|sold|sell|worth|inflow|took|withdr|get|got|bring|earn|generat|sav|pay|yield)",
     re.I,
 )
 _PUT = re.compile(r"\b(?:put|invest|deposit|park|leave|stick)\w* \W?\d", re.I)
-_YEARLY = re.compile(r" (?:a|per|each|every) year for (?=\w)", re.I)
+_YEARLY = re.compile(
+    r"(?: \w+)?(?: at the end of)? (?:(?:(?:a|per|each|every) year|annually|yearly)(?: for| over)?|(?:in )?each of)"
+    r"(?= (?:the next )?\w+ years)",
+    re.I,
+)
 MOST_YEARS = 50
 
 

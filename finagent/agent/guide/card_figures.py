@@ -21,7 +21,7 @@ class Money(NamedTuple):
     currency: str | None
 
 
-def figures_of(call: Call, question: str, label: str | None = None) -> Iterator[Money]:
+def figures_of(call: Call, question: str, label: str | None = None, column: int = 1) -> Iterator[Money]:
     """A result's figure with this label, or the one that the question names, or the headline's. One for each row."""
     if not (call.ok and call.cards and instruments_in(call.arguments)):
         return
@@ -33,11 +33,11 @@ def figures_of(call: Call, question: str, label: str | None = None) -> Iterator[
         return max((label for label in labels if set(terms(label)) <= asked and terms(label)), key=len, default=None)
 
     if rows := rows_of(call):
-        column = table["columns"].index(named(table["columns"][1:]) or table["columns"][1])
-        texts = [row[column] for row in rows]
+        at = table["columns"].index(named(table["columns"][1:]) or table["columns"][1])
+        texts = [row[at] for row in rows]
     else:
         unit = "".join(re.findall(r", in( [A-Z]{3})$", card["title"]))
-        lines = card["facts"] | {row[0]: row[1] + unit for row in table["rows"] if unit}
+        lines = card["facts"] | {row[0]: row[column] + unit for row in table["rows"] if unit and column < len(row)}
         label = label or named([each for each in lines if not (card["headline"] and each in ("Price", "Change"))])
         texts = [lines.get(label, "") if label else card["headline"]]
     for text in texts:

@@ -26,9 +26,10 @@ _DOUBTFUL = re.compile(r"\b(?:before|original|includ|short|what was|maturity|mon
 # All the figures of the question, in alphabetical order of their letters; its wording, with a letter for each figure;
 # the sum; and what its result is.
 _FORMULAS = (
-    ("R", rf"{_FALL}.*(?:\beven\b|breakeven|recover)", "(100 / (100 - {0}) - 1) * 100", "the rise needed, in percent"),
+    ("R", rf"{_FALL}.*(?:\beven\b|breakeven|recover|back (?:to )?where)", "(100 / (100 - {0}) - 1) * 100", "the rise needed, in percent"),
     ("R", r"^(?=.*(?:how long|years)).*\bdoubl", "ln(2) / ln(1 + {0} / 100)", "the years to double"),
     ("R", r"compounded monthly.*(?:true|effective|apy|aer)", "((1 + {0} / 1200) ^ 12 - 1) * 100", "in percent a year"),
+    ("RR", r"^(?=.*tax.(?:free|exempt)).*R.*R.*(?:taxable|equivalent)", "{low} / (100 - {high}) * 100", "in percent"),
     ("AR", r"(?:need|want|spend\w*|live on)\D{0,7} A a month.*withdraw", "{0} * 12 / {1} * 100", "the capital needed"),
     ("AR", r"(?:need|want|live on) A a year.*(?:withdraw|yield)", "{0} / {1} * 100", "the capital needed"),
     ("AR", rf"{_THEN}(?:after R tax|{_FALL}(?: by)? R|R {_FALL})", "{0} * (1 - {1} / 100)", "what is left"),
@@ -57,7 +58,15 @@ _FORMULAS = (
         "in percent a year",
     ),
     ("AAA", rf"(?:bought|picked up|got) {_LOT}.*(?:sold|now|dumped)\b.*A", "{0} * ({2} - {1})", "the gain or loss"),
-    ("AAAA", rf"^(?!.*s[eo]l[dl])(?=.*averag).*{_LOT}.*{_LOT}", "({0} * {1} + {2} * {3}) / ({0} + {2})", "the average"),
+    *(
+        (
+            "AA" * len(lots),
+            rf"^(?!.*s[eo]l[dl])(?=.*(?:averag|avg|break.?even)){f'.*{_LOT}' * len(lots)}",
+            f"({' + '.join(f'{{{at}}} * {{{at + 1}}}' for at in lots)}) / ({' + '.join(f'{{{at}}}' for at in lots)})",
+            "the average",
+        )
+        for lots in (range(0, 2 * count, 2) for count in range(2, 6))
+    ),
 )
 
 

@@ -24,7 +24,7 @@ _SCHEDULED = re.compile(
     re.I,
 )
 _JUDGEMENT = re.compile(
-    r"\b(?:should (?:i|we) (?!save|put away|set aside|expect|get\b(?! in| out))|"
+    r"\b(?:sh(?:ou|u|o)l?d (?:i|we) (?!save|put away|set aside|expect|get\b(?! in| out))|"
     r"(?:would|do) you (?:say|buy|think|pick|recommend|sell|hold|choose|put|invest)|your (?:view|opinion|take)|"
     r"thoughts\b|deserves?\b|worth (?:it|a (?!year|month|week)|buying|holding|owning|investing|getting|keeping|adding)|"
     r"(?:over|under)(?:valued|priced)|too (?:late|risky|expensive)|value trap|buy the dip|"
@@ -37,6 +37,8 @@ _JUDGEMENT = re.compile(
     r"how (?:safe|healthy|sustainable)|(?:is|are|looks?|call) .{1,40} (?:healthy|sustainable|safe)\W*$|makes? sense|"
     r"(?:dumb|stupid|crazy|silly|terrible|smart|wise) (?:idea|move)|hang on|hold on to|get (?:out|rid) of|"
     r"or .{1,40} for (?:an? |my ).{0,20}(?:hold|portfolio|retirement|isa|ira|pension)|"
+    r"average down|cut my loss|take (?:my |some )?profits?|how (?:worried|concerned)|can i (?:trust|rely|count)|"
+    r"(?:is|are) (?:he|she|they) right|talk me|"
     r"buy and (?:hold|forget)\W*(?:for|$)|thinking (?:of|about) (?:buy|sell|invest|dump|add)ing)",
     re.I,
 )
@@ -61,6 +63,17 @@ _PARTICULAR = re.compile(
 _APPRAISAL = re.compile(
     r"\b(?:good|bad|safe|wise|smart|buy|buying|sell|hold|keep|dump\w*|invest|investing|opinion|think|reckon|verdict|"
     r"retirement|long.term|cheap|expensive|healthy|worried|avoid|recommend)\b",
+    re.I,
+)
+# What people often ask for and no built-in tool has. A card of some other data would pass for an answer.
+_UNAVAILABLE = re.compile(
+    r"\b(?:short (?:interest|float|ratio)|sold short|days to cover|order book|level (?:2|ii|two)|bid.{1,5}ask|"
+    r"(?:options?|calls?|puts?) (?:chain|prices?|premiums?|flow)|(?:call|put) options?|implied vol\w*|open interest|"
+    r"put.call|insiders?|institutional|13F|hedge funds?|(?:promoter|fii|dii) \w+|(?:biggest|largest|top) shareholders?|"
+    r"credit (?:ratings?|default|scores?)|CDS|moody['’]?s rat\w+|ESG|carbon|emissions|dark pool|sentiment|"
+    r"(?:FD|CD|deposit|savings|mortgage|repo|base|unemployment|inflation)(?: interest)? rates?(?! (?:of|is|at|were)\b)|"
+    r"CPI|GDP|payrolls|market share|subscribers|(?:active|daily|monthly) users|deliver(?:ed|ies)|same.store|"
+    r"segment\w*|by (?:region|country|product|division)|salary|compensation|IPO calendar|upcoming IPOs?|grey market)\b",
     re.I,
 )
 _SUBJECTS = frozenset({"instrument", "place", "currency", "expression"})
@@ -89,9 +102,15 @@ def intent_of(reading: Reading, *, inherits: bool) -> Intent:
     return "data"
 
 
-def is_talk(reading: Reading) -> bool:
+def unavailable(reading: Reading) -> list[str]:
+    """A sum may mention a salary or a mortgage rate, and is not asking for one."""
+    figures = sum(mention.kind in ("amount", "rate") for mention in reading.sure)
+    return [] if figures and not reading.instruments else _UNAVAILABLE.findall(reading.text)
+
+
+def is_talk(reading: Reading, explained: str) -> bool:
     """Whether a question that no tool fits can be answered in general words."""
-    has_name = any(mention.start and mention.text.istitle() for mention in reading.mentions)
+    has_name = any(each.start and each.text.istitle() and each.text not in explained for each in reading.mentions)
     return not (_kinds(reading) or has_name or _LIVE.search(reading.text) or _PARTICULAR.search(reading.text))
 
 

@@ -16,6 +16,7 @@ from finagent.agent.direct.planner import PERIODS
 from finagent.agent.direct.profiles import Profile, Question
 from finagent.agent.guide import calculators, formulas, sums
 from finagent.agent.guide.filling import everything, fill
+from finagent.agent.guide.lines import PRICE_TOOL
 from finagent.agent.guide.restating import restated
 from finagent.agent.guide.wording import Wording, covered, instruments, positions, text_of
 from finagent.language.reader import read
@@ -103,6 +104,12 @@ class Plans:
         parts = [plan for plan in parts if not (plan.left_out and any(map(self._is_calculation, plan.calls)))]
         return parts if parts and (not whole or parts[0].loose_ends < whole[0].loose_ends) else whole
 
+    def calculator(self, text: str, setting: Setting | None = None) -> DirectCall | None:
+        """The one call of a calculator that uses every figure of the question."""
+        plans = self._ranked(self.wording.read(restated(text)), setting or Setting())
+        fitting = (plan.calls for plan in plans if len(plan.calls) == 1 and not plan.left_out)
+        return next((calls[0] for calls in fitting if self._is_calculation(calls[0])), None)
+
     def _is_calculation(self, call: DirectCall) -> bool:
         return self.wording.profiles[call.tool].is_calculation
 
@@ -144,7 +151,7 @@ class Plans:
         if named := instruments(question):
             # Between two instruments, "minus" is a sum on their prices.
             asking = {at for at in asking if len(named) < 2 or question.words[at].stem not in sums.OPERATORS}
-            scores[sums.PRICE_TOOL] = max(scores.get(sums.PRICE_TOOL, 0), 2 * LOWEST)
+            scores[PRICE_TOOL] = max(scores.get(PRICE_TOOL, 0), 2 * LOWEST)
         if setting.before:
             asking = {at for at in asking if question.words[at].stem not in _STEERING}
         for name in {call.tool for call in setting.before if not is_holding}:

@@ -1,4 +1,4 @@
-"""Measures of one instrument that no tool gives, worked out from figures on two cards or one."""
+"""Measures of one instrument that no tool gives, worked out from the figures on its cards."""
 
 import re
 from collections.abc import Sequence
@@ -7,105 +7,162 @@ from typing import NamedTuple
 from finagent.agent.answer import Call
 from finagent.agent.direct import DirectCall
 from finagent.agent.guide.calculators import calculation, plain
-from finagent.agent.guide.card_figures import Money, figures_of
-from finagent.agent.guide.sums import STATS_TOOL, Sum
+from finagent.agent.guide.lines import Line, lines_in
+from finagent.agent.guide.sums import Sum
+from finagent.language.mentions import Mention
 from finagent.language.reader import read
 
-
-class Line(NamedTuple):
-    """A figure on a tool's card. With no label, it is the headline's."""
-
-    tool: str
-    label: str | None = None
-    statement: str | None = None
-    period: str = "annual"
-
-
-_FINANCIALS = "get_company_financials"
-_CAP, _EPS = Line(STATS_TOOL, "Market cap"), Line(STATS_TOOL, "EPS")
-_DEBT = Line(_FINANCIALS, "Total debt", "balance_sheet", "quarterly")
-
-
-class Ratio(NamedTuple):
-    words: str
-    lines: tuple[Line, ...]
-    """With one line, the question's amount is the second figure."""
-    expression: str
-    meaning: str
-    needs: frozenset[str] = frozenset()
-    """The kinds of mention that the question must have."""
-
-    def calls(self, ticker: str) -> list[DirectCall]:
-        calls = [_call(line, ticker) for line in self.lines]
-        return [call for at, call in enumerate(calls) if call not in calls[:at]]
-
-    def worked(self, text: str, results: Sequence[Call]) -> Sum | None:
-        """None when a figure is missing, or the two are in different currencies."""
-        results = results[: len(self.calls(""))]
-        found = [each for line in self.lines for call in results if call.tool == line.tool for each in _on(call, line)]
-        figures = [*found, *(Money(each.value, each.currency) for each in read(text).sure if each.kind == "amount")]
-        currencies = {each.currency for each in figures} - {None}
-        if len(found) != len(self.lines) or len(figures) != 2 or len(currencies) > 1 or figures[1].value <= 0:
-            return None
-        expression = self.expression.format(*(plain(each.value) for each in figures))
-        return Sum(calculation(expression), f"The calculation is {self.meaning}.")
-
-
-_RATIOS = (
-    Ratio(
-        r"\b(?:fcf|free cash flow) yield",
-        (Line(_FINANCIALS, "Free cash flow", "cash_flow"), _CAP),
-        "{0} / {1} * 100",
-        "the last fiscal year's free cash flow as a percentage of the market cap",
+# A measure with a name of its own is the same as these words.
+_NAMED = {
+    r"(?:fcf|free cash ?flow) yield": "free cash flow as a percentage of market cap",
+    r"earnings yield": "EPS as a percentage of price",
+    r"price.to.sales|p/s": "market cap over revenue",
+    r"(?:price.to.|p/)(?:fcf|free.cash.flow)": "market cap over free cash flow",
+    r"payout ratio|(?:percent\w*|share|much) of .*\b(?:eps|earnings|profits?)\b.*\b(?:(?:pa(?:ys?|id)|hand\w*) out|"
+    r"dividends?)": "dividends as a percentage of EPS",
+    r"dividend cover\w*": "EPS over dividends",
+    r"net debt\b(?!.*ebitda)": "debt less cash",
+    r"net cash(?! flow| from)": "cash less debt",
+    r"working capital": "current assets less current liabilities",
+    r"ebitda margin": "EBITDA as a percentage of revenue",
+}
+_PART = r"(?:percent\w*|%|share|proportion|fraction|portion)"
+_WAY = r"\b(?:above|below|under|over|from|off|short of|higher|lower|more|less|bigger|larger|exceeds?)\b"
+_PERCENT = ("{0} / {1} * 100", "{0} as a percentage of {1}")
+_RATIO = ("{0} / {1}", "{0} over {1}")
+_GAP = ("{0} - {1}", "{0} less {1}")
+_AGAINST = ("({0} / {1} - 1) * 100", "{0} against {1}, in percent")
+_CHANGE = r"^(?=.*\b(?:gr[eo]w\w*|chang\w+|increas\w+|r[io]se|f[ae]ll|diff\w*|higher|lower|more)\b)"
+# The wording, with X for a figure of the instrument and N for one of the question; then each sum and what it gives.
+_OPERATIONS = (
+    (rf"X.*\bas an? {_PART} of\b.*X|X.*\b(?:is|was|are) what {_PART} of\b.*X", _PERCENT),
+    (rf"\b(?:what {_PART}|how much|{_PART}) of\b.*X.*X", ("{1} / {0} * 100", "{1} as a percentage of {0}")),
+    (r"X.{0,40}\b(?:minus|less(?! than)|net of|subtract\w*)\b.*X", _GAP),
+    (r"X ?/ ?X|X.{0,40}\bdivided? by\b.*X|X[ -](?:to|over)[ -]X|(?:ratio of|divide)\b.*X.*X", _RATIO),
+    (r"how many times\b.*X.*\bcovers?\b.*X|X.*\bhow many times\b.*X|how many times (?:\w+ )?(?:is|was).*X.*X", _RATIO),
+    (r"how many (?:times|years of)\b.*X.*X", ("{1} / {0}", "{1} over {0}")),
+    (r"\b(?:diff\w*|gap|spread|apart|distance)\b.*X.*X|X.*X.*\b(?:diff\w*|gap|apart|by how much)\b", _GAP, _AGAINST),
+    (rf"(?:how (?:far|much|many)|{_PART}).*(?:X.*{_WAY}|{_WAY}.*X).*X", _GAP, _AGAINST),
+    (r"N ?(?:times|x|×)\b[^X]*X|\b(?:multiple|p/?e) of N\b.*X", ("{0} * {1}", "{1} times {0}")),
+    (r"^(?=.*\b(?:fees?|expense ratio)\b).*N", ("{1} * {0} / 100", "the fund's fee for a year on that amount")),
+    (
+        r"^(?=.*N a year)(?=.*(?:dividend|yield|X))(?!.*shares).*\bhow (?:much|many)\b.*\b(?:invest|need|put)\b",
+        ("{1} / {0} * 100", "the capital that pays that much a year at today's yield"),
     ),
-    Ratio(
-        r"\bprice.to.sales|\bp/s\b",
-        (_CAP, Line(_FINANCIALS, "Revenue", "income_statement")),
-        "{0} / {1}",
-        "the market cap over the last fiscal year's revenue",
-    ),
-    Ratio(
-        r"\bpayout ratio|\b(?:percent\w*|share|much) of .*\b(?:eps|earnings|profits?)\b.*\bpa(?:ys?|id) out",
-        (Line("get_dividends"), _EPS),
-        "{0} / {1} * 100",
-        "the last year's dividends as a percentage of EPS",
-    ),
-    Ratio(
-        r"\bnet debt\b(?!.*ebitda)|\bdebt (?:minus|less|net of) (?:its |the )?cash",
-        (_DEBT, _DEBT._replace(label="Cash and short-term investments")),
-        "{0} - {1}",
-        "debt less cash at the end of the last quarter",
-    ),
-    Ratio(
-        r"\b(?:fees?|expense ratio)\b",
-        (Line("get_fund_holdings", "Expense ratio"),),
-        "{1} * {0} / 100",
-        "the fund's fee for a year on that amount",
-        frozenset({"fund"}),
-    ),
-    Ratio(
-        r"^(?=.*\d\w? a year)(?=.*(?:dividend|yield))(?!.*shares).*\bhow (?:much|many)\b.*\b(?:invest|need|put)\b",
-        (Line(STATS_TOOL, "Dividend yield"),),
-        "{1} / {0} * 100",
-        "the capital that pays that much a year at today's yield",
-    ),
+)
+_FEE, _CAPITAL = _OPERATIONS[-2:]
+_FOUR = re.compile(r"^(?=.*\b(?:add|sum|total\w*|combined|together)\b).*\b(?:four|4)\b.*\bquarters|\b(?:ttm|ltm)\b", re.I)
+_BEFORE = re.compile(
+    rf"{_CHANGE}.*\b(?:(?:previous|prior|preceding) (?:\w+ )?(?:year|quarter)|(?:year|quarter|one) before|"
+    r"(?:two|2) (?:\w+ ){0,3}(?:years|quarters)|year.o\w+.year|quarter.o\w+.quarter|yoy|qoq)\b",
+    re.I,
 )
 
 
-def asked_for(text: str) -> Ratio | None:
+class Ratio(NamedTuple):
+    figures: Sequence[tuple[Line, int] | Mention]
+    """Each a line with its column, counted from the latest, or a number of the question."""
+    sums: Sequence[tuple[str, str]]
+    question: str
+    year: int | None = None
+
+    def calls(self, ticker: str) -> list[DirectCall]:
+        calls = [each[0].call(ticker, self.question) for each in self.figures if not isinstance(each, Mention)]
+        return [call for at, call in enumerate(calls) if call not in calls[:at]]
+
+    def worked(self, results: Sequence[Call]) -> list[Sum]:
+        """None when a figure is missing, or two are in different currencies."""
+        values, names, currencies = [], [], set()
+        for each in self.figures:
+            if isinstance(each, Mention):
+                found, name = (each.value, each.currency), plain(each.value)
+            elif money := each[0].on(results, self._column(each[0], results) + each[1]):
+                found, name = money, _named(*each)
+            else:
+                return []
+            values, names, currencies = [*values, found[0]], [*names, name], currencies | {found[1]}
+        if len(currencies - {None}) > 1:
+            return []
+        # A ratio to a loss, or to nothing, has no meaning.
+        usable = [(sum_, note) for sum_, note in self.sums if not any(_divides(sum_, values))]
+        return [
+            Sum(calculation(sum_.format(*map(plain, values))), f"The calculation is {note.format(*names)}.")
+            for sum_, note in usable
+        ]
+
+    def _column(self, line: Line, results: Sequence[Call]) -> int:
+        own = [call for call in results if call.ok and line.statement == call.arguments.get("statement", "")]
+        if not (self.year and own):
+            return 1
+        headings = own[0].cards[0]["table"]["columns"]
+        return next((at for at, heading in enumerate(headings) if str(self.year) in heading), len(headings))
+
+
+def _divides(expression: str, values: Sequence[float]) -> list[bool]:
+    return [values[int(at)] <= 0 for at in re.findall(r"/ \{(\d)\}", expression)]
+
+
+def _named(line: Line, back: int) -> str:
+    name = line.name if line.name[:2].isupper() else line.name.lower()
+    return f"{name} of the period before" if back else name
+
+
+def asked_for(question: str) -> Ratio | None:
     """The question must have no figure or period that the measure would pass over."""
-    reading = read(text)
-    figures = [each.kind for each in reading.sure if each.kind in ("amount", "number", "rate", "date", "duration")]
-    fitting = (
-        each for each in _RATIOS if figures == ["amount"] * (2 - len(each.lines)) and each.needs <= reading.kinds
-    )
-    return next((each for each in fitting if re.search(each.words, text, re.I)), None)
+    text = read(question).masked
+    if named := next((meaning for words, meaning in _NAMED.items() if re.search(rf"(?i)\b(?:{words})\b", text)), None):
+        # The rest of the question may explain the measure, or ask for more.
+        found, wording = lines_in(named), named
+    else:
+        found, wording = lines_in(text), text
+    for match, _ in reversed(found):
+        wording = f"{wording[: match.start()]}§{wording[match.end() :]}"
+    wording = re.sub(r"(?<=\d)x\b", " x", wording)
+    mentions = [each for each in read(wording if not named else text).sure if each.kind != "currency"]
+    numbers = [each for each in mentions if each.kind in ("amount", "number", "rate")]
+    years = [each.value.start.year for each in mentions if each.kind == "date" and re.search(r"20\d\d$", each.text)]
+    lines = list(dict.fromkeys(line for _, line in found))
+    if len(lines) == 1 and lines[0].statement and (ratio := _over_time(lines[0], question, years)):
+        return ratio
+    is_dated = len(years) == 1 and all(line.statement for line in lines) and not re.search(r"(?i)quarter|\bQ\d", text)
+    if (years and not is_dated) or len(numbers) > (not named) or any(each.kind == "duration" for each in mentions):
+        return None
+    for each in numbers:
+        wording = f"{wording[: each.start]}¤{wording[each.end :]}"
+    wording = wording.lower().replace("§", "X").replace("¤", "N")
+    for operation in _OPERATIONS:
+        if re.search(operation[0], wording) and (figures := _operands(operation, lines, numbers, question)):
+            return Ratio(figures, operation[1:], question, next(iter(years), None))
+    return None
 
 
-def _call(line: Line, ticker: str) -> DirectCall:
-    chosen = {"statement": line.statement, "period": line.period} if line.statement else {}
-    return DirectCall(line.tool, {"ticker": ticker, **chosen})
+def without_names(question: str) -> str:
+    return re.sub(rf"(?i)\b(?:{'|'.join(_NAMED)})\b", "", question)
 
 
-def _on(call: Call, line: Line) -> list[Money]:
-    return list(figures_of(call, "", line.label))
+def _operands(
+    operation: tuple[object, ...], lines: Sequence[Line], numbers: Sequence[Mention], question: str
+) -> list[tuple[Line, int] | Mention]:
+    if ("N" in str(operation[0])) != bool(numbers):
+        return []
+    if operation in (_FEE, _CAPITAL):
+        is_fitting = numbers[0].kind == "amount" and (operation is _CAPITAL or "fund" in read(question).kinds)
+        lines = [lines_in("expense ratio" if operation is _FEE else "yield")[0][1]] * is_fitting
+    elif numbers:
+        # In "the price at 20 times EPS" the price is the result.
+        lines = [line for line in lines if line.name != "Price"]
+    figures: list[tuple[Line, int] | Mention] = [*((line, 0) for line in lines), *numbers]
+    return figures if len(figures) == 2 else []
+
+
+def _over_time(line: Line, question: str, years: Sequence[int]) -> Ratio | None:
+    if _FOUR.search(question) and not years and line.statement != "balance_sheet":
+        total = ("{0} + {1} + {2} + {3}", "the total of the last four quarters")
+        return Ratio([(line, back) for back in range(4)], [total], f"{question} quarterly")
+    if len(years) == 2 and re.search(_CHANGE, question, re.I):
+        return Ratio([(line, 0), (line, abs(years[0] - years[1]))], [_GAP, _AGAINST], "annual", max(years))
+    if _BEFORE.search(question) and len(years) < 2:
+        is_same_quarter = re.search(r"(?i)\bquarter\b.*\byear|\byear.*\bquarter\b", question)
+        back = 4 if is_same_quarter else 1
+        return Ratio([(line, 0), (line, back)], [_GAP, _AGAINST], question, next(iter(years), None))
+    return None

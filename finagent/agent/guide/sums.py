@@ -11,6 +11,7 @@ from finagent.agent.direct.profiles import Profile
 from finagent.agent.direct.vocabulary import words_of
 from finagent.agent.guide.calculators import calculation, plain, set_aside
 from finagent.agent.guide.card_figures import AT_TARGET, Money, figures_of, rows_of
+from finagent.agent.guide.lines import PRICE_TOOL, STATS_TOOL
 from finagent.agent.subject import instruments_in
 from finagent.language.mentions import Mention
 from finagent.language.reader import read
@@ -20,8 +21,6 @@ def _stems(words: str) -> set[str]:
     return {word.stem for word in words_of(words)}
 
 
-PRICE_TOOL = "get_stock_quote"
-STATS_TOOL = "get_company_key_stats"
 WORDS = _stems("value worth profit loss gain return make made lose lost bought paid sold cost buy cash hold own share")
 WORDS |= _stems("how many rise fall fell drop convert total account percent percentage")
 
@@ -40,7 +39,7 @@ _EACH = re.compile(r" ?(?:each|apiece|(?:a|per) (?:share|coin|unit|ounce))", re.
 _BUDGET = re.compile(r"\bhow (?:many|much)\b.*\b(?:buys?|get|afford|purchase)\b", re.I)
 _DIFFERENCE = re.compile(r"\b(?:diff\w*|spread|gap|minus|how much (?:\w+er|more|less)|by how much)\b", re.I)
 _RATIO = re.compile(r"\b(?:how many times|divided by|(?:to|/) ?\w+ ratio|ratio (?:of|between))\b", re.I)
-_TOTAL = re.compile(r"\b(?:combined|together|in total|total|sum|add up)\b", re.I)
+_TOTAL = re.compile(r"\b(?:combined|(?:al)?together|total|sum|adds? up|the lot|in all|all (?:up|told)|comes? to)\b", re.I)
 _SHARE = re.compile(r"\bas an? (?:percent\w*|%|share) of\b|(?P<reversed>\bwhat (?:percent\w*|%|share) of\b)", re.I)
 _WAY = re.compile(
     r"\b(?:(?P<up>rises?|rose|gains?|climbs?|jumps?|up|above|higher)|falls?|fell|drops?|down|below|lower)\b", re.I
@@ -62,10 +61,11 @@ def taken_later(mentions: Sequence[Mention], text: str, tool: Profile) -> list[M
     """The mentions that a sum will use, so that `tool` need not."""
     if tool.is_calculation:
         # A count of shares is not the amount of a backtest.
-        return _Wanted(text, mentions).counts if "ticker" in tool.fills else set_aside(tool.name, mentions, text)
+        wanted = Wanted(text, mentions)
+        return [*wanted.targets, *(wanted.counts if "ticker" in tool.fills else set_aside(tool.name, mentions, text))]
     if "from_currency" in tool.fills:
         return []
-    wanted = _Wanted(text, mentions)
+    wanted = Wanted(text, mentions)
     targets = [] if "currency" in tool.fills else wanted.targets
     return [each for each in (*wanted.counts, *targets, wanted.paid, wanted.budget, wanted.move) if each]
 
@@ -73,7 +73,7 @@ def taken_later(mentions: Sequence[Mention], text: str, tool: Profile) -> list[M
 def is_holding(text: str, inherited: Sequence[str] = ()) -> bool:
     """Whether the question is about a quantity of an instrument, or what was paid for it."""
     reading = read(text)
-    wanted = _Wanted(text, reading.mentions)
+    wanted = Wanted(text, reading.mentions)
     is_dated = bool(reading.kinds & {"date", "window"}) and not wanted.paid
     is_sum = wanted.counts or wanted.paid or wanted.budget or wanted.move
     return bool((is_sum if reading.instruments else inherited and wanted.counts) and not is_dated)
@@ -94,7 +94,7 @@ def following(text: str, calls: Sequence[Call]) -> list[Sum]:
         price, level = calls[0].data["price"], calls[1].data[f"year_{extreme[1].lower()}"]
         call = calculation(f"({plain(price)} / {plain(level or 0)} - 1) * 100")
         return [Sum(call, f"The calculation is the price against that {extreme[1]}, in percent.")] if level else []
-    wanted = _Wanted(text, read(text).mentions)
+    wanted = Wanted(text, read(text).mentions)
     if _TOTAL.search(text) and (converted := _converted(calls)):
         return [converted]
     label = "Change" if wanted.counts and _DAYS_GAIN.search(text) and not (wanted.paid or wanted.move) else None
@@ -136,7 +136,7 @@ def _converted(calls: Sequence[Call]) -> Sum | None:
 def unworked(text: str, calls: Sequence[Call]) -> list[str]:
     """The words that asked for a sum, for when none could be made."""
     mentions = read(text).mentions
-    wanted, shown = _Wanted(text, mentions), " ".join(call.text for call in calls)
+    wanted, shown = Wanted(text, mentions), " ".join(call.text for call in calls)
     if not any(instruments_in(call.arguments) for call in calls):
         # A calculator's result is in the money that it was given.
         written = {each.currency for each in mentions} - {None}
@@ -147,7 +147,7 @@ def unworked(text: str, calls: Sequence[Call]) -> list[str]:
     return [each.text for each in (*left, *(each for each in wanted.targets if each.value not in shown))]
 
 
-class _Wanted:
+class Wanted:
     """The mentions that turn a look-up into a sum."""
 
     def __init__(self, text: str, mentions: Sequence[Mention]) -> None:
@@ -176,7 +176,7 @@ class _Wanted:
         self.targets = list(dropwhile(lambda each: not _TARGET.search(text, 0, each.start), currencies))
 
 
-def _on_one(wanted: _Wanted, figure: Money, count: float | None) -> Iterator[Sum]:
+def _on_one(wanted: Wanted, figure: Money, count: float | None) -> Iterator[Sum]:
     value, currency = figure
     if currency is None:
         return

@@ -2,25 +2,28 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from finagent.agent.catalogue import Catalogue
 from finagent.agent.direct import DirectCall
-from finagent.agent.guide import evidence, ratios, sums
-from finagent.agent.guide.intents import Intent, intent_of, is_appraisal, is_talk
+from finagent.agent.guide import chains, evidence, glossary, ratios, sums
+from finagent.agent.guide.intents import Intent, intent_of, is_appraisal, is_talk, unavailable
+from finagent.agent.guide.lines import PRICE_TOOL, STATS_TOOL
 from finagent.agent.guide.planning import MOST_CALLS, Plan, Plans, Setting
-from finagent.agent.subject import Subject
+from finagent.agent.subject import Subject, instruments_in
 from finagent.agent.turns import Turn
 from finagent.language.reader import read
 
 # "Its largest holding" stands for the first row of a list that must be fetched first.
 _POINTER = re.compile(
     r"(?:\b(?:top|biggest|largest|main|closest|best|worst|first|no\.? ?1|number one|heaviest) (?:\w+ )?"
-    r"(?:gainer|loser|faller|riser|holding|position|competitor|rival|peer|performer)|most (?:active|traded) stock)\b",
+    r"(?:gainer|loser|faller|riser|holding|position|competitor|rival|peer|performer)|most (?:active|traded) (?:\w+ )?stock|"
+    r"(?:best|worst|top).performing (?:\w+ )?(?:stock|share))\b",
     re.I,
 )
 _WHY = re.compile(r"\bwhy\b", re.I)
-_FIRST = re.compile(r"\bthe (?:(?:first|top) (?:one|stock|company)|former)\b", re.I)
+_FIRST = re.compile(r"\b(?:the|that) (?:(?:first|top|biggest|largest) (?:one|stock|company)|former)\b", re.I)
 
 
 class TurnPlans:
@@ -37,10 +40,12 @@ class TurnPlans:
         inherits = bool(subject.follows_up and subject.turn.calls_before)
         intent = intent_of(reading, inherits=inherits)
         plans = self._for_data(subject) if intent in ("data", "explanation") else []
+        if intent == "data" and (lacking := unavailable(reading)):
+            return intent, [replace(plan, unknown=lacking) for plan in plans]
         if intent == "data" and (not plans or plans[0].unknown):
             if subjects and is_appraisal(reading):
                 intent = "judgement"
-            elif is_talk(reading) and not (len(reading.text.split()) > 3 and inherits):
+            elif is_talk(reading, glossary.explained(reading.text)) and not (len(reading.text.split()) > 3 and inherits):
                 return "concept", []
         if intent == "explanation" and len(subjects) == 1 and _WHY.search(reading.text):
             news = DirectCall("get_stock_news", {"ticker": subjects[0], "limit": 3})
@@ -49,7 +54,7 @@ class TurnPlans:
         elif intent == "judgement":
             plans = self._only(evidence.calls_for(subjects))
         elif intent == "forecast":
-            plans = self._only(DirectCall(sums.PRICE_TOOL, {"ticker": each}) for each in subjects)
+            plans = self._only(DirectCall(PRICE_TOOL, {"ticker": each}) for each in subjects)
         return "concept" if intent in ("judgement", "explanation") and not plans else intent, plans
 
     def _only(self, calls: Iterable[DirectCall]) -> list[Plan]:
@@ -59,15 +64,20 @@ class TurnPlans:
     def _for_data(self, subject: Subject) -> list[Plan]:
         turn, text = subject.turn, subject.turn.question
         subjects = subject.instruments or subject.inherited
+        # Any figure serves to tell whether a calculator can take the question.
+        if (feed := chains.feed(text)) and self._plans.calculator(feed.question(5)):
+            return self._only([feed.line.call(subjects[0], "")])
+        if (both := chains.alternatives(text)) and (one := self._plans.calculator(both[0])):
+            if (other := self._plans.calculator(both[1], Setting(subjects, [one]))) and other != one:
+                return self._only([one, other])
         if len(subjects) == 1 and (ratio := ratios.asked_for(text)):
             own = ratio.calls(subjects[0])
             # "Net debt and P/E" asks for more than the measure.
-            left = re.sub(ratio.words, "", text, flags=re.I)
-            rest = self._plans.of(left, Setting(subjects)) if " and " in text else []
+            rest = self._plans.of(ratios.without_names(text), Setting(subjects)) if " and " in text else []
             others = [call for plan in rest[:1] for call in plan.calls if call.tool not in {each.tool for each in own}]
             return self._only([*own, *others])
         if sums.EXTREME.search(text) and len(subjects) == 1:
-            return self._only(DirectCall(tool, {"ticker": subjects[0]}) for tool in (sums.PRICE_TOOL, sums.STATS_TOOL))
+            return self._only(DirectCall(tool, {"ticker": subjects[0]}) for tool in (PRICE_TOOL, STATS_TOOL))
         if pointer := _POINTER.search(text):
             named = [each.text for each in subject.reading.sure if {"instrument", "place"} & set(each.readings)]
             text = " ".join([pointer[0], *named])
@@ -83,8 +93,14 @@ class TurnPlans:
 
     def second(self, subject: Subject) -> list[sums.Sum]:
         question, results = subject.turn.question, subject.turn.rounds[0].calls
-        if (ratio := ratios.asked_for(question)) and (worked := ratio.worked(question, results)):
-            return [worked] if self._has(worked.call.tool) else []
+        if (feed := chains.feed(question)) and (fetched := feed.line.on(results)):
+            if call := self._plans.calculator(feed.question(fetched.value)):
+                return [sums.Sum(call, f"Its amounts are in {fetched.currency}." if fetched.currency else "")]
+        if chained := chains.afterwards(question, results):
+            return [each for each in chained if self._has(each.call.tool)]
+        is_one = len({name for call in results for name in instruments_in(call.arguments)}) == 1
+        if is_one and (ratio := ratios.asked_for(question)) and (worked := ratio.worked(results)):
+            return [each for each in worked if self._has(each.call.tool)]
         if not (pointer := _POINTER.search(question)):
             return [each for each in sums.following(question, results) if self._has(each.call.tool)]
         rest = question.replace(pointer[0], "")

@@ -10,9 +10,9 @@ from finagent.agent import schemas
 from finagent.agent.catalogue import Catalogue
 from finagent.agent.direct import DirectCall
 from finagent.agent.direct.planner import as_written
-from finagent.agent.guide import evidence, sums
+from finagent.agent.guide import evidence, glossary, sums
 from finagent.agent.guide.calculators import calculation, plain
-from finagent.agent.guide.intents import Intent
+from finagent.agent.guide.intents import Intent, unavailable
 from finagent.agent.guide.planning import Plan
 from finagent.agent.guide.turn_plans import TurnPlans
 from finagent.agent.middleware.base import Behaviour, Flow, Guidance, Step, down
@@ -28,6 +28,8 @@ NO_TOOL = "I cannot match this to a tool. Name the company or spell out each fig
 NO_MATCH = "I do not have data that matches {}. This is the nearest I have."
 LEFT_OUT = "This leaves out {} from your question, so it may not be the figure you want."
 FROM_MEMORY = "A small model wrote this from memory, and it may be wrong."
+FROM_GLOSSARY = "This is from a glossary, so it explains the terms and may not answer the rest of your question."
+NO_DATA = "I do not have data on {}."
 GUESSED = "The model took your description to mean {}. If that is wrong, give the name."
 
 # Asked for a symbol, a small model makes one up from the letters of a word.
@@ -58,9 +60,13 @@ class Guide(Behaviour):
     def _open(self, step: Step) -> Flow:
         subject, question = Subject(step.turn), step.turn.question
         intent, plans = yield lambda: self._plans.first(subject)
+        if intent == "concept" and (text := glossary.explained(question)):
+            return noting(AIMessage(text), notices=[FROM_GLOSSARY])
         if intent == "concept":
             task = Guidance(prompt("explain", question=question), remembers=subject.follows_up)
             return noting((yield from down(step.but(tools=(), guidance=task))), notices=[FROM_MEMORY])
+        if not plans and intent == "data" and (lacking := unavailable(subject.reading)):
+            return AIMessage(NO_DATA.format(_quoted(lacking)))
         if not plans:
             return AIMessage({"order": NO_ORDERS, "forecast": NO_FORECAST}.get(intent, NO_TOOL))
         is_settled = len(plans) == 1 and not any(None in call.arguments.values() for call in plans[0].calls)

@@ -1,0 +1,25 @@
+"""Explains the terms of a question from glossary.txt. A small model gets even short selling wrong."""
+
+from functools import cache
+from importlib.resources import files
+
+from finagent.agent.direct.vocabulary import Phrase, occurrences, words_of
+
+MOST_TERMS = 3
+
+
+@cache
+def _entries() -> dict[Phrase, str]:
+    blocks = (files(__package__) / "glossary.txt").read_text(encoding="utf-8").strip().split("\n\n")[1:]
+    entries = [(names.split(" | "), text) for names, text in map(str.splitlines, blocks)]
+    return {tuple(word.stem for word in words_of(name)): text for names, text in entries for name in names}
+
+
+def explained(question: str) -> str:
+    """Empty when the glossary has none of its terms."""
+    words = words_of(question)
+    found = list(occurrences(_entries(), words))
+    # "Dividend yield" is not also "dividend".
+    longest = [sorted(span) for span in found if not any(span < other for other in found)]
+    texts = dict.fromkeys(_entries()[tuple(words[at].stem for at in span)] for span in longest)
+    return "\n\n".join(list(texts)[:MOST_TERMS])

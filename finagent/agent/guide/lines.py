@@ -1,0 +1,82 @@
+"""The figures of one instrument that a question can name, and the call and the card that have each."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from finagent.agent.answer import Call
+from finagent.agent.direct import DirectCall
+from finagent.agent.guide.card_figures import Money, figures_of
+
+PRICE_TOOL = "get_stock_quote"
+STATS_TOOL = "get_company_key_stats"
+STATEMENTS_TOOL = "get_company_financials"
+
+_QUARTERLY = re.compile(r"\b(?:quarter\w*|qtr|Q[1-4]|mrq)\b", re.I)
+_ANNUAL = re.compile(r"\b(?:annual\w*|years?|yearly|year.end|fiscal|FY\d*|20\d\d)\b", re.I)
+
+
+class Line(NamedTuple):
+    name: str
+    tool: str
+    label: str | None = None
+    """On the card. With none, the figure is the headline's."""
+    statement: str | None = None
+
+    def call(self, ticker: str, question: str) -> DirectCall:
+        if not self.statement:
+            return DirectCall(self.tool, {"ticker": ticker})
+        # A balance is best at its latest, and a flow over a whole year.
+        is_quarterly = _QUARTERLY.search(question) or (self.statement == _BALANCE and not _ANNUAL.search(question))
+        period = "quarterly" if is_quarterly else "annual"
+        return DirectCall(self.tool, {"ticker": ticker, "statement": self.statement, "period": period})
+
+    def on(self, results: Sequence[Call], column: int = 1) -> Money | None:
+        """An outlay is given without its sign."""
+        own = (call for call in results if (call.tool, call.arguments.get("statement")) == (self.tool, self.statement))
+        found = next((each for call in own for each in figures_of(call, "", self.label, column)), None)
+        return found and found._replace(value=abs(found.value)) if self.label == "Capital expenditure" else found
+
+
+_INCOME, _BALANCE, _FLOWS = "income_statement", "balance_sheet", "cash_flow"
+# The first words that fit are taken, so "free cash flow" stands before "cash".
+_WORDS = (
+    (r"free cash(?: ?flow)?|fcf", STATEMENTS_TOOL, "Free cash flow", _FLOWS),
+    (r"operating cash ?flow|cash (?:flow )?from operations|ocf", STATEMENTS_TOOL, "Cash from operations", _FLOWS),
+    (r"capex|capital (?:expenditures?|spending)", STATEMENTS_TOOL, "Capital expenditure", _FLOWS),
+    (r"gross profit", STATEMENTS_TOOL, "Gross profit", _INCOME),
+    (r"operating (?:income|profit)|ebit", STATEMENTS_TOOL, "Operating income", _INCOME),
+    (r"operating (?:expenses?|costs)|opex", STATEMENTS_TOOL, "Operating expense", _INCOME),
+    (r"ebitda", STATEMENTS_TOOL, "EBITDA", _INCOME),
+    (r"net (?:income|profit|earnings)|profits?", STATEMENTS_TOOL, "Net income", _INCOME),
+    (r"revenues?|sales|turnover", STATEMENTS_TOOL, "Revenue", _INCOME),
+    (r"current assets", STATEMENTS_TOOL, "Current assets", _BALANCE),
+    (r"current liabilities", STATEMENTS_TOOL, "Current liabilities", _BALANCE),
+    (r"(?:total )?assets", STATEMENTS_TOOL, "Total assets", _BALANCE),
+    (r"(?:total )?liabilities", STATEMENTS_TOOL, "Total liabilities", _BALANCE),
+    (r"(?:total )?(?:debt|borrowings)", STATEMENTS_TOOL, "Total debt", _BALANCE),
+    (r"(?:total |shareholders\S* )?equity", STATEMENTS_TOOL, "Total equity", _BALANCE),
+    (r"cash(?! ?flow)(?: and \S+ investments)?", STATEMENTS_TOOL, "Cash and short-term investments", _BALANCE),
+    (r"market (?:cap\w*|value)|mcap", STATS_TOOL, "Market cap", None),
+    (r"enterprise value|ev", STATS_TOOL, "Enterprise value", None),
+    (r"eps|earnings(?: per share)?", STATS_TOOL, "EPS", None),
+    (r"shares outstanding|outstanding shares|share count", STATS_TOOL, "Shares outstanding", None),
+    (r"(?:average|usual|normal|typical)(?: daily)?(?: trading)? volume", STATS_TOOL, "Average volume", None),
+    (r"volume", STATS_TOOL, "Volume", None),
+    (r"52.?w\w* high", STATS_TOOL, "52-week high", None),
+    (r"52.?w\w* low", STATS_TOOL, "52-week low", None),
+    (r"(?:dividend )?yield", STATS_TOOL, "Dividend yield", None),
+    (r"dividends?", "get_dividends", None, None),
+    (r"(?:highest|top|most bullish)(?: \w+){0,2} target", "get_analyst_ratings", "Highest target", None),
+    (r"(?:lowest|most bearish)(?: \w+){0,2} target", "get_analyst_ratings", "Lowest target", None),
+    (r"(?:price )?target(?: price)?", "get_analyst_ratings", "Mean target", None),
+    *((rf"{days}.?(?:day|d?ma)(?! e)", "get_technical_indicators", f"SMA {days}", None) for days in (20, 50, 200)),
+    (r"price", PRICE_TOOL, None, None),
+    (r"expense ratio", "get_fund_holdings", "Expense ratio", None),
+)
+_LINES = [Line(label or words.strip("s?").capitalize(), tool, label, part) for words, tool, label, part in _WORDS]
+_LINE = re.compile(rf"\b(?:{'|'.join(f'({words})' for words, *_ in _WORDS)})\b", re.I)
+
+
+def lines_in(text: str) -> list[tuple[re.Match[str], Line]]:
+    return [(match, _LINES[(match.lastindex or 1) - 1]) for match in _LINE.finditer(text)]
