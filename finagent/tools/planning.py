@@ -71,7 +71,7 @@ def calculate_compound_growth(
         float | Unset,
         Field(description="Percent a year, only if asked"),
         Lenient,
-        Fill("rate", before="inflation, inflation of, inflation at, inflation is", after="inflation", plain=False),
+        Fill("rate", before="inflation, inflation of, inflation at, inflation is, prices rise, prices rising", after="inflation", plain=False),
     ] = None,
 ) -> Result:
     """Future value of a lump sum or monthly savings at a given rate, compounded monthly."""

@@ -30,7 +30,7 @@ def _items(value: Any) -> Any:
 
 _DiscountRate = Fill(
     "rate",
-    before="discount rate, discount rate of, discounted at, wacc, wacc of, cost of capital, hurdle rate",
+    before="discount rate, discount rate of, discounted at, discount at, wacc, wacc of, cost of capital, hurdle rate",
     after="discount, discount rate, wacc, cost of capital, hurdle rate",
 )
 
@@ -154,7 +154,7 @@ def calculate_dcf(
         float | Unset,
         Field(description="Percent a year, default 5"),
         Lenient,
-        Fill("rate", before="growth, growth of, growth rate, growing, growing at", after="growth", plain=False),
+        Fill("rate", before="growth, growth of, growth rate, growing, growing at, grow, grows, grow it, rises", after="growth", plain=False),
     ] = None,
     discount_rate_pct: Annotated[
         float | Unset,

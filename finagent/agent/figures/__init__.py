@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from finagent.agent.answer import Figure
-from finagent.agent.figures.dating import order, same_time, times_asked
+from finagent.agent.figures.dating import order, same_time, times_asked, times_in
 from finagent.agent.figures.matching import could_be, derives, is_placed, same_amount, same_direction, same_owner
 from finagent.agent.figures.naming import same_measure, same_name
-from finagent.agent.figures.numbers import CURRENCIES, Number, When
+from finagent.agent.figures.numbers import CURRENCIES, Keys, Number, When
 from finagent.agent.figures.reading import read
 from finagent.agent.figures.sources import Names, plain
 
@@ -32,6 +32,14 @@ def check(answer: str, shown: Sequence[str], question: str) -> list[Figure]:
             fact.implied_units = fact.implied_units or money
     facts += given
     claims = [claim for claim in read(answer, names) if claim.is_figure or claim.after.startswith(" share")]
+    about = {keys for _, _, keys in names.find(question)}
+    for claim in claims:
+        if not (claim.owners or claim.is_implied) and len(about) == 1 and not any(names.find(answer[: claim.start])):
+            claim.owners = Keys().union(*about)
+        claim.times_near = claim.times_near or times_in(question)
+        # After "Reddit is its largest holding", "the expense ratio" is the fund's again.
+        if claim.is_implied and not any(claim.name & fact.name and same_owner(claim, fact) for fact in facts):
+            claim.owners = Keys() if any(fact.name and fact.name <= claim.name for fact in facts) else claim.owners
     alike = {claim: [fact for fact in facts if _is_alike(claim, fact)] for claim in claims}
     asked = times_asked(question)
     fits = ((c, f) for c in claims for f in reversed(alike[c][:CROWD]) if same_direction(c, f))
@@ -42,7 +50,7 @@ def check(answer: str, shown: Sequence[str], question: str) -> list[Figure]:
         if claim in sources:
             figure.status, figure.call = "sourced", sources[claim].call
         # A shown figure with the wrong direction, unit or owner is a slip, whatever arithmetic also gives it.
-        elif not (alike[claim] or any(_copies(claim, f) for f in facts)) and derives(claim, sources, given):
+        elif not _is_slip(claim, alike[claim], facts) and derives(claim, sources, given):
             figure.status = "derived"
         # A number of shares is worth showing only when it was worked out, or made up. "For every 100" is an example.
         if claim.is_figure or (figure.status != "sourced" and claim.value % 10 and claim.value > 10):
@@ -63,6 +71,12 @@ def _is_best(claim: Number, fact: Number, facts: Sequence[Number], asked: When |
     rivals = [other for other in alike if same_owner(fact, other) and could_be(claim, other)]
     line = [other for other in rivals if other.name == fact.name or "day" in dict(claim.when)] or [fact]
     return same_name(claim, fact, rivals) and same_time(claim, fact, line, asked)
+
+
+def _is_slip(claim: Number, alike: Sequence[Number], facts: Sequence[Number]) -> bool:
+    return any(not same_direction(claim, fact) or fact.name & claim.name - {"change"} for fact in alike) or any(
+        _copies(claim, fact) for fact in facts
+    )
 
 
 def _copies(claim: Number, fact: Number) -> bool:

@@ -25,7 +25,9 @@ _RELATIVE = re.compile(
 )
 _NOW = re.compile(r"(?i)\b(?:now|recent\w*|latest|today|current(?! [alr])\w*|is|are|has|stands|last(?! year))\b")
 _IN_LIST = re.compile(r" *(?:→|-|to\b|(?:,|and)? *$)")
+_YEAR_BACK = re.compile(r" (?:a|one) year (?:earlier|ago|before)")
 LATEST: When = frozenset({("latest", 1)})
+YEAR_BACK: When = frozenset({("year back", 1)})
 
 
 def times_in(text: str) -> When:
@@ -44,10 +46,12 @@ def place(line: str, start: int, end: int, found: Sequence[Number], carried: Whe
     everything, opening, is_lost = times_in(line[start:end]), When(), "respectively" in line[start:end]
     for number in (number for number in found if number.is_figure):
         own, lead = _OWN.match(number.after), _OWN.sub("", line[start : number.start])
-        start, number.times_near, stated = number.end, everything, times_in(lead)
+        start, number.times_near, stated = number.end, everything or carried, times_in(lead)
         is_compared = _COMPARED.search(lead if stated or not number.has_own_name else " ".join(lead.split()[-2:]))
         if own and not is_lost:
             number.when = times_in(own[0])
+        elif _YEAR_BACK.match(number.after) and not number.direction and not times_in(number.after):
+            number.when_else = everything | YEAR_BACK
         elif is_lost or is_compared or _RELATIVE.search(f"{lead} {number.after.split(',')[0]}"):
             is_lost = is_lost or bool(stated)
         elif not re.match(" (?:today|now)", number.after) and (
@@ -76,6 +80,10 @@ def same_time(claim: Number, fact: Number, line: Sequence[Number], asked: When |
     if claim.when:
         fits = (all(both) for other in line if (both := _agreement(claim.when, other.when)))
         return all(_agreement(claim.when, fact.when)) or not any(fits)
+    if claim.when_else >= YEAR_BACK and not fact.in_series:
+        years = {year + 1 for unit, year in fact.when if unit == "year"}
+        later = [other.when for other in line if dict(other.when).get("year") in years]
+        return not later or any(dict(fact.when).get("month") == dict(when).get("month") for when in later)
     if not claim.when_else or asked is None or fact.in_series:
         return True
     meant = [other for other in line if all(_agreement(claim.when_else | asked, other.when) or [False])]

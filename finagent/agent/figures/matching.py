@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, permutations
 
-from finagent.agent.figures.dating import order
+from finagent.agent.figures.dating import order, times_in
 from finagent.agent.figures.numbers import CURRENCIES, MONTH, Keys, Number
 from finagent.market.currencies import MINOR_UNITS
 
-_NO_MONEY = re.compile(r"(?i)\b(?:P/?E|beta|sharpe|RSI|ratio|volume|shares|count|quantity|employees|to book)\b")
+_NO_MONEY = re.compile(r"(?i)\b(?:P/?E|beta|sharpe|RSI|ratio|volume|shares|count|quantity|employees|holdings|duration|debt/equity|to book)\b")
 _NO_RATE = re.compile(r"(?i)\b(?:P/?E|beta|sharpe|RSI|EPS|price|close|[SE]MA|MACD|shares|volume|current ratio)\b")
 _RATE = re.compile(r"(?i)(?<!free )rate|yield|margin|return|change|growth|weight|(?<!sharpe )ratio|share\b|= *$")
-_CHANGE = re.compile(r"(?i)change|return|growth|gain|income|profit|p&?n?l\b")
+_CHANGE = re.compile(r"(?i)change|return|growth|yoy|qoq|gain|income|profit|p&?n?l\b")
 _HEDGE = re.compile(
     r"(?i)(?:\b(?:(over|above|more than|at least|exceed\w*)|(under|below|less than)|about|around|roughly|approx\S*"
     r"|near(?:ly)?|almost|close to|some)|[~≈]) *$"
@@ -19,7 +19,7 @@ _HEDGE = re.compile(
 _BASE = re.compile(r"(?i)\b(?:from|than|previous|prior|bought|paid|start\w*|beg[ai]n\w*)\b(?!.*\bto\b)")
 _BARE = re.compile(r"(?i)(?:[:(|=]|\b(?:is|was|(?:return|income|EPS|change|margin|flow) of|returned|made|earned)) *$")
 _LAST = re.compile(r"(?i)\b(?:end(?:ed|ing)|finish\w+|latest|now|current\w*|last closed)\b|^to$")
-_NEARBY = re.compile(r"(?i)previous|yesterday|next day|day before|same dates")
+_NEARBY = re.compile(r"(?i)previous|yesterday|day before")
 _AGAINST = re.compile(r"^(?: \w+){0,2}? (?:above|below|under|over|than|ahead of|behind|short of|beneath)\b[^.;]*$")
 _TOTALS = frozenset({"revenue", "net", "profit", "cash", "debt", "asset", "ebitda", "cap"})
 OPERANDS = 8  # A step starts from the nearest figures only: enough pairs would yield any number.
@@ -38,13 +38,14 @@ def same_owner(claim: Number, fact: Number) -> bool:
 def is_placed(claim: Number, fact: Number) -> bool:
     """Among a year of prices nearly any figure has a match by chance, so it must say which day's it is."""
     shared = dict(claim.times_near & fact.when)
-    role = next((role for role in ("high", "low") if role in claim.name), "last" if _LAST.search(claim.label) else "")
+    is_last = bool(_LAST.search(claim.label) or re.match(r" (?:at|by) the end of", claim.after))
+    role = next((role for role in ("high", "low") if role in claim.name), "last" * is_last)
     if not fact.in_series or ("day" in shared and role not in ("high", "low")):
         return True
     if any(span <= claim.times_near and role in ("", own) for span, own in fact.landmarks):
         return True
     is_near = not fact.when or "month" in shared or _NEARBY.search(claim.before + claim.after)
-    return bool(is_near) and claim.step <= max(fact.step, 0.01) and role not in ("high", "low")
+    return bool(is_near) and claim.step <= max(fact.step, 0.01) and (not role or claim.label == "to")
 
 
 def could_be(claim: Number, fact: Number) -> bool:
@@ -77,7 +78,7 @@ def derives(claim: Number, sources: dict[Number, Number], given: Sequence[Number
             is_backwards = _baseness(claim, a, a_fact, b_fact) > _baseness(claim, b, b_fact, a_fact)
             for value, unit, is_change in _steps(sizes[a], sizes[b], units[a], units[b]):
                 direction = claim.direction if is_change else claim.sign
-                contradicts = value * direction < 0 or (is_change and direction and is_backwards)
+                contradicts = value * direction < 0 or (is_change and is_backwards and (direction or unit != units[a]))
                 if not contradicts and any(rounds_to(claim, value * r) for r in _conversions(claim.units, unit)):
                     return True
         alike = [size for n, size in sizes.items() if units[n] & claim.units or units[n] == claim.units]
@@ -94,6 +95,7 @@ def derives(claim: Number, sources: dict[Number, Number], given: Sequence[Number
 def _baseness(claim: Number, cited: Number, fact: Number, other: Number) -> list[bool]:
     """The signs that a change is measured from this figure and not from the other, the surest first."""
     is_named = claim.after and cited.before.endswith(claim.after) and _AGAINST.match(claim.after)
+    is_named = is_named or ("than" in claim.after and times_in(claim.after) and times_in(claim.after) <= fact.when)
     is_object = claim.owners and fact.owners and not claim.owners & fact.owners
     is_older = fact.when and other.when and order(fact.when) < order(other.when) and "than" not in claim.after
     is_reference = cited.name & {"average", "estimate", "paid"} and "target" not in other.name
@@ -134,7 +136,7 @@ def _words(number: Number) -> list[str]:
 
 def _scales(number: Number) -> set[float]:
     """Under "in millions" a figure per share is still not in millions."""
-    if number.scale != 1:
+    if number.scale != 1 or "%" in number.units | number.implied_units:
         return {number.scale}
     return {number.implied_scale} | (set() if number.name & _TOTALS else {1})
 

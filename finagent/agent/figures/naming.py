@@ -34,7 +34,7 @@ _SYNONYMS = {
 _WORD = re.compile(rf"(?i)(?:(?<!\w)|(?=\())(?:{'|'.join(f'({words})' for words in _SYNONYMS.values())})(?!\w)")
 _NO_NAME = {
     *terms(" ".join(CURRENCIES)),
-    *terms("pct percent up down million billion inc ltd plc from against vs year quarter fiscal week"),
+    *terms("pct percent up down million billion inc ltd plc from against vs while last year quarter fiscal week"),
 }
 # What else a loose word may stand for: "earnings" can be a total, a figure per share or the base of a multiple.
 _MAY_MEAN = {
@@ -43,7 +43,7 @@ _MAY_MEAN = {
     "book": "equiti", "equiti": "book ROE", "asset": "ROA", "cash": "free", "estimate": "forward", "P/E": "earnings",
     "EPS": "earnings each", "cap": "value", "EV": "value", "annual": "gain",
 }  # fmt: skip
-_MEASURES = frozenset({"cap", "EV", "P/E", "book", "EPS", "yield", "net", "revenue", "ROA", "ROE", "operating"}).union(
+MEASURES = frozenset({"cap", "EV", "P/E", "book", "EPS", "yield", "net", "revenue", "ROA", "ROE", "operating"}).union(
     terms("cash volume beta gross RSI EBITDA volatility drawdown sharpe correlation debt liabilities")
 )
 # These tell one line from its plain sibling, so an answer that means such a line says so.
@@ -72,12 +72,13 @@ def widened(said: Keys) -> Keys:
 
 def name(found: Sequence[Number], owners: Keys, heading: Keys) -> None:
     """Name the numbers of a sentence. One with no name of its own shares the last: "sales rose 3% to $5B"."""
-    last, around = heading & _MEASURES, Keys()
+    last, around = heading & MEASURES, Keys()
     for number in found:
         # In "the lowest target, $28" the name stands before the comma.
         label = number.label or number.before.rstrip(", ").rpartition(",")[2]
         label = re.sub(r"^(?:an?|per|each|every) (?:year|month|share)\b", "", label)
-        own = (tags(label) | tags(_ENDS_NAME.split(number.after)[0])) - owners
+        # Words that run on to the next figure are its name: "a profit of $1B on sales of $9B".
+        own = (tags(label) | tags("".join(_ENDS_NAME.split(number.after, 1)[:-1]))) - owners
         number.has_own_name = bool(own - _NO_MEASURE - {"total"})
         last = own if number.has_own_name else own | last - _NO_MEASURE
         around |= {"high", "low"} if _RANGE.search(number.before) else set()
@@ -89,16 +90,18 @@ def name(found: Sequence[Number], owners: Keys, heading: Keys) -> None:
 
 def call_it(number: Number, said: Keys, beside: Keys) -> None:
     """A move is a change, and an instrument's amount with no other name is its price."""
-    is_price = said <= {"day"} and number.units & CURRENCIES and number.owners
-    is_change = number.direction and ("%" in number.units or not said & {*_MEASURES, "profit"})
+    is_reached = re.search(r"\b(?:to|at)$", number.label) and not said & {*_SYNONYMS, *MEASURES} - {"day", "change"}
+    is_price = (said <= {"day"} or is_reached) and number.units & CURRENCIES and number.owners
+    is_change = number.direction and ("%" in number.units or not said & {*MEASURES, "profit"})
+    said = said & {*MEASURES, "profit", "day"} if is_change and not number.has_own_name else said
     number.name = said | ({"change"} if is_change else {"price"} if is_price else set())
     number.context = widened(number.name | beside)
 
 
 def same_measure(claim: Number, fact: Number) -> bool:
-    shown = tags(fact.label) & _MEASURES
+    shown = tags(fact.label) & MEASURES
     near = widened(tags(claim.label) | tags(" ".join(claim.after.split(",")[0].split()[:3])))
-    return not (shown and widened(tags(claim.label)) & _MEASURES) or bool(shown & near)
+    return not (shown and widened(tags(claim.label)) & MEASURES) or bool(shown & near)
 
 
 def same_name(claim: Number, fact: Number, rivals: Sequence[Number]) -> bool:
@@ -109,12 +112,14 @@ def same_name(claim: Number, fact: Number, rivals: Sequence[Number]) -> bool:
     for rival in {rival.name for rival in rivals} - {fact.name}:
         if (rival - said) & _QUALIFIERS - fact.name or not claim.context & fact.name <= widened(rival):
             continue
-        better = (claim.name & rival & _MEASURES) - fact.name or (said & rival) - widened(fact.name) - {"previous"}
+        better = (claim.name & rival & MEASURES) - fact.name or (said & rival) - widened(fact.name) - {"previous"}
+        # A rate with no sign may be a change too, unless it is a level such as a yield.
+        better -= set() if fact.name & {*MEASURES, "margin"} and not said & fact.name - {"change"} else {"change"}
         is_mostly_said = 2 * len(said & rival) >= len(rival - fact.name - {"total"})
         # "Price" may be no more than the default name, so alone it only rules out a high, a target and the like.
         if better and is_mostly_said and (better != {"price"} or unsaid & _QUALIFIERS):
             return False
         is_plainer = unsaid & _QUALIFIERS - rival or (unsaid and rival < fact.name and not unsaid & rival)
-        if is_plainer and said & rival - {"change", "previous"} and (better or not is_dated):
+        if is_plainer and said & rival - {"change", "previous", "each"} and (better or not is_dated):
             return False
     return True

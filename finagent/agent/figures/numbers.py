@@ -58,6 +58,7 @@ class Number:
     after: str = ""
     label: str = ""
     owners: Keys = frozenset()
+    is_implied: bool = False  # Its owner is only that of the sentences before.
     implied_units: Keys = frozenset()
     implied_scale: float = 1
     direction: int = 0

@@ -21,19 +21,19 @@ _UP = (
     r"(?<!gave )(?<!given )(?<!makes )(?<!ma[dk]e )up(?:side|tick)?"
     r"|r[io]s(?:en?|es|ing)|gr[eo]w(?:n|th|ing)?|add(?:ed|ing)|(?:put|tacked) on"
     r"|(?:gain|climb|jump|increas|advanc|rall[yi]|surg|soar|appreciat|improv|expand|rebound|strengthen|leap)\w*"
-    r"|firmed|beat(?:s|ing)?|outperform\w*|inflow|premium|ahead|raised|hiked?|higher|stronger|more|in the green|positive|profit|[▲↑⬆📈]"
+    r"|firmed|spiked?|recover(?:ed|y)|raise|larger|bigger|better|beat(?:s|ing)?|outperform\w*|inflow|premium|ahead|raised|hiked?|higher|stronger|more|in the green|positive|profit|[▲↑⬆📈]"
 )
 _DOWN = (
     r"down(?:side|tick)?|(?:f[ae]ll|drop|declin|decreas|los[stei]|sl[iu][dpm]|shed|dip|plung|tumbl|retreat|depreciat)\w*"
-    r"|(?:weaken|soften|reduc|crash|plummet)\w*|g[ai]ven? (?:up|back)|weaker|cheaper|miss(?:ed|ing)?|(?:underperform|lagg|trail(?=ed))\w*|outflow|shortfall|less|in the red|cut|beneath"
+    r"|(?:weaken|soften|reduc|crash|plummet)\w*|g[ai]ven? (?:up|back)|weaker|cheaper|smaller|worse(?:ned)?|behind|sagged|sold off|pulled back|miss(?:ed|ing)?|(?:underperform|lagg|trail(?=ed))\w*|outflow|shortfall|less|in the red|cut|beneath"
     r"|s(?:hr)?[aiu]nk\w*|eas(?:ed|ing)|contract(?:ed|ion)|lower|drawdown|negative|minus|off|[▼↓🔻📉]"
 )
 _LEADS = re.compile(
-    rf"(?i)(?<![\w/])(?!(?:\w+er|more|less|beneath)\b(?! by))(?:({_UP})|{_DOWN})"
+    rf"(?i)(?<![\w/])(?!(?:\w+er|more|less|worse|beneath)\b(?! by))(?:({_UP})|{_DOWN})"
     r"(?:[ :(~]+(?:by|of|an?|about|around|almost|just|over|some|another|more than|was|is|\w+ly))*[ :(~]*$"
 )
 _TRAILS = re.compile(
-    rf" +(?:(?:daily|annual|total|net) )?(?:({_UP}|above)|{_DOWN}|below)\b(?! *$|(?<!side) from| payment| by)"
+    rf" +(?:(?:daily|annual|total|net|of|in) )?(?:({_UP}|above|over(?= (?:its|the|your) \S*\s?(?:average|target|cost|high|low)))|{_DOWN}|below|under|short)\b(?! *$|(?<!side) from| payment| by)"
 )
 _MAY_FALL = re.compile(
     rf"(?i)(?<!\w)(?:{_DOWN}|below|red|(?:wors|weak|lag|mov|spen|pay|outfl|outlay|buyback)\w*|paid|cap(?:ex|ital)|used)(?!\w)"
@@ -134,7 +134,8 @@ def _attribute(line: str, start: int, found: Sequence[Number], named: Sequence[N
         while waiting and waiting[0][0] < number.start:
             name = waiting.pop(0)
             possessor = name[2] if _OWNS.fullmatch(line[name[1] : number.start] + "#" + number.after[:1]) else None
-            owners = name[2] if after_figure and name not in asides else owners | name[2]
+            owners = name[2] if after_figure and name not in asides else owners and owners | name[2]
+            subject = name[2] if re.search(r"(?:while|whereas|but|;) $", line[start : name[0]]) else subject
             owners = subject if re.match(r", \w+ing ", line[name[1] : number.start]) else owners
             after_figure = name == linked
         if re.search(r"(?i)\b(?:its?|the (?:stock|company|fund|former))\b", number.before):
@@ -142,6 +143,7 @@ def _attribute(line: str, start: int, found: Sequence[Number], named: Sequence[N
         if _PAIRED.fullmatch(number.before) or _PAIRED.fullmatch(number.after):
             owners |= subject | _all(name for name in named if name[0] < number.start)
         number.owners, after_figure = possessor or owners, after_figure or number.is_figure
+        number.is_implied = not named and not re.search(r"(?i)\b(?:its?|they|their)\b", line[start : number.start])
         if waiting and (link := _LINK.fullmatch(line, number.end, waiting[0][0])):
             number.owners, linked = waiting[0][2] if link[1] else waiting[0][2] | owners, waiting[0]
         elif waiting and waiting[0] == named[0] and re.match(r"(?:At|With|Trading|Priced|Up|Down) ", line[start:]):
@@ -151,7 +153,7 @@ def _attribute(line: str, start: int, found: Sequence[Number], named: Sequence[N
         for index, number in enumerate(figures):
             number.owners = named[index][2] if len(figures) == len(named) else _all(named)
     # After a list of names, the talk may go back to what they are part of.
-    return Keys() if len({keys for _, _, keys in named}) > 2 else _all(named) | subject
+    return Keys() if len({keys for _, _, keys in named}) > 2 or not subject else _all(named) | subject
 
 
 def _place_in_table(number: Number, line: str, header: Sequence[str], names: Names) -> None:
@@ -165,6 +167,7 @@ def _place_in_table(number: Number, line: str, header: Sequence[str], names: Nam
     elif not number.units:
         number.units = units_in(header[column]) & (CURRENCIES | {"%"})
     number.may_fall |= bool(_MAY_FALL.search(header[column])) or cells[column].strip().startswith("(")
+    number.has_own_name = True
     owners = naming.tags(" ".join(number.label[start:end] for start, end, _ in names.find(number.label)))
     ends = frozenset({"high", "low"} if "range" in number.label.lower() else ())
     naming.call_it(number, naming.tags(number.label) - owners, naming.tags(cells[column]) | ends)

@@ -7,18 +7,20 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import product
+from itertools import chain, product
 from typing import Any
 
-from finagent.agent.figures.numbers import Keys
+from finagent.agent.figures.naming import MEASURES, tags
+from finagent.agent.figures.numbers import CURRENCIES, Keys
 from finagent.market import symbols
 
-_NAME_KEY = r"(?:\w+ )?(?:name|symbol|ticker|company|issuer|fund|listing|holding)"
-_LISTED = re.compile(r"^([^|:\n]{1,80}?) \(([\w.^=&-]+)(:\w+)?\)", re.MULTILINE)
+_NAME_KEY = r"(?:\w+ )?(?:name|symbol|ticker|company|issuer|fund|bank|stock|listing|holding)"
+_LISTED = re.compile(r"(?m)^(?:[^|:\n(]{0,30} for )?([^|:\n]{1,80}?) \(([\w.^=&-]+)(:\w+)?\)")
+_FIRM = re.compile(r"\b(?!Rival|The)((?:[A-Z]\w+ ){1,3})(?:plc|Ltd|Inc|Group|Corp)\b")
 _KEYED = re.compile(rf"\b(?i:{_NAME_KEY}): ([A-Z][^|;\n]{{0,60}})")
 _COLUMN = re.compile(rf"^\|? ?{_NAME_KEY} \|.*\n((?:.*\|.*\n?)+)", re.IGNORECASE | re.MULTILINE)
 _LOWER_CASE = re.compile(r"\b(?:gold|silver|copper|crude|bitcoin|ethereum)\b")
-_PHRASE = re.compile(r"(?<![\w&])(?=((?:[a-z]{0,2}[A-Z]|\d+[A-Z.])[\w&.-]{0,30}(?: [\w&][\w&.-]{0,30}){0,5}))")
+_PHRASE = re.compile(r"(?<![\w&])(?=((?:[a-z]{0,2}[A-Z]|\d+[A-Z.])[\w&.-]{0,30}(?:'s(?= [A-Z]))?(?: [\w&][\w&.-]{0,30}){0,5}))")
 
 
 def plain(text: str) -> str:
@@ -56,11 +58,14 @@ class Names:
 
     def __init__(self, texts: Sequence[str]) -> None:
         self.known: dict[str, Keys] = {}
-        for text in texts:
-            groups = [[n, t] for n, t, exchange in _LISTED.findall(text) if exchange or symbols.with_ticker(t)]
+        for text in (text.replace("’", "'") for text in texts):
+            listed = _LISTED.findall(text)
+            groups = [[n, t] for n, t, at in listed if at or symbols.with_ticker(t) or (n.istitle() and _is_symbol(t))]
+            groups += ([name.strip()] for name in _FIRM.findall(text))
             groups += ([ticker] for ticker in re.findall(r"(?m)^([A-Z][\w.]*):[A-Z]{3}", text))
             groups += map(_KEYED.findall, text.splitlines())
-            groups += ([name] for name in re.findall(r"(?m)^\|? ?([A-Z][^|(\n]*?) \|", "".join(_COLUMN.findall(text))))
+            rows = re.findall(r"(?m)^\|? ?([A-Z][^|(\n]*?) \|(?: ([A-Z][^|\d\n]*?) \|)?", "".join(_COLUMN.findall(text)))
+            groups += ([first, second] if second and first.isupper() else [first] for first, second in rows)
             for group in groups:
                 keys = frozenset(group).union(*(_listed(name.strip(), sure=True) for name in group))
                 firsts = (name.split()[0].rstrip(",") for name in group if " " in name.strip())
@@ -73,10 +78,20 @@ class Names:
         line = _LOWER_CASE.sub(lambda word: word[0].title() if word[0].title() in self.known else word[0], line)
         for match in _PHRASE.finditer(line.replace("Google Finance", "google finance")):
             words = match[1].split(" ") if match.start() >= end else []
-            phrases = (" ".join(words[:size]).rstrip(".-") for size in range(len(words), 0, -1))
-            if name := next((name for name in phrases if name in self.known or _listed(name)), None):
+            phrases: Iterator[str] = (" ".join(words[:size]).rstrip(".-") for size in range(len(words), 0, -1))
+            phrases = chain(phrases, (word.removesuffix("'s") for word in words[:1]))
+            if name := next((name for name in phrases if self._keys(name)), None):
                 end = match.start() + len(name)
-                yield match.start(), end, self.known.get(name) or _listed(name)
+                yield match.start(), end, self._keys(name)
+
+    def _keys(self, name: str) -> Keys:
+        """A plain word such as "Ether" is a name when a tool has named the same instrument."""
+        shown = _listed(name, True) if len(name) > 3 and name.istitle() else Keys()
+        return self.known.get(name) or _listed(name) or next((keys for keys in self.known.values() if keys & shown), Keys())
+
+
+def _is_symbol(text: str) -> bool:
+    return len(text) > 2 and text.isupper() and text[0].isalpha() and text not in CURRENCIES and not tags(text) & MEASURES
 
 
 @lru_cache(maxsize=10_000)

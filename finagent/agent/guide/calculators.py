@@ -20,6 +20,7 @@ _WAY = re.compile(
     r"back|return|redeem|receiv|sold|sell|worth|inflow|took|withdr|get|got|bring|earn|generat|sav|pay|yield)",
     re.I,
 )
+_DCF, _CASH = "calculate_dcf", re.compile(r" (?:of |in )?cash\b(?! ?flow)", re.I)
 _PUT = re.compile(r"\b(?:put|invest|deposit|park|leave|stick)\w* \W?\d", re.I)
 _YEARLY = re.compile(
     r"(?: \w+)?(?: at the end of)? (?:(?:(?:a|per|each|every) year|annually|yearly)(?: for| over)?|(?:in )?each of)"
@@ -36,6 +37,8 @@ def set_aside(tool: str, mentions: Sequence[Mention], text: str) -> list[Mention
         return [each for each in figures if _DOWN.match(text, each.end) or _DOWN_OF.search(text, 0, each.start)][:1]
     if tool == RETURN:
         return [each for each in figures if not each.currency and re.match(r" (?:shares|units)\b", text[each.end :])]
+    if tool == _DCF and re.search(r"(?<!net )\bdebt\b", text, re.I):
+        return [each for each in figures if _CASH.match(text, each.end)][:1]
     if tool == "calculate_irr" and _flows(text):
         return [each for each in mentions if each.kind in ("amount", "number", "date", "duration")]
     return []
@@ -49,6 +52,8 @@ def adjusted(call: DirectCall, text: str) -> DirectCall:
         return DirectCall(tool, given | {"principal": given["principal"] - paid})
     if aside and tool == RETURN and "buy_price" in given:
         return DirectCall(tool, given | {"amount_invested": round(aside.value * given["buy_price"], 8)})
+    if aside and tool == _DCF:
+        return DirectCall(tool, given | {"net_debt": given.get("net_debt", 0) - aside.value})
     if tool == _GOAL and set(given) == {"target", "annual_rate_pct", "years"} and _PUT.search(text):
         # The one amount is what goes in, though "savings account" sounds like a goal.
         tool, given = "calculate_compound_growth", {"principal" if k == "target" else k: v for k, v in given.items()}
@@ -69,8 +74,9 @@ def is_complete(call: DirectCall) -> bool:
     return call.tool != _GOAL or bool({"years", "monthly_contribution", "current_savings"} & set(call.arguments))
 
 
-def calculation(expression: str) -> DirectCall:
-    return DirectCall("calculate", {"expression": expression})
+def calculation(expression: str, places: int | None = None) -> DirectCall:
+    """A quotient of rounded figures is rounded too, as its further digits would mean nothing."""
+    return DirectCall("calculate", {"expression": expression if places is None else f"round({expression}, {places})"})
 
 
 def plain(value: float) -> str:

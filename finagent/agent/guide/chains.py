@@ -8,7 +8,8 @@ from finagent.agent.answer import Call
 from finagent.agent.direct import DirectCall
 from finagent.agent.guide.calculators import calculation, plain
 from finagent.agent.guide.lines import PRICE_TOOL, Line, lines_in
-from finagent.agent.guide.sums import Sum, Wanted
+from finagent.agent.guide.sums import Sum
+from finagent.agent.guide.wanted import Wanted
 from finagent.language.mentions import Mention
 from finagent.language.reader import read
 from finagent.market.currencies import major
@@ -97,7 +98,7 @@ def afterwards(text: str, calls: Sequence[Call]) -> list[Sum]:
     if not key or not calls[0].tool.startswith(("calculate_", "backtest")):
         return []
     values, name = [round(call.data[key], 2) for call in calls], key.replace("_", " ")
-    if len(calls) == 2 and _APART.search(text):
+    if len(set(values)) == len(calls) == 2 and _APART.search(text):
         gap = calculation(" - ".join(map(plain, sorted(values, reverse=True))))
         return [Sum(gap, f"The calculation is the difference in {name}.")]
     mentions = read(text).mentions

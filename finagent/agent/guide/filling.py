@@ -16,7 +16,7 @@ from finagent.language.mentions import Mention
 
 HIGHEST_BARE_RATE = 30
 REACH = 4
-_BARE_RATE = re.compile(r"(?:\bat|@|\b(?:rate|interest|apr)(?: is| of| to| was)?) ?$", re.I)
+_BARE_RATE = re.compile(r"(?:\bat|@|\boffered|\bquoted|\b(?:rate|interest|apr)(?: is| of| to| was)?) ?$", re.I)
 # No tool takes a sum that is paid this often.
 _OTHER_RHYTHM = re.compile(
     r" ?(?:(?:a|per|each|every|/) ?(?:day|week|fortnight|quarter)|daily|weekly|quarterly|"
@@ -28,10 +28,11 @@ _UP, _DOWN, _BY = r"(?:up|rises?|raise|bump|increase)\w*", r"(?:down|fall|drop|c
 _TIMES = {"doubl": 2, "twice": 2, "tripl": 3, "halv": 0.5, "half": 0.5}
 _SCALING = re.compile(rf"\b({'|'.join(_TIMES)})\w*((?: (?!and|but)\w+){{0,5}})", re.I)
 _SCALED = {"month": "month|contrib", "rate": "rate|return|interest", "years": "years|long|time|term"}
-_STEP_BEFORE = re.compile(rf"\b(?:(?P<up>extra|another|{_UP}{_BY})|{_DOWN}{_BY}) $", re.I)
+_STEP_BEFORE = re.compile(rf"\b(?:(?P<up>extra|another|add|{_UP}{_BY})|{_DOWN}{_BY}) $", re.I)
 _STEP_AFTER = re.compile(r" (?:a month )?(?:(?P<up>more|long|high)|less|fewer|short|low|soon|earli)(?:er)?\b(?! (?!each)\w{4})")
 _HELD_IN = re.compile(r" in (?:an?|my) (?!year|month|decade|few|couple)", re.I)
 _MONTHLY = re.compile(r"(?: more| extra)? ?(?:(?:a|per|each|every|/) ?month|monthly)", re.I)
+_SOLD = re.compile(r"\b(?:sold|sell|cashed|exit\w*|got out|stopped|until)\b", re.I)
 _JOINER = re.compile(r"[,/&]|\b(?:and|or|vs|versus)\b", re.I)
 
 
@@ -70,7 +71,7 @@ def fill(
         # "Five years longer" is a step from the figure before.
         old, sign = {k: v for k, v in before.items() if isinstance(v, int | float)}, 1 if step["up"] else -1
         calls = [{k: old[k] + sign * float(v) if k in old else v for k, v in call.items()} for call in calls]
-    return Filling([_amended(before, _scaled(before, text) | arguments) for arguments in calls], used)
+    return Filling([_amended(before, _scaled(before, text) | arguments, text) for arguments in calls], used)
 
 
 def _scaled(before: dict[str, Any], text: str) -> dict[str, float]:
@@ -177,6 +178,8 @@ def _listed_beside(
                 break
 
 
-def _amended(before: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+def _amended(before: dict[str, Any], changes: dict[str, Any], text: str) -> dict[str, Any]:
+    if "start" in before and "start" in changes and "end" not in changes and _SOLD.search(text):
+        return before | {"end" if name == "start" else name: value for name, value in changes.items()}
     dropped = PERIODS if set(PERIODS) & set(changes) else ()
     return {name: value for name, value in before.items() if name not in dropped} | changes

@@ -3,7 +3,7 @@
 from functools import cache
 from importlib.resources import files
 
-from finagent.agent.direct.vocabulary import Phrase, occurrences, words_of
+from finagent.agent.direct.vocabulary import Phrase, Word, occurrences, words_of
 
 MOST_TERMS = 3
 
@@ -15,11 +15,18 @@ def _entries() -> dict[Phrase, str]:
     return {tuple(word.stem for word in words_of(name)): text for names, text in entries for name in names}
 
 
-def explained(question: str) -> str:
-    """Empty when the glossary has none of its terms."""
+def _terms(question: str) -> list[list[Word]]:
     words = words_of(question)
     found = list(occurrences(_entries(), words))
     # "Dividend yield" is not also "dividend".
-    longest = [sorted(span) for span in found if not any(span < other for other in found)]
-    texts = dict.fromkeys(_entries()[tuple(words[at].stem for at in span)] for span in longest)
+    return [[words[at] for at in sorted(span)] for span in found if not any(span < other for other in found)]
+
+
+def term_in(question: str) -> str:
+    """The first term, as it was typed. Empty when there is none."""
+    return next((question[term[0].start : term[-1].end] for term in _terms(question)), "")
+
+
+def explained(question: str) -> str:
+    texts = dict.fromkeys(_entries()[tuple(word.stem for word in term)] for term in _terms(question))
     return "\n\n".join(list(texts)[:MOST_TERMS])

@@ -18,6 +18,7 @@ _FORECAST = re.compile(
     r"by (?:the )?(?:end of|year.end|christmas)|headed|heading|where .{1,40} going)",
     re.I,
 )
+_PREDICT = re.compile(r"\b(?:predict|how long (?:until|till|before) (?!.*\b(?:open|close|report|earnings)))", re.I)
 # What is scheduled, and what others expect, are facts about today.
 _SCHEDULED = re.compile(
     r"\b(?:analysts?|target|open\w*|closed|holiday|ex.div\w*|(?:when|date|day)\b.*\b(?:earnings|reports?|results|dividend))\b",
@@ -70,10 +71,11 @@ _UNAVAILABLE = re.compile(
     r"\b(?:short (?:interest|float|ratio)|sold short|days to cover|order book|level (?:2|ii|two)|bid.{1,5}ask|"
     r"(?:options?|calls?|puts?) (?:chain|prices?|premiums?|flow)|(?:call|put) options?|implied vol\w*|open interest|"
     r"put.call|insiders?|institutional|13F|hedge funds?|(?:promoter|fii|dii) \w+|(?:biggest|largest|top) shareholders?|"
-    r"credit (?:ratings?|default|scores?)|CDS|moody['’]?s rat\w+|ESG|carbon|emissions|dark pool|sentiment|"
+    r"credit (?:ratings?|default|scores?)|CDS|(?:moody['’]?s|fitch) rat\w+|ESG|carbon|emissions|dark pool|sentiment|"
     r"(?:FD|CD|deposit|savings|mortgage|repo|base|unemployment|inflation)(?: interest)? rates?(?! (?:of|is|at|were)\b)|"
     r"CPI|GDP|payrolls|market share|subscribers|(?:active|daily|monthly) users|deliver(?:ed|ies)|same.store|"
-    r"segment\w*|by (?:region|country|product|division)|salary|compensation|IPO calendar|upcoming IPOs?|grey market)\b",
+    r"segment\w*|by (?:region|country|product|division)|salary|compensation|bonus(?! issue| share)|(?:ceo|boss)\S* (?:\w+ ){0,4}(?:pa(?:y|id)|earn\w*|ma[kd]e)|"
+    r"IPO calendar|upcoming IPOs?|grey market)\b",
     re.I,
 )
 _SUBJECTS = frozenset({"instrument", "place", "currency", "expression"})
@@ -90,6 +92,8 @@ def intent_of(reading: Reading, *, inherits: bool) -> Intent:
         return "judgement"
     is_ahead = any(mention.kind == "future" for mention in reading.mentions)
     is_worked_out = is_sum or (inherits and figures) or {"amount", "currency"} <= reading.kinds
+    if _PREDICT.search(text) and not (is_sum or re.search(r"\banalysts?\b", text, re.I)):
+        return "forecast"
     if (is_ahead or _FORECAST.search(_asked(text))) and not (is_worked_out or _SCHEDULED.search(text)):
         return "forecast"
     has_subject = (
@@ -104,14 +108,19 @@ def intent_of(reading: Reading, *, inherits: bool) -> Intent:
 
 def unavailable(reading: Reading) -> list[str]:
     """A sum may mention a salary or a mortgage rate, and is not asking for one."""
-    figures = sum(mention.kind in ("amount", "rate") for mention in reading.sure)
-    return [] if figures and not reading.instruments else _UNAVAILABLE.findall(reading.text)
+    is_sum = reading.kinds & {"amount", "rate"} or sum(mention.kind == "number" for mention in reading.sure) > 1
+    return [] if is_sum and not reading.instruments else _UNAVAILABLE.findall(reading.text)
 
 
 def is_talk(reading: Reading, explained: str) -> bool:
     """Whether a question that no tool fits can be answered in general words."""
     has_name = any(each.start and each.text.istitle() and each.text not in explained for each in reading.mentions)
     return not (_kinds(reading) or has_name or _LIVE.search(reading.text) or _PARTICULAR.search(reading.text))
+
+
+def is_about_a_term(reading: Reading) -> bool:
+    """Whether a question with figures only uses them as examples: "how does a beta of 1.5 differ from 0.5?"."""
+    return bool(re.search(r"(?i)\b(?:differs?|don['’]?t (?:get|understand)|good or bad|tell me|is that)\b", reading.text))
 
 
 def is_appraisal(reading: Reading) -> bool:
@@ -121,9 +130,9 @@ def is_appraisal(reading: Reading) -> bool:
 
 def _asked(text: str) -> str:
     """Without a first sentence that only tells of the asker's plans: "I move next month. What is ...?"."""
-    story, _, rest = text.partition(". ")
+    story, rest = [*re.split(r"[.:] ", text, maxsplit=1), ""][:2]
     is_claim = re.search(r"\?|\b(?:will|going to|gonna|predict|forecast)", story, re.I)
-    return rest if re.match(r"(?:what|how much)(?:['’]s| is| are)\b.*\?", rest, re.I) and not is_claim else text
+    return rest if re.match(r"(?:what|where|how(?: much| many \w+)?)(?:['’]s| is| are| does| do)\b.*\?", rest, re.I) and not is_claim else text
 
 
 def _kinds(reading: Reading) -> frozenset[str]:

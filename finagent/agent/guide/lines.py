@@ -11,6 +11,7 @@ from finagent.agent.guide.card_figures import Money, figures_of
 PRICE_TOOL = "get_stock_quote"
 STATS_TOOL = "get_company_key_stats"
 STATEMENTS_TOOL = "get_company_financials"
+RATIOS_TOOL = "get_financial_ratios"
 
 _QUARTERLY = re.compile(r"\b(?:quarter\w*|qtr|Q[1-4]|mrq)\b", re.I)
 _ANNUAL = re.compile(r"\b(?:annual\w*|years?|yearly|year.end|fiscal|FY\d*|20\d\d)\b", re.I)
@@ -24,12 +25,16 @@ class Line(NamedTuple):
     statement: str | None = None
 
     def call(self, ticker: str, question: str) -> DirectCall:
-        if not self.statement:
+        if not self.has_periods:
             return DirectCall(self.tool, {"ticker": ticker})
         # A balance is best at its latest, and a flow over a whole year.
         is_quarterly = _QUARTERLY.search(question) or (self.statement == _BALANCE and not _ANNUAL.search(question))
         period = "quarterly" if is_quarterly else "annual"
-        return DirectCall(self.tool, {"ticker": ticker, "statement": self.statement, "period": period})
+        return DirectCall(self.tool, {"ticker": ticker, "period": period} | ({"statement": self.statement} if self.statement else {}))
+
+    @property
+    def has_periods(self) -> bool:
+        return self.tool in (STATEMENTS_TOOL, RATIOS_TOOL)
 
     def on(self, results: Sequence[Call], column: int = 1) -> Money | None:
         """An outlay is given without its sign."""
@@ -39,8 +44,11 @@ class Line(NamedTuple):
 
 
 _INCOME, _BALANCE, _FLOWS = "income_statement", "balance_sheet", "cash_flow"
+_MARGINS = ("gross", "operating", "net")
 # The first words that fit are taken, so "free cash flow" stands before "cash".
 _WORDS = (
+    *((rf"{kind} (?:profit )?margins?", RATIOS_TOOL, f"{kind.title()} margin", None) for kind in _MARGINS),
+    (r"roe|return on equity", RATIOS_TOOL, "ROE", None),
     (r"free cash(?: ?flow)?|fcf", STATEMENTS_TOOL, "Free cash flow", _FLOWS),
     (r"operating cash ?flow|cash (?:flow )?from operations|ocf", STATEMENTS_TOOL, "Cash from operations", _FLOWS),
     (r"capex|capital (?:expenditures?|spending)", STATEMENTS_TOOL, "Capital expenditure", _FLOWS),
@@ -61,14 +69,14 @@ _WORDS = (
     (r"enterprise value|ev", STATS_TOOL, "Enterprise value", None),
     (r"eps|earnings(?: per share)?", STATS_TOOL, "EPS", None),
     (r"shares outstanding|outstanding shares|share count", STATS_TOOL, "Shares outstanding", None),
-    (r"(?:average|usual|normal|typical)(?: daily)?(?: trading)? volume", STATS_TOOL, "Average volume", None),
+    (r"(?:average|usual|normal|typical)(?: daily)?(?: trading)? volume|(?<=its )average(?=\W*$)", STATS_TOOL, "Average volume", None),
     (r"volume", STATS_TOOL, "Volume", None),
-    (r"52.?w\w* high", STATS_TOOL, "52-week high", None),
-    (r"52.?w\w* low", STATS_TOOL, "52-week low", None),
+    (r"(?:52.?w\w*|(?:one|1).year|12.month|yearly) high", STATS_TOOL, "52-week high", None),
+    (r"(?:52.?w\w*|(?:one|1).year|12.month|yearly) low", STATS_TOOL, "52-week low", None),
     (r"(?:dividend )?yield", STATS_TOOL, "Dividend yield", None),
     (r"dividends?", "get_dividends", None, None),
-    (r"(?:highest|top|most bullish)(?: \w+){0,2} target", "get_analyst_ratings", "Highest target", None),
-    (r"(?:lowest|most bearish)(?: \w+){0,2} target", "get_analyst_ratings", "Lowest target", None),
+    (r"(?:highest|top|most bullish)(?:(?: \w+){0,2} targets?|(?= and \w+ (?:\w+ ){0,2}targets))", "get_analyst_ratings", "Highest target", None),
+    (r"(?:lowest|most bearish)(?:(?: \w+){0,2} targets?|(?= and \w+ (?:\w+ ){0,2}targets))", "get_analyst_ratings", "Lowest target", None),
     (r"(?:price )?target(?: price)?", "get_analyst_ratings", "Mean target", None),
     *((rf"{days}.?(?:day|d?ma)(?! e)", "get_technical_indicators", f"SMA {days}", None) for days in (20, 50, 200)),
     (r"price", PRICE_TOOL, None, None),

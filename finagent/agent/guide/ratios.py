@@ -32,25 +32,36 @@ _PERCENT = ("{0} / {1} * 100", "{0} as a percentage of {1}")
 _RATIO = ("{0} / {1}", "{0} over {1}")
 _GAP = ("{0} - {1}", "{0} less {1}")
 _AGAINST = ("({0} / {1} - 1) * 100", "{0} against {1}, in percent")
+_APART = (_GAP, _AGAINST)
 _CHANGE = r"^(?=.*\b(?:gr[eo]w\w*|chang\w+|increas\w+|r[io]se|f[ae]ll|diff\w*|higher|lower|more)\b)"
+
+
+def _swapped(sum_: tuple[str, str]) -> tuple[str, str]:
+    return sum_[0].format("{1}", "{0}"), sum_[1].format("{1}", "{0}")
+
+
 # The wording, with X for a figure of the instrument and N for one of the question; then each sum and what it gives.
 _OPERATIONS = (
     (rf"X.*\bas an? {_PART} of\b.*X|X.*\b(?:is|was|are) what {_PART} of\b.*X", _PERCENT),
-    (rf"\b(?:what {_PART}|how much|{_PART}) of\b.*X.*X", ("{1} / {0} * 100", "{1} as a percentage of {0}")),
+    (rf"\b(?:what {_PART}|how much|{_PART}) of\b.*X.*X", _swapped(_PERCENT)),
     (r"X.{0,40}\b(?:minus|less(?! than)|net of|subtract\w*)\b.*X", _GAP),
-    (r"X ?/ ?X|X.{0,40}\bdivided? by\b.*X|X[ -](?:to|over)[ -]X|(?:ratio of|divide)\b.*X.*X", _RATIO),
+    (r"X ?/ ?X|X.*\bas a multiple of\b.*X|X.{0,40}\bdivided? by\b.*X|X[ -](?:to|over)[ -]X|(?:ratio of|divide)\b.*X.*X", _RATIO),
     (r"how many times\b.*X.*\bcovers?\b.*X|X.*\bhow many times\b.*X|how many times (?:\w+ )?(?:is|was).*X.*X", _RATIO),
-    (r"how many (?:times|years of)\b.*X.*X", ("{1} / {0}", "{1} over {0}")),
-    (r"\b(?:diff\w*|gap|spread|apart|distance)\b.*X.*X|X.*X.*\b(?:diff\w*|gap|apart|by how much)\b", _GAP, _AGAINST),
-    (rf"(?:how (?:far|much|many)|{_PART}).*(?:X.*{_WAY}|{_WAY}.*X).*X", _GAP, _AGAINST),
+    (r"how many (?:times|years of)\b.*X.*X", _swapped(_RATIO)),
+    (r"\b(?:diff\w*|gap|spread|apart|distance)\b.*X.*X|X.*X.*\b(?:diff\w*|gap|apart|by how much)\b", *_APART),
+    (r"X.*\b(?:rise|climb|gain|go up|fall|drop)\b.*\bto (?:reach|hit|touch|get|match)\b.*X", _swapped(_AGAINST)),
+    (r"\b(?:above|below|under|over|from|off|short of) [^X]{0,25}X.* (?:is|are|was) [^X]*X", *map(_swapped, _APART)),
+    (rf"(?:how (?:far|much|many)|{_PART}).*(?:X.*{_WAY}|{_WAY}.*X).*X", *_APART),
     (r"N ?(?:times|x|×)\b[^X]*X|\b(?:multiple|p/?e) of N\b.*X", ("{0} * {1}", "{1} times {0}")),
     (r"^(?=.*\b(?:fees?|expense ratio)\b).*N", ("{1} * {0} / 100", "the fund's fee for a year on that amount")),
     (
-        r"^(?=.*N a year)(?=.*(?:dividend|yield|X))(?!.*shares).*\bhow (?:much|many)\b.*\b(?:invest|need|put)\b",
-        ("{1} / {0} * 100", "the capital that pays that much a year at today's yield"),
+        r"^(?=.*N a year)(?=.*(?:dividend|yield|X)).*\bhow (?:much|many)\b.*\b(?:invest|need|put|own|take)\b",
+        ("{2} / {0} * {1}", "the capital that pays that much a year, at the last year's dividends"),
+        ("{2} / {0}", "the number of shares that it takes"),
     ),
 )
 _FEE, _CAPITAL = _OPERATIONS[-2:]
+_FUND_FEE, _DIVIDEND = (line for _, line in lines_in("expense ratio, dividend"))
 _FOUR = re.compile(r"^(?=.*\b(?:add|sum|total\w*|combined|together)\b).*\b(?:four|4)\b.*\bquarters|\b(?:ttm|ltm)\b", re.I)
 _BEFORE = re.compile(
     rf"{_CHANGE}.*\b(?:(?:previous|prior|preceding) (?:\w+ )?(?:year|quarter)|(?:year|quarter|one) before|"
@@ -86,12 +97,12 @@ class Ratio(NamedTuple):
         # A ratio to a loss, or to nothing, has no meaning.
         usable = [(sum_, note) for sum_, note in self.sums if not any(_divides(sum_, values))]
         return [
-            Sum(calculation(sum_.format(*map(plain, values))), f"The calculation is {note.format(*names)}.")
+            Sum(calculation(sum_.format(*map(plain, values)), 4 if "/" in sum_ else None), f"The calculation is {note.format(*names)}.")
             for sum_, note in usable
         ]
 
     def _column(self, line: Line, results: Sequence[Call]) -> int:
-        own = [call for call in results if call.ok and line.statement == call.arguments.get("statement", "")]
+        own = [call for call in results if call.ok and (call.tool, call.arguments.get("statement")) == line[1::2]]
         if not (self.year and own):
             return 1
         headings = own[0].cards[0]["table"]["columns"]
@@ -115,6 +126,10 @@ def asked_for(question: str) -> Ratio | None:
         found, wording = lines_in(named), named
     else:
         found, wording = lines_in(text), text
+    # In "how far is it below its high?" the other figure is the price.
+    if len(found) == 1 and re.search("52-|SMA|target", found[0][1].name) and not named:
+        wording = re.sub(r"(?i)\b(?:it|they|company|fund|index|coin|commodity)\b(?!['’]s)", "price", wording, count=1)
+        found = lines_in(wording)
     for match, _ in reversed(found):
         wording = f"{wording[: match.start()]}§{wording[match.end() :]}"
     wording = re.sub(r"(?<=\d)x\b", " x", wording)
@@ -122,9 +137,9 @@ def asked_for(question: str) -> Ratio | None:
     numbers = [each for each in mentions if each.kind in ("amount", "number", "rate")]
     years = [each.value.start.year for each in mentions if each.kind == "date" and re.search(r"20\d\d$", each.text)]
     lines = list(dict.fromkeys(line for _, line in found))
-    if len(lines) == 1 and lines[0].statement and (ratio := _over_time(lines[0], question, years)):
+    if len(lines) == 1 and lines[0].has_periods and (ratio := _over_time(lines[0], question, years)):
         return ratio
-    is_dated = len(years) == 1 and all(line.statement for line in lines) and not re.search(r"(?i)quarter|\bQ\d", text)
+    is_dated = len(years) == 1 and all(line.has_periods for line in lines) and not re.search(r"(?i)quarter|\bQ\d", text)
     if (years and not is_dated) or len(numbers) > (not named) or any(each.kind == "duration" for each in mentions):
         return None
     for each in numbers:
@@ -147,12 +162,11 @@ def _operands(
         return []
     if operation in (_FEE, _CAPITAL):
         is_fitting = numbers[0].kind == "amount" and (operation is _CAPITAL or "fund" in read(question).kinds)
-        lines = [lines_in("expense ratio" if operation is _FEE else "yield")[0][1]] * is_fitting
-    elif numbers:
-        # In "the price at 20 times EPS" the price is the result.
-        lines = [line for line in lines if line.name != "Price"]
-    figures: list[tuple[Line, int] | Mention] = [*((line, 0) for line in lines), *numbers]
-    return figures if len(figures) == 2 else []
+        lines = [_FUND_FEE] if operation is _FEE else [_DIVIDEND, _DIVIDEND._replace(label="Price")]
+        return [*((line, 0) for line in lines), *numbers] if is_fitting else []
+    # In "the price at 20 times EPS" the price is the result.
+    lines = [line for line in lines if not (numbers and line.name == "Price")]
+    return [*((line, 0) for line in lines), *numbers] if len(lines) + len(numbers) == 2 else []
 
 
 def _over_time(line: Line, question: str, years: Sequence[int]) -> Ratio | None:
@@ -160,9 +174,9 @@ def _over_time(line: Line, question: str, years: Sequence[int]) -> Ratio | None:
         total = ("{0} + {1} + {2} + {3}", "the total of the last four quarters")
         return Ratio([(line, back) for back in range(4)], [total], f"{question} quarterly")
     if len(years) == 2 and re.search(_CHANGE, question, re.I):
-        return Ratio([(line, 0), (line, abs(years[0] - years[1]))], [_GAP, _AGAINST], "annual", max(years))
+        return Ratio([(line, 0), (line, abs(years[0] - years[1]))], _APART, "annual", max(years))
     if _BEFORE.search(question) and len(years) < 2:
         is_same_quarter = re.search(r"(?i)\bquarter\b.*\byear|\byear.*\bquarter\b", question)
         back = 4 if is_same_quarter else 1
-        return Ratio([(line, 0), (line, back)], [_GAP, _AGAINST], question, next(iter(years), None))
+        return Ratio([(line, 0), (line, back)], _APART, question, next(iter(years), None))
     return None

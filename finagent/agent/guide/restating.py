@@ -1,4 +1,4 @@
-"""Puts a question in the form that tools take: a term for its description, a length of time for two ages or dates."""
+"""Puts the figures of a story in the form that a calculator takes: two ages or two dates are a length of time."""
 
 import re
 
@@ -12,33 +12,21 @@ _WHO = r"(?:i['’]?m|i am|aged?|(?:just )?turned|(?:son|daughter|kid) is)"
 _NOW = re.compile(rf"(?<!when )(?<!until )(?<!at )\b{_WHO} {_AGE}", re.I)
 _UNTIL = r"(?:at|by|until|till|past|before|to|when)"
 _THEN = re.compile(rf"\b{_UNTIL}(?: (?:the time )?(?:i|he|she|they)(?:['’]\w+| \w+)?)?(?: age)? {_AGE}", re.I)
+_HOW_MANY = re.compile(r"\b(?:two|three) (?=(?:lender|bank|offer|option|quote|loan|mortgage|thing|question)s\b)", re.I)
+_POINTS = re.compile(r"(?:(?<=\badd )|(?<=\bby ))(\S+) (?:percentage )?points?\b", re.I)
 _BIRTHDAY = re.compile(r"\b(?:on|for|by) (?:her|his|my|their) (\d\d)\w\w birthday", re.I)
 # In a trade, "at 55" is a price.
 _TRADE = re.compile(r"\b(?:bought|buy|sold|sell|paid|shares?|stock)\b", re.I)
 _LINK = re.compile(r" (?:to|and|through|thru|until|till) |(?<=\d{4}) ?[-–] ?(?=\d{4})", re.I)
 _DATES = ("date", "future")
-_TEN_YEARS = r"(?:(?:ten|10) years|a decade)"
-_STATE = r"(?:(?:US|U\.S\.|american) (?:government|treasury)|uncle sam)"
-# What people say who do not know the term.
-_TERMS = {
-    r"(?:buy|acquire|purchase) (?:up )?(?:every (?:single |last )?share|all (?:of )?(?:the|its) shares|the (?:whole|entire) "
-    r"company)": "market cap",
-    r"(?:how many )?times (?:its |their )?(?:trailing )?earnings(?= am| is| are| do)|(?:trailing )?earnings(?=.*\bmultiples?\b)"
-    r"|for (?:each|every) (?:dollar|pound|euro|rupee) of (?:\S+ )?(?:earnings|profits?)": "P/E",
-    r"chang(?:e|es|ed|ing) hands": "volume",
-    r"(?:each|one|per|a) share (?:has )?pa(?:id|ys)|(?:gives?|pays?|paid|hands?) (?:out |back )?(?:money |cash )?to "
-    r"(?:its |the )?(?:shareholders|owners)": "dividend",
-    rf"^.*\b{_STATE}\b.*{_TEN_YEARS}.*$|^.*{_TEN_YEARS}.*\b{_STATE}\b.*$": "10-year Treasury yield",
-}
 
 
 def restated(text: str) -> str:
     """An age that is no part of a length of time is dropped, as it would be taken for an amount."""
-    if not any(each.kind in ("amount", "rate") for each in read(text).sure):
-        for words, term in _TERMS.items():
-            text = re.sub(words, term, text, flags=re.I)
     text = re.sub(r"\bFY ?'?(\d\d)\b(?=.*\bcagr|.*annuali)", r"20\1", text, flags=re.I)
-    text = _BIRTHDAY.sub(r"at \1", text)
+    text = _HOW_MANY.sub("", _BIRTHDAY.sub(r"at \1", text))
+    text = re.sub(r"\b(\d\d-year)(?= (?:fixed )?at\b)", r"\1 loan", text)
+    text = _POINTS.sub(r"\1%", text)
     reading = read(text)
     if sum(each.kind in ("amount", "number", "rate") for each in reading.sure) < 2:
         return text

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import dropwhile
 from typing import NamedTuple
 
 from finagent.agent.answer import Call
@@ -10,11 +9,13 @@ from finagent.agent.direct import DirectCall
 from finagent.agent.direct.profiles import Profile
 from finagent.agent.direct.vocabulary import words_of
 from finagent.agent.guide.calculators import calculation, plain, set_aside
-from finagent.agent.guide.card_figures import AT_TARGET, Money, figures_of, rows_of
-from finagent.agent.guide.lines import PRICE_TOOL, STATS_TOOL
+from finagent.agent.guide.card_figures import AT_TARGET, Money, one_from_each
+from finagent.agent.guide.lines import PRICE_TOOL
+from finagent.agent.guide.wanted import BOUGHT, WAY, Wanted
 from finagent.agent.subject import instruments_in
 from finagent.language.mentions import Mention
 from finagent.language.reader import read
+from finagent.market.currencies import to_major
 
 
 def _stems(words: str) -> set[str]:
@@ -25,28 +26,12 @@ WORDS = _stems("value worth profit loss gain return make made lose lost bought p
 WORDS |= _stems("how many rise fall fell drop convert total account percent percentage")
 
 OPERATORS = _stems("minus plus divided by times ratio")
-EXTREME = re.compile(r"\b(?:below|above|off|from|under|over)\b.{0,20}\b52.?w\w* (high|low)\b", re.I)
 
-_UNITS = re.compile(
-    r" ?(?:of )?(?:[\w&.'’-]+ ){0,4}?(?:shares?|units?|ounces?|oz|barrels?|coins?|stocks?)\b| of (?:them|those)\b", re.I
-)
-_BOUGHT = re.compile(
-    r"\b(?:bought|paid|put|invested|got in(?:to)?|purchased|cost basis|average (?:cost|price)|avg|entry|picked up)\b",
-    re.I,
-)
-_PRICED = re.compile(r"(?:\bat|@|\b(?:basis|cost|price|avg|entry)(?: is| was| of)?) ?$", re.I)
-_EACH = re.compile(r" ?(?:each|apiece|(?:a|per) (?:share|coin|unit|ounce))", re.I)
-_BUDGET = re.compile(r"\bhow (?:many|much)\b.*\b(?:buys?|get|afford|purchase)\b", re.I)
-_DIFFERENCE = re.compile(r"\b(?:diff\w*|spread|gap|minus|how much (?:\w+er|more|less)|by how much)\b", re.I)
-_RATIO = re.compile(r"\b(?:how many times|divided by|(?:to|/) ?\w+ ratio|ratio (?:of|between))\b", re.I)
-_TOTAL = re.compile(r"\b(?:combined|(?:al)?together|total|sum|adds? up|the lot|in all|all (?:up|told)|comes? to)\b", re.I)
-_SHARE = re.compile(r"\bas an? (?:percent\w*|%|share) of\b|(?P<reversed>\bwhat (?:percent\w*|%|share) of\b)", re.I)
-_WAY = re.compile(
-    r"\b(?:(?P<up>rises?|rose|gains?|climbs?|jumps?|up|above|higher)|falls?|fell|drops?|down|below|lower)\b", re.I
-)
 _INCOME = re.compile(r"\b(?:income|collect|pays? me|paid out|(?:get|earn|receive) (?:a|per|each) year)\b", re.I)
-_DAYS_GAIN = re.compile(r"(?i)^(?!.*\b(?:worth|value|s[eo]l[dl])).*\b(?:ma[kd]e|los[et]|gain)[^.?]* today\b(?!['’])")
-_TARGET = re.compile(r"\b(?:in|into|to|many) $", re.I)
+_GAIN = re.compile(r"\b(?:make|gain|profit|earn)\b", re.I)
+_WEIGHT = re.compile(r"\b(?:(kilo\w*|kg)|grams?)\b", re.I)
+GRAMS_AN_OUNCE = 31.1035
+_DAYS_GAIN = re.compile(r"(?i)^(?!.*\b(?:worth|value|s[eo]l[dl])).*\b(?:ma[kd]e|los[et]|gain|mov|chang|up\b|down\b)[^.?]* today\b(?!['’])")
 
 
 class Sum(NamedTuple):
@@ -83,54 +68,48 @@ def look_ups(text: str) -> dict[str, float]:
     """The scores of the tools that give the figure by which a holding is multiplied."""
     if AT_TARGET.search(text):
         return {"get_analyst_ratings": 1.3}
-    if _INCOME.search(text) and not (_BOUGHT.search(text) or _WAY.search(text)):
+    if re.search(r"\byield on (?:my )?cost", text, re.I) or _INCOME.search(text) and not (BOUGHT.search(text) or WAY.search(text)):
         return {"get_dividends": 1.3}
     return {PRICE_TOOL: 0.9, "get_crypto_price": 1.1}
 
 
+def is_income(text: str, before: Sequence[DirectCall]) -> bool:
+    """Whether a count of shares follows a question about their dividend, and so asks what they are paid."""
+    is_counted = Wanted(text, read(text).mentions).counts and not read(text).instruments
+    is_other = re.search(r"(?i)\b(?:worth|value|cost|price|buy|sell)\b", text)
+    return bool(is_counted and [call.tool for call in before] == ["get_dividends"] and not is_other)
+
+
 def following(text: str, calls: Sequence[Call]) -> list[Sum]:
-    """The sums that the question asks for on these results."""
-    if (extreme := EXTREME.search(text)) and [call.tool for call in calls if call.ok] == [PRICE_TOOL, STATS_TOOL]:
-        price, level = calls[0].data["price"], calls[1].data[f"year_{extreme[1].lower()}"]
-        call = calculation(f"({plain(price)} / {plain(level or 0)} - 1) * 100")
-        return [Sum(call, f"The calculation is the price against that {extreme[1]}, in percent.")] if level else []
+    """The sums that the question asks for on each result alone."""
     wanted = Wanted(text, read(text).mentions)
-    if _TOTAL.search(text) and (converted := _converted(calls)):
-        return [converted]
     label = "Change" if wanted.counts and _DAYS_GAIN.search(text) and not (wanted.paid or wanted.move) else None
-    found = [each for call in calls for each in figures_of(call, text, label)]
-    if not found or len(found) != len(calls) + sum(len(rows_of(call)) - 1 for call in calls if rows_of(call)):
+    if not (found := one_from_each(calls, text, label)):
         return []
-    counts = [each.value for each in wanted.counts]
-    if label and len(found) == 1:
-        change = calculation(f"{plain(counts[0])} * {plain(found[0].value)}")
-        return [Sum(change, f"The calculation is the day's gain or loss, in {found[0].currency}.")]
-    if len(found) == 1:
-        return list(_on_one(wanted, found[0], counts[0] if counts else None))
-    currencies = {each.currency for each in found}
-    unit = f"The calculation is in {found[0].currency}." if found[0].currency else ""
-    if len(counts) == len(found) and len(currencies) == 1:
-        total = " + ".join(f"{plain(count)} * {plain(each.value)}" for count, each in zip(counts, found, strict=True))
-        return [Sum(calculation(total), unit)]
-    if {each.value for each in wanted.targets} - currencies or (wanted.targets and len(currencies) > 1):
-        return [made for each in found for made in _on_one(wanted, each, None)]
-    values = [plain(each.value) for each in found]
-    if (share := _SHARE.search(text)) and len(found) == 2 and len(currencies) == 1:
-        part, whole = values[::-1] if share["reversed"] else values
-        return [Sum(calculation(f"{part} / {whole} * 100"), "The calculation is in percent.")]
-    for pattern, sign, note in ((_RATIO, " / ", ""), (_DIFFERENCE, " - ", unit), (_TOTAL, " + ", unit)):
-        if len(currencies) == 1 and pattern.search(text) and (len(found) == 2 or pattern is _TOTAL):
-            return [Sum(calculation(sign.join(values)), note)]
-    return []
+    count = wanted.counts[0].value if wanted.counts else None
+    if len(found) > 1:
+        currencies = {each.currency for each in found}
+        is_converted = {each.value for each in wanted.targets} - currencies or (wanted.targets and len(currencies) > 1)
+        return [made for each in found for made in _on_one(wanted, each, None, text)] if is_converted else []
+    value, currency = found[0]
+    if label and count:
+        change = calculation(f"{plain(count)} * {plain(value)}")
+        return [Sum(change, f"The calculation is the day's gain or loss, in {currency}.")]
+    if count and AT_TARGET.search(text) and _GAIN.search(text) and not wanted.paid and calls[0].data.get("price"):
+        now = to_major(calls[0].data["price"], calls[0].data["currency"])
+        gain = calculation(f"{plain(count)} * ({plain(value)} - {plain(now)})")
+        return [Sum(gain, f"The calculation is the gain from today's price to that target, in {currency}.")]
+    if (weight := _WEIGHT.search(text)) and " futures" in calls[0].text and re.match("Gold|Silver|P[la]", calls[0].text):
+        found[0] = Money(value / GRAMS_AN_OUNCE * (1000 if weight[1] else 1), currency)
+        made = list(_on_one(wanted, found[0], count or 1, text))
+        return [each._replace(note=f"{each.note} A troy ounce is {GRAMS_AN_OUNCE} grams.".strip()) for each in made]
+    return list(_on_one(wanted, found[0], count, text))
 
 
-def _converted(calls: Sequence[Call]) -> Sum | None:
-    """The total of several sums in one currency."""
-    made = [call.data for call in calls if call.ok and call.tool == "get_currency_exchange_rate"]
-    if not 1 < len(made) == len(calls) or len({each["to_currency"] for each in made}) > 1:
-        return None
-    total = " + ".join(plain(round(each["converted"], 2)) for each in made)
-    return Sum(calculation(total), f"The calculation is in {made[0]['to_currency']}.")
+def quantity(money: float, price: float, text: str, written: str = "") -> Sum:
+    """`written` is the sum that `money` comes from."""
+    whole = f" That is {money // price:,.0f} whole shares." if re.search(r"(?i)\b(?:whole|full) shares", text) else ""
+    return Sum(calculation(f"{written or plain(money)} / {plain(price)}", 6), f"The calculation gives the quantity.{whole}")
 
 
 def unworked(text: str, calls: Sequence[Call]) -> list[str]:
@@ -147,36 +126,7 @@ def unworked(text: str, calls: Sequence[Call]) -> list[str]:
     return [each.text for each in (*left, *(each for each in wanted.targets if each.value not in shown))]
 
 
-class Wanted:
-    """The mentions that turn a look-up into a sum."""
-
-    def __init__(self, text: str, mentions: Sequence[Mention]) -> None:
-        sure = [each for each in mentions if each.sure]
-        starts = {each.start for each in sure if "instrument" in each.readings}
-        figures = [each for each in sure if each.kind in ("number", "amount")]
-        self.counts = [
-            each
-            for each in figures
-            if not each.currency and each.value > 0 and (each.end + 1 in starts or _UNITS.match(text, each.end))
-        ]
-        sums = [each for each in figures if each not in self.counts and each.value > 0]
-        priced = (each for each in sums if _PRICED.search(text, 0, each.start) or _EACH.match(text, each.end))
-        self.paid = next(priced, None) if _BOUGHT.search(text) else None
-        others = [each for each in sums if each is not self.paid]
-        self.budget = others[0] if len(others) == 1 and (self.paid or _BUDGET.search(text)) else None
-        # What "bought at 40 and sold at 55" needs is in the question.
-        if self.counts and others:
-            self.paid = self.budget = None
-        rates = [each for each in sure if each.kind == "rate"]
-        # In "Apple is down; what if it rises 10%?" the word next to the rate decides.
-        ways = _WAY.finditer(text) if rates else ()
-        self.way = min(ways, key=lambda way: max(rates[0].start - way.end(), way.start() - rates[0].end), default=None)
-        self.move = rates[0] if len(rates) == 1 and self.way and not sums else None
-        currencies = [each for each in sure if each.kind == "currency"]
-        self.targets = list(dropwhile(lambda each: not _TARGET.search(text, 0, each.start), currencies))
-
-
-def _on_one(wanted: Wanted, figure: Money, count: float | None) -> Iterator[Sum]:
+def _on_one(wanted: Wanted, figure: Money, count: float | None, text: str) -> Iterator[Sum]:
     value, currency = figure
     if currency is None:
         return
@@ -190,14 +140,15 @@ def _on_one(wanted: Wanted, figure: Money, count: float | None) -> Iterator[Sum]
         held, sign = f"{plain(count)} * " if count else "", "+" if wanted.way["up"] else "-"
         expression = f"{held}{plain(value)} * (1 {sign} {plain(wanted.move.value)} / 100)"
         yield Sum(calculation(expression), f"The calculation is the value after that move, in {currency}.")
+    elif wanted.paid and re.search(r"\byield on (?:my )?cost", text, re.I):
+        yield Sum(calculation(f"{plain(value)} / {plain(wanted.paid.value)} * 100", 4), "The calculation is in percent.")
     elif wanted.paid:
         arguments = {"buy_price": wanted.paid.value, "current_price": value}
         if cost := (count * wanted.paid.value if count else wanted.budget and wanted.budget.value):
             arguments["amount_invested"] = cost
         yield Sum(DirectCall("calculate_investment_return", arguments), f"The return is in {currency}.")
     elif wanted.budget:
-        expression = f"{plain(wanted.budget.value)} / {plain(value)}"
-        yield Sum(calculation(expression), "The calculation gives the quantity.")
+        yield quantity(wanted.budget.value, value, text)
     elif others := [each.value for each in wanted.targets if each.value != currency]:
         for other in others:
             pair = {"from_currency": currency, "to_currency": other}

@@ -11,7 +11,6 @@ from finagent.agent.catalogue import Catalogue
 from finagent.agent.direct import DirectCall
 from finagent.agent.direct.planner import as_written
 from finagent.agent.guide import evidence, glossary, sums
-from finagent.agent.guide.calculators import calculation, plain
 from finagent.agent.guide.intents import Intent, unavailable
 from finagent.agent.guide.planning import Plan
 from finagent.agent.guide.turn_plans import TurnPlans
@@ -52,7 +51,7 @@ class Guide(Behaviour):
             return (yield from down(step))
         if rounds and (noted := facts(rounds[0].reply).get("guided")):
             return (yield from self._conclude(step, **noted))
-        if not rounds and offered and (yield lambda: self._plans.can_fill(offered[0]["tool"])):
+        if not rounds and offered and (yield lambda: self._plans.can_fill(offered[0]["tool"], step.turn.question)):
             return (yield from self._open(step))
         # Only the model can fill a user's own tool. Once it has data, a second round would more often harm than help.
         return (yield from down(step.but(tools=()) if any(call.ok for call in step.turn.lookups) else step))
@@ -109,7 +108,7 @@ class Guide(Behaviour):
         if calls and step.tools and len(turn.rounds) == 1:
             return _calling(calls)
         if more and more[0].price and step.tools and len(turn.rounds) == 2 and (last := turn.calls[-1]).ok:
-            return _calling([calculation(f"{plain(last.data['converted'])} / {plain(more[0].price)}")])
+            return _calling([sums.quantity(last.data["converted"], more[0].price, turn.question).call])
         if intent == "data" and not more:
             left_out = list(dict.fromkeys([*left_out, *sums.unworked(turn.question, turn.calls)]))
         shown = set(terms(" ".join(call.text for call in turn.calls)))
