@@ -69,7 +69,7 @@ def measure(name):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("set", nargs="?", default="third", choices=[path.stem for path in FOLDER.glob("*.txt")])
+    parser.add_argument("set", nargs="?", default="held_out", choices=[path.stem for path in FOLDER.glob("*.txt")])
     parser.add_argument("--misses", action="store_true", help="list each mistake")
     options = parser.parse_args()
     total, marked, mistakes, seconds = measure(options.set)

@@ -18,7 +18,9 @@ NUMBER_WORD = rf"(?:(?:{_TENS.replace(' ', '|')})[ -](?:{_ONES.replace(' ', '|')
 _DIGIT_WORD = rf"(?:zero|oh|{_ONES.replace(' ', '|')})\b"
 _SPOKEN = rf"(?:(?:{NUMBER_WORD}|zero|nought) )?point(?: {_DIGIT_WORD})+"
 # In "the first one" it counts nothing.
-_PRONOUN = re.compile(r"\b(?:the|that|this|which|each|every|no|first|last|next|top|other|\w+est|\w+al) $", re.IGNORECASE)
+_PRONOUN = re.compile(
+    r"\b(?:the|that|this|which|each|every|no|first|last|next|top|other|\w+est|\w+al) $", re.IGNORECASE
+)
 
 _SCALES = {
     scale: size
@@ -150,9 +152,13 @@ def money(text: str) -> Iterator[Mention]:
             currency, end = following.value, following.end
         elif leading and currency is None and leading.text.upper() == leading.value and _opens(leading, units):
             currency, start = leading.value, leading.start
-        elif text[end : end + 1].isalnum() or _PLAN.match(text, start):
-            continue
-        elif text[start:end].lower() == "one" and _PRONOUN.search(text, 0, start):
+        elif (
+            text[end : end + 1].isalnum()
+            or _PLAN.match(text, start)
+            or (
+                text[start:end].lower() == "one" and (_PRONOUN.search(text, 0, start) or text.startswith(" of my", end))
+            )
+        ):
             continue
         yield Mention(text[start:end], start, end, _amount(match, currency), currency=currency)
 

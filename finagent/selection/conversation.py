@@ -14,7 +14,8 @@ _NEW_TOPIC = re.compile(
 _OPENING = re.compile(
     r"^\W*((ok|okay|thanks|thank you|great|cool|right|hmm|so|well|no|sorry)\b\W*)*"
     r"(and|&|also|but|or|plus|then|now|same|ditto|likewise|actually|i meant?|(what|how) ?about|wbu|"
-    r"make (it|that)|(re)?do (it|that|the same)|redo|add|throw in|swap|change|try|use|assume|only|just the|next up)\b"
+    r"make (it|that)|(re)?do (it|that|the same)|redo|add|throw in|swap|change|try|use|say|assume|only|just the|"
+    r"next up)\b"
 )
 _CLOSING = re.compile(r"\b(instead|too|though|as well|again|then|next|the same|the other way( a?round)?)\W*$")
 _SUPPOSING = re.compile(r"^\W*(what if|what happens if|suppose|if|in|for|over|at|with|without|since|from|vs|against)\b")

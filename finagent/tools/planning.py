@@ -71,7 +71,12 @@ def calculate_compound_growth(
         float | Unset,
         Field(description="Percent a year, only if asked"),
         Lenient,
-        Fill("rate", before="inflation, inflation of, inflation at, inflation is, prices rise, prices rising", after="inflation", plain=False),
+        Fill(
+            "rate",
+            before="inflation, inflation of, inflation at, inflation is, prices rise, prices rising",
+            after="inflation",
+            plain=False,
+        ),
     ] = None,
 ) -> Result:
     """Future value of a lump sum or monthly savings at a given rate, compounded monthly."""
@@ -151,7 +156,7 @@ def calculate_loan_payment(
     group="calculators",
     keywords="""goal, target, reach, hit, get to, need to save, need to invest, should i save, how long, save up,
         how much per month, how much a month, how much each month, how much monthly, how much to save, needed,
-        required, i want, how many years""",
+        required, i want, we want, how many years""",
     words="""save, saving, savings, saved, invest, investing, put away, set aside, need, needed, take, until, monthly,
         a month, per month, each month, already, have, sip,
         put aside, must, contribution, contribute, how many years, there, house, deposit, retirement, corpus, adding,

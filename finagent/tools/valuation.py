@@ -154,7 +154,12 @@ def calculate_dcf(
         float | Unset,
         Field(description="Percent a year, default 5"),
         Lenient,
-        Fill("rate", before="growth, growth of, growth rate, growing, growing at, grow, grows, grow it, rises", after="growth", plain=False),
+        Fill(
+            "rate",
+            before="growth, growth of, growth rate, growing, growing at, grow, grows, grow it, rises",
+            after="growth",
+            plain=False,
+        ),
     ] = None,
     discount_rate_pct: Annotated[
         float | Unset,

@@ -331,6 +331,6 @@ def test_any_text_gives_figures_in_order(answer, shown, question):
 
 def test_the_benchmark_holds_its_documented_level():
     benchmark = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "figures.py"))
-    total, marked, _, _ = benchmark["measure"]("fresh")
+    total, marked, _, _ = benchmark["measure"]("held_out")
     assert marked.pop("right") <= 0.02 * total.pop("right")
-    assert marked.total() >= 0.92 * total.total() > 200
+    assert marked.total() >= 0.95 * total.total() > 200

@@ -7,6 +7,8 @@ from langchain_core.tools import tool
 
 from finagent import ask
 from finagent.agent.session import Session
+from finagent.market import spans, symbols
+from finagent.market.symbols.text import rows
 from tests.support.models import ScriptedOllama, call
 from tests.support.server import Server
 
@@ -59,6 +61,10 @@ def loan(principal, rate, years):
 
 def growth(**arguments):
     return "calculate_compound_growth", arguments
+
+
+def lines(data, back=0):
+    return data["statements"][0]["periods"][back]["values"]
 
 
 def fx(source, target, amount):
@@ -162,16 +168,75 @@ def test_the_arguments_come_from_the_question(chat, questions, calls):
         ("What's 7.5% of 2.4 million?", "result", lambda: 180_000),
         ("Interest: what does 10k grow to at 4% simple interest for 3 years?", "result", lambda: 11_200),
         ("$9,000 at 4.6% compounded annually for 5 years", "result", lambda: 9000 * 1.046**5),
+        ("What would Nike cost at 28 times its trailing EPS?", "result", lambda nike: 28 * nike["eps"]),
+        ("How many ounces of gold does one bitcoin buy?", "result", lambda gold, btc: btc["price"] / gold["price"]),
+        ("Brent-WTI spread?", "result", lambda brent, wti: brent["price"] - wti["price"]),
+        ("Gold per gram?", "result", lambda gold: gold["price"] / 31.1035),
+        ("What is point three five bitcoin worth?", "result", lambda btc: 0.35 * btc["price"]),
         (
-            "How far is Intel below its 52-week high?",
+            "Combined weight of the top three holdings in XLK?",
             "result",
-            lambda now, stats: 100 * (now["price"] / stats["year_high"] - 1),
+            lambda fund: sum(each["weight_pct"] for each in fund["holdings"][:3]),
+        ),
+        (
+            "What's the average P/E of Nike, Ford and Intel?",
+            "result",
+            lambda *all_: sum(each["pe_ratio"] for each in all_) / 3,
+        ),
+        (
+            "What percentage of Cisco's total assets was cash at its last fiscal year end?",
+            "result",
+            lambda sheet: 100 * lines(sheet)["cash"] / lines(sheet)["total_assets"],
+        ),
+        (
+            "Add up Oracle's sales for the last four quarters",
+            "result",
+            lambda income: sum(lines(income, back)["revenue"] for back in range(4)),
+        ),
+        (
+            "By how much did Nike's EBITDA change from the year before?",
+            "result",
+            lambda income, _: 100 * (lines(income)["ebitda"] / lines(income, 1)["ebitda"] - 1),
+        ),
+        *(
+            (question, "result", lambda one, two, _: 100 * ((one | two)["price"] / (one | two)["year_high"] - 1))
+            for question in ("How far is Intel below its 52-week high?", "How far below its 52-week high is Intel?")
+        ),
+        (
+            "How much more a month is a 15-year at 5.6% than a 30-year at 6.3% on $350,000?",
+            "result",
+            lambda short, long: round(short["monthly_payment"], 2) - round(long["monthly_payment"], 2),
+        ),
+        (
+            "On a 300k loan at 6%, how much interest do I save with 15 years instead of 30?",
+            "result",
+            lambda short, long: long["total_interest"] - short["total_interest"],
+        ),
+        (
+            "Payment on a €220,000 mortgage at 3.4% over 20 years, and what's that in dollars?",
+            "amount",
+            lambda loan: round(loan["monthly_payment"], 2),
+        ),
+        (
+            "I sell 50 Nike shares and invest the money at 4.5% for 8 years. What do I end up with?",
+            "final_value",
+            lambda nike: 50 * nike["price"] * (1 + 0.045 / 12) ** 96,
+        ),
+        (
+            "Mortgage payment on $400,000 over 30 years at the 10-year Treasury yield plus 2 points?",
+            "annual_rate_pct",
+            lambda bond: bond["price"] + 2,
+        ),
+        (
+            "Run a DCF on Adobe's last annual free cash flow with 7% growth and a 10% discount rate",
+            "free_cash_flow",
+            lambda flows: lines(flows)["free_cash_flow"],
         ),
     ],
 )
 def test_code_does_the_sum_that_follows_a_look_up(chat, question, key, expected):
     *looked_up, last = [each.data for each in chat(question).calls]
-    assert last[key] == pytest.approx(expected(*looked_up))
+    assert last[key] == pytest.approx(expected(*looked_up), rel=1e-6, abs=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -196,6 +261,10 @@ def test_code_does_the_sum_that_follows_a_look_up(chat, question, key, expected)
         ("How many shares do I get for 1,500 at 30?", 50),
         ("Salary went from 50,000 to 56,000, what percent raise is that?", 12),
         ("Picked up 150 shares at $31 and dumped them at $26. How much did I lose?", -750),
+        ("Got 10 at 100, 20 at 70 and 10 at 120. Average cost?", 90),
+        ("One of my stocks fell 50%. What must it rise for me to break even?", 100),
+        ("My deposit paid 21% and inflation was 10%. Real return?", 10),
+        ("A muni pays 3% tax free and my bracket is 25%. What taxable yield matches it?", 4),
         ("Bought 40 at 120 and 60 at 95, what's my average?", 105),
     ],
 )
@@ -222,6 +291,67 @@ def test_a_count_from_a_follow_up_multiplies_the_last_price(chat, follow_up):
     assert total.data["result"] == pytest.approx(14 * nike.data["price"])
 
 
+SAVING = "What does 300 a month grow to in 25 years at 7%?"
+
+
+@pytest.mark.parametrize(
+    ("questions", "expected"),
+    [
+        ([SAVING, "What if I doubled the monthly amount and stopped five years earlier?"], (600, 7, 20)),
+        ([SAVING, "Raise the rate by 150bps"], (300, 8.5, 25)),
+        (["Investing 300 at the end of every month at 7% for 25 years gives what?"], (300, 7, 25)),
+    ],
+)
+def test_a_saving_plan_is_read_and_amended(chat, questions, expected):
+    names = ("monthly_contribution", "annual_rate_pct", "years")
+    assert made(chat(*questions)) == [growth(**dict(zip(names, expected, strict=True)))]
+
+
+def test_a_follow_up_on_the_last_two_keeps_their_measure(chat):
+    answer = chat("Market cap of Uber?", "And Lyft?", "How far apart are they?")
+    uber, lyft, gap = (each.data for each in answer.calls)
+    assert gap["result"] == pytest.approx(uber["market_cap"] - lyft["market_cap"])
+
+
+def test_a_count_after_a_dividend_gives_the_income(chat):
+    paid, total = chat("Nike dividend", "I've got 275 shares, what does that come to?").calls
+    assert total.data["result"] == pytest.approx(275 * paid.data["trailing_dividend"])
+
+
+def test_a_follow_up_can_point_to_a_row(chat):
+    second = chat("What does VTI hold?").calls[0].data["holdings"][1]["symbol"]
+    answer = chat("What does VTI hold?", "What's the P/E of the second company on that list?")
+    assert made(answer) == [("get_company_key_stats", {"ticker": second})]
+
+
+def test_a_fiscal_year_gets_the_annual_statement(chat):
+    answer = chat(f"What was Oracle's revenue in fiscal {spans.today().year - 2}?")
+    assert (answer.calls[0].arguments["period"], "leaves out" in answer.answer) == ("annual", False)
+
+
+@pytest.mark.parametrize(
+    ("question", "tickers"),
+    [
+        ("P/E of the company that owns Instagram", ["Meta Platforms"]),
+        ("What is the iPhone maker's market cap?", ["Apple"]),
+        ("P/E of the company that supplies iPhone chips", [NAMED]),
+    ],
+)
+def test_only_the_owner_of_a_brand_is_taken_from_the_list(chat, question, tickers):
+    assert [each.arguments["ticker"] for each in chat(question).calls][:1] == tickers
+
+
+def test_every_brand_belongs_to_one_listing():
+    companies = [fields[0] for _, fields in rows("brands")]
+    assert [name for name in companies if len(symbols.find(name)) != 1] == []
+
+
+def test_a_term_is_explained_from_the_glossary_with_no_model_call(chat, small):
+    answer = chat("How does short selling work?")
+    assert answer.text.startswith("Short selling is selling borrowed shares")
+    assert (small[0].chats, "glossary" in answer.notices[0]) == ([], True)
+
+
 def test_the_head_of_a_list_feeds_the_next_call(chat):
     fund, stats = chat("What is the largest holding in VOO, and what is its P/E?").calls
     assert (stats.tool, stats.arguments) == ("get_company_key_stats", {"ticker": fund.data["holdings"][0]["symbol"]})
@@ -235,10 +365,11 @@ def test_the_head_of_a_list_feeds_the_next_call(chat):
         ("What's the yield to maturity on a 1000 bond at 950?", "cannot match this"),
         ("EPS of 5 and a P/E of 20, what's the price?", "cannot match this"),
         ("Revenue up 10% and then costs down 5%, what's the change in profit?", "cannot match this"),
-        ("How much more a month is a 15-year at 5.6% than a 30-year at 6.3% on $350,000?", "cannot match this"),
         ("What is 5000 received annually for 5 years worth today at 6%?", "cannot match this"),
-        ("Payment on a €220,000 mortgage at 3.4% over 20 years, and what's that in dollars?", 'leaves out "dollars"'),
-        ("What's the P/E of the Oreo company?", f'took your description to mean "{NAMED}"'),
+        ("What percent of GameStop's float is sold short?", 'do not have data that matches "sold short"'),
+        ("What is the unemployment rate now?", "do not have data"),
+        ("Predict Monday's opening price for Nike", "cannot predict"),
+        ("What's the P/E of the Triscuit company?", f'took your description to mean "{NAMED}"'),
         ("Tesla will crash next month. What is the price then?", "cannot predict"),
         ("What's Ford's credit rating?", 'do not have data that matches "credit rating"'),
         ("What will $100 a week grow to at 7% over 20 years?", "cannot match this"),
@@ -261,7 +392,7 @@ def test_a_judgement_gets_both_sides_with_traced_figures(chat):
 
 
 def test_the_model_writes_prose_for_a_concept_and_for_a_why(chat, small, price):
-    concept = chat("What is short selling?")
+    concept = chat("What is a poison pill?")
     assert (concept.text, concept.calls, "from memory" in concept.answer) == ("In general words.", [], True)
     why = chat("Why is Tesla down today?")
     assert (why.text, [each.tool for each in why.calls]) == ("In general words.", ["get_stock_quote", "get_stock_news"])

@@ -23,6 +23,7 @@ _RELATIVE = re.compile(
     r"(?i)\b(?:earlier|ago|before|prior|previous\w*|preceding|following|next|later|back|oldest|first|second|third"
     r"|fourth|last (?:year|fiscal)|H\d|(?:high|low)(?:est)?|peak\w*|best|worst|start\w*|same)\b"
 )
+_TURNS = re.compile(r"\bfrom\b.*\bto\b|\blater\b")
 _NOW = re.compile(r"(?i)\b(?:now|recent\w*|latest|today|current(?! [alr])\w*|is|are|has|stands|last(?! year))\b")
 _IN_LIST = re.compile(r" *(?:→|-|to\b|(?:,|and)? *$)")
 _YEAR_BACK = re.compile(r" (?:a|one) year (?:earlier|ago|before)")
@@ -43,6 +44,7 @@ def times_in(text: str) -> When:
 
 def place(line: str, start: int, end: int, found: Sequence[Number], carried: When) -> When:
     """A figure's time follows it ("in 2024") or leads up to it. Returns what the next sentence may carry on with."""
+    has_turned = _TURNS.search(line, start, end)
     everything, opening, is_lost = times_in(line[start:end]), When(), "respectively" in line[start:end]
     for number in (number for number in found if number.is_figure):
         own, lead = _OWN.match(number.after), _OWN.sub("", line[start : number.start])
@@ -61,7 +63,7 @@ def place(line: str, start: int, end: int, found: Sequence[Number], carried: Whe
         elif not (_IN_LIST.match(number.after) or re.match(r" (?:on|in|by) (?:the \d|[A-Z])", number.after)):
             named = carried | everything
             number.when_else = named if carried and not _NOW.search(lead + number.after[:7]) else named | LATEST
-    return everything | carried
+    return everything | carried | (LATEST if everything and has_turned else When())
 
 
 def order(when: When) -> list[int]:

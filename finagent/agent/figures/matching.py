@@ -8,7 +8,10 @@ from finagent.agent.figures.dating import order, times_in
 from finagent.agent.figures.numbers import CURRENCIES, MONTH, Keys, Number
 from finagent.market.currencies import MINOR_UNITS
 
-_NO_MONEY = re.compile(r"(?i)\b(?:P/?E|beta|sharpe|RSI|ratio|volume|shares|count|quantity|employees|holdings|duration|debt/equity|to book)\b")
+_NO_MONEY = re.compile(
+    r"(?i)\b(?:P/?E|beta|sharpe|RSI|ratio|volume|shares|count|quantity|employees|holdings|duration|debt/equity|"
+    r"to book)\b"
+)
 _NO_RATE = re.compile(r"(?i)\b(?:P/?E|beta|sharpe|RSI|EPS|price|close|[SE]MA|MACD|shares|volume|current ratio)\b")
 _RATE = re.compile(r"(?i)(?<!free )rate|yield|margin|return|change|growth|weight|(?<!sharpe )ratio|share\b|= *$")
 _CHANGE = re.compile(r"(?i)change|return|growth|yoy|qoq|gain|income|profit|p&?n?l\b")
@@ -95,11 +98,11 @@ def derives(claim: Number, sources: dict[Number, Number], given: Sequence[Number
 def _baseness(claim: Number, cited: Number, fact: Number, other: Number) -> list[bool]:
     """The signs that a change is measured from this figure and not from the other, the surest first."""
     is_named = claim.after and cited.before.endswith(claim.after) and _AGAINST.match(claim.after)
-    is_named = is_named or ("than" in claim.after and times_in(claim.after) and times_in(claim.after) <= fact.when)
+    is_dated = "than" in claim.after and times_in(claim.after) and times_in(claim.after) <= fact.when
     is_object = claim.owners and fact.owners and not claim.owners & fact.owners
     is_older = fact.when and other.when and order(fact.when) < order(other.when) and "than" not in claim.after
     is_reference = cited.name & {"average", "estimate", "paid"} and "target" not in other.name
-    return list(map(bool, (is_named, _BASE.search(cited.before), is_object, is_older, is_reference)))
+    return list(map(bool, (is_named or is_dated, _BASE.search(cited.before), is_object, is_older, is_reference)))
 
 
 def rounds_to(claim: Number, value: float) -> bool:

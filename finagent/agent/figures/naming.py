@@ -19,13 +19,13 @@ _SYNONYMS = {
     "target": r"(?:(?:average|mean|consensus) )?(?:price )?targets?", "yield": r"yield\w*", "52": r"52.weeks?|year's",
     "high": r"high(?:est|s)?|peak\w*|top(?:ped|ping)? (?:out|end)|max\w*|upper|bullish|optimis\w+|as dear",
     "low": r"low(?:est|s)?|bottom\w*|trough|min\w*m|bearish|pessimis\w+|as cheap",
-    "previous": r"prev\w*|prior|yesterday\S*|earlier|ago|before|start\w*|beg[ai]n\w*|\(\d{4}$|from(?= *$| about)",
+    "previous": r"prev\w*|prior|yesterday\S*", "from": r"earlier|ago|before|start\w*|beg[ai]n\w*|\(\d{4}$|from$",
     "forward": r"forward|fwd|next year\S*", "estimate": r"estimat\w+|expect\w+|forecasts?|consensus",
     "average": r"(?:(?:simple )?moving )?average|avg|mean|usual\w*|typical\w*|normal\w*|S?MA",
     "average ema": r"EMA|exponential", "annual": r"annual\w*|(?:a|per|each) (?:year|annum)|yearly|CAGR",
     "price": r"prices?|(?:trad(?:es|ed|ing)|quoted|is|sits|hands) at|clos(?:e|ed|es|ing)|quote|^at$|current$",
-    "day": r"(?<!\d.)day\S*|today\S*|daily|session|intraday", "gain": r"gains?|loss(?:es)?|growth|returns?",
-    "change": r"changes?", "value": r"valu\w+|worth|balance|discounted cash flow", "month": r"month(?:ly)?",
+    "day": r"(?<!\d.)day\S*|today\S*|daily|session|intraday", "gain": r"gains?|loss(?:es)?|growth|return(?:s|ed)?",
+    "change": r"changes?", "value": r"valu\w+|worth|balance|would be$|discounted cash flow", "month": r"month(?:ly)?",
     "paid": r"invested|contribut\w+|p(?:ai|u)[dt] in|cost|own money", "pay": r"(?:re)?pa(?:id|y)",
     "total": r"total\w*|in all|overall|altogether|cumulative",
     # A symbol, a year and a verb of movement name nothing.
@@ -41,14 +41,16 @@ _MAY_MEAN = {
     "earnings": "EPS P/E net profit", "value": "cap EV P/E book equiti", "each": "EPS dividend", "net": "profit",
     "profit": "net gain", "yield": "dividend", "dividend": "yield each", "interest": "gain", "gain": "profit",
     "book": "equiti", "equiti": "book ROE", "asset": "ROA", "cash": "free", "estimate": "forward", "P/E": "earnings",
-    "EPS": "earnings each", "cap": "value", "EV": "value", "annual": "gain",
+    "EPS": "earnings each", "cap": "value", "EV": "value", "annual": "gain", "from": "previous", "previous": "from",
 }  # fmt: skip
 MEASURES = frozenset({"cap", "EV", "P/E", "book", "EPS", "yield", "net", "revenue", "ROA", "ROE", "operating"}).union(
     terms("cash volume beta gross RSI EBITDA volatility drawdown sharpe correlation debt liabilities")
 )
 # These tell one line from its plain sibling, so an answer that means such a line says so.
-_QUALIFIERS = frozenset({"high", "low", "previous", "forward", "average", "estimate", "annual", "target", "open"})
-_NO_MEASURE = frozenset({"previous", "day", "annual", "month", "each"})
+_QUALIFIERS = frozenset(
+    {"high", "low", "previous", "from", "forward", "average", "estimate", "annual", "target", "open"}
+)
+_NO_MEASURE = frozenset({"previous", "from", "day", "annual", "month", "each"})
 _RANGE = re.compile(r"(?i)\b(?:rang\w+|between|band|run\w*|span\w*|sw[iu]ng\w*)\b")
 _NEXT_CLAUSE = r"[;.|]|\b(?:and|but|or|while|against|versus|vs|compared|than|above|below|near|not)\b"
 _ENDS_NAME = re.compile(
@@ -80,7 +82,7 @@ def name(found: Sequence[Number], owners: Keys, heading: Keys) -> None:
         # Words that run on to the next figure are its name: "a profit of $1B on sales of $9B".
         own = (tags(label) | tags("".join(_ENDS_NAME.split(number.after, 1)[:-1]))) - owners
         number.has_own_name = bool(own - _NO_MEASURE - {"total"})
-        last = own if number.has_own_name else own | last - _NO_MEASURE
+        last = own if number.has_own_name and label != "to" else own | last - _NO_MEASURE
         around |= {"high", "low"} if _RANGE.search(number.before) else set()
         # The words after the last comma or bracket lead up to the next figure.
         after = number.after if number.after.endswith(".") else re.sub(r"[,(][^,(]*$", "", number.after)
@@ -109,10 +111,11 @@ def same_name(claim: Number, fact: Number, rivals: Sequence[Number]) -> bool:
     said, unsaid = widened(claim.name), fact.name - claim.context - {"total", "change"}
     # Its date tells a high or an earlier value from the plain one, as well as its name does.
     is_dated = claim.when and claim.when <= fact.when and unsaid <= _QUALIFIERS
+    loose = {"from", "previous"} - (claim.name & {"previous"})
     for rival in {rival.name for rival in rivals} - {fact.name}:
         if (rival - said) & _QUALIFIERS - fact.name or not claim.context & fact.name <= widened(rival):
             continue
-        better = (claim.name & rival & MEASURES) - fact.name or (said & rival) - widened(fact.name) - {"previous"}
+        better = (claim.name & rival & MEASURES) - fact.name or (said & rival) - widened(fact.name) - loose
         # A rate with no sign may be a change too, unless it is a level such as a yield.
         better -= set() if fact.name & {*MEASURES, "margin"} and not said & fact.name - {"change"} else {"change"}
         is_mostly_said = 2 * len(said & rival) >= len(rival - fact.name - {"total"})
@@ -120,6 +123,6 @@ def same_name(claim: Number, fact: Number, rivals: Sequence[Number]) -> bool:
         if better and is_mostly_said and (better != {"price"} or unsaid & _QUALIFIERS):
             return False
         is_plainer = unsaid & _QUALIFIERS - rival or (unsaid and rival < fact.name and not unsaid & rival)
-        if is_plainer and said & rival - {"change", "previous", "each"} and (better or not is_dated):
+        if is_plainer and said & rival - {"change", "previous", "from", "each"} and (better or not is_dated):
             return False
     return True

@@ -21,11 +21,14 @@ _UP = (
     r"(?<!gave )(?<!given )(?<!makes )(?<!ma[dk]e )up(?:side|tick)?"
     r"|r[io]s(?:en?|es|ing)|gr[eo]w(?:n|th|ing)?|add(?:ed|ing)|(?:put|tacked) on"
     r"|(?:gain|climb|jump|increas|advanc|rall[yi]|surg|soar|appreciat|improv|expand|rebound|strengthen|leap)\w*"
-    r"|firmed|spiked?|recover(?:ed|y)|raise|larger|bigger|better|beat(?:s|ing)?|outperform\w*|inflow|premium|ahead|raised|hiked?|higher|stronger|more|in the green|positive|profit|[▲↑⬆📈]"
+    r"|firmed|spiked?|recover(?:ed|y)|raise|larger|bigger|better|beat(?:s|ing)?|outperform\w*|inflow|premium|ahead|"
+    r"raised|hiked?|higher|stronger|more|in the green|positive|profit|[▲↑⬆📈]"
 )
 _DOWN = (
     r"down(?:side|tick)?|(?:f[ae]ll|drop|declin|decreas|los[stei]|sl[iu][dpm]|shed|dip|plung|tumbl|retreat|depreciat)\w*"
-    r"|(?:weaken|soften|reduc|crash|plummet)\w*|g[ai]ven? (?:up|back)|weaker|cheaper|smaller|worse(?:ned)?|behind|sagged|sold off|pulled back|miss(?:ed|ing)?|(?:underperform|lagg|trail(?=ed))\w*|outflow|shortfall|less|in the red|cut|beneath"
+    r"|(?:weaken|soften|reduc|crash|plummet)\w*|g[ai]ven? (?:up|back)|weaker|cheaper|smaller|worse(?:ned)?|behind|"
+    r"sagged|sold off|pulled back|miss(?:ed|ing)?|(?:underperform|lagg|trail(?=ed))\w*|outflow|shortfall|less|"
+    r"in the red|cut|beneath"
     r"|s(?:hr)?[aiu]nk\w*|eas(?:ed|ing)|contract(?:ed|ion)|lower|drawdown|negative|minus|off|[▼↓🔻📉]"
 )
 _LEADS = re.compile(
@@ -33,7 +36,8 @@ _LEADS = re.compile(
     r"(?:[ :(~]+(?:by|of|an?|about|around|almost|just|over|some|another|more than|was|is|\w+ly))*[ :(~]*$"
 )
 _TRAILS = re.compile(
-    rf" +(?:(?:daily|annual|total|net|of|in) )?(?:({_UP}|above|over(?= (?:its|the|your) \S*\s?(?:average|target|cost|high|low)))|{_DOWN}|below|under|short)\b(?! *$|(?<!side) from| payment| by)"
+    rf" +(?:(?:daily|annual|total|net|of|in) )?(?:({_UP}|above|over(?= (?:its|the|your) \S*\s?(?:average|target|cost|"
+    rf"high|low)))|{_DOWN}|below|under|short)\b(?! *$|(?<!side) from| payment| by)"
 )
 _MAY_FALL = re.compile(
     rf"(?i)(?<!\w)(?:{_DOWN}|below|red|(?:wors|weak|lag|mov|spen|pay|outfl|outlay|buyback)\w*|paid|cap(?:ex|ital)|used)(?!\w)"
@@ -143,6 +147,9 @@ def _attribute(line: str, start: int, found: Sequence[Number], named: Sequence[N
         if _PAIRED.fullmatch(number.before) or _PAIRED.fullmatch(number.after):
             owners |= subject | _all(name for name in named if name[0] < number.start)
         number.owners, after_figure = possessor or owners, after_figure or number.is_figure
+        # In "2.3% versus 0.9%" the second may be another's, left unnamed.
+        if not possessor and re.fullmatch(r" *(?:vs\.?|versus) *", number.before):
+            number.owners = Keys()
         number.is_implied = not named and not re.search(r"(?i)\b(?:its?|they|their)\b", line[start : number.start])
         if waiting and (link := _LINK.fullmatch(line, number.end, waiting[0][0])):
             number.owners, linked = waiting[0][2] if link[1] else waiting[0][2] | owners, waiting[0]

@@ -20,7 +20,9 @@ _FIRM = re.compile(r"\b(?!Rival|The)((?:[A-Z]\w+ ){1,3})(?:plc|Ltd|Inc|Group|Cor
 _KEYED = re.compile(rf"\b(?i:{_NAME_KEY}): ([A-Z][^|;\n]{{0,60}})")
 _COLUMN = re.compile(rf"^\|? ?{_NAME_KEY} \|.*\n((?:.*\|.*\n?)+)", re.IGNORECASE | re.MULTILINE)
 _LOWER_CASE = re.compile(r"\b(?:gold|silver|copper|crude|bitcoin|ethereum)\b")
-_PHRASE = re.compile(r"(?<![\w&])(?=((?:[a-z]{0,2}[A-Z]|\d+[A-Z.])[\w&.-]{0,30}(?:'s(?= [A-Z]))?(?: [\w&][\w&.-]{0,30}){0,5}))")
+_PHRASE = re.compile(
+    r"(?<![\w&])(?=((?:[a-z]{0,2}[A-Z]|\d+[A-Z.])[\w&.-]{0,30}(?:'s(?= [A-Z]))?(?: [\w&][\w&.-]{0,30}){0,5}))"
+)
 
 
 def plain(text: str) -> str:
@@ -61,12 +63,13 @@ class Names:
         for text in (text.replace("’", "'") for text in texts):
             listed = _LISTED.findall(text)
             groups = [[n, t] for n, t, at in listed if at or symbols.with_ticker(t) or (n.istitle() and _is_symbol(t))]
-            groups += ([name.strip()] for name in _FIRM.findall(text))
             groups += ([ticker] for ticker in re.findall(r"(?m)^([A-Z][\w.]*):[A-Z]{3}", text))
             groups += map(_KEYED.findall, text.splitlines())
-            rows = re.findall(r"(?m)^\|? ?([A-Z][^|(\n]*?) \|(?: ([A-Z][^|\d\n]*?) \|)?", "".join(_COLUMN.findall(text)))
+            rows = re.findall(
+                r"(?m)^\|? ?([A-Z][^|(\n]*?) \|(?: ([A-Z][^|\d\n]*?) \|)?", "".join(_COLUMN.findall(text))
+            )
             groups += ([first, second] if second and first.isupper() else [first] for first, second in rows)
-            for group in groups:
+            for group in list(filter(None, groups)) or [[name.strip()] for name in _FIRM.findall(text)]:
                 keys = frozenset(group).union(*(_listed(name.strip(), sure=True) for name in group))
                 firsts = (name.split()[0].rstrip(",") for name in group if " " in name.strip())
                 short = (w for w in firsts if _listed(w, True) & keys or (len(w) > 3 and not symbols.is_ordinary(w)))
@@ -87,11 +90,17 @@ class Names:
     def _keys(self, name: str) -> Keys:
         """A plain word such as "Ether" is a name when a tool has named the same instrument."""
         shown = _listed(name, True) if len(name) > 3 and name.istitle() else Keys()
-        return self.known.get(name) or _listed(name) or next((keys for keys in self.known.values() if keys & shown), Keys())
+        return (
+            self.known.get(name)
+            or _listed(name)
+            or next((keys for keys in self.known.values() if keys & shown), Keys())
+        )
 
 
 def _is_symbol(text: str) -> bool:
-    return len(text) > 2 and text.isupper() and text[0].isalpha() and text not in CURRENCIES and not tags(text) & MEASURES
+    return (
+        len(text) > 2 and text.isupper() and text[0].isalpha() and text not in CURRENCIES and not tags(text) & MEASURES
+    )
 
 
 @lru_cache(maxsize=10_000)

@@ -18,7 +18,9 @@ _DIFFERENCE = re.compile(
     re.I,
 )
 _RATIO = re.compile(r"\b(?:how many times|divided by|(?:to|/|and) ?\w+ ratio|ratio (?:of|between))\b", re.I)
-_TOTAL = re.compile(r"\b(?:combined|(?:al)?together|total|sum|adds? up|the lot|in all|all (?:up|told)|comes? to)\b", re.I)
+_TOTAL = re.compile(
+    r"\b(?:combined|(?:al)?together|total|sum|adds? up|the lot|in all|all (?:up|told)|comes? to)\b", re.I
+)
 _MEAN = re.compile(r"\b(?:average|mean)\b(?! (?:daily |price |analyst )?(?:volume|target))", re.I)
 _SHARE = re.compile(r"\bas an? (?:percent\w*|%|share) of\b|(?P<reversed>\bwhat (?:percent\w*|%|share) of\b)", re.I)
 _BUYS = re.compile(r"\bhow (?:many|much)\b.*\b(?:buys?|get|worth|equals?|afford)\b", re.I)
@@ -74,7 +76,9 @@ def _across(text: str, values: Sequence[str], unit: str) -> list[Sum]:
     if len(values) == 2 and _DIFFERENCE.search(text):
         return [Sum(calculation(" - ".join(values)), unit)]
     if _MEAN.search(text):
-        return [Sum(calculation(f"({' + '.join(values)}) / {len(values)}", 4), "The calculation is the simple average.")]
+        return [
+            Sum(calculation(f"({' + '.join(values)}) / {len(values)}", 4), "The calculation is the simple average.")
+        ]
     return [Sum(calculation(" + ".join(values)), unit)] if _TOTAL.search(text) else []
 
 

@@ -16,8 +16,9 @@ _COMPOUNDED = re.compile(rf"compound\w* ({_OFTEN})|\b({_OFTEN})[\w-]*(?: annual|
 _DOWN = re.compile(r" ?(?:(?:as|for|on) (?:a |the |my )?)?(?:down|deposit|trade.in)\b", re.I)
 _DOWN_OF = re.compile(r"\b(?:down ?payment|deposit|trade.in)(?: of| is| worth| \w+ off| covers)? $", re.I)
 _WAY = re.compile(
-    r"\b(?:(?P<out>invest|put|wired|lend|lent|wants?|pa(?:y|id)(?!\w* (?:back|me|out))|cost|outlay|spen[dt]|bought|buy)|"
-    r"back|return|redeem|receiv|sold|sell|worth|inflow|took|withdr|get|got|bring|earn|generat|sav|pay|yield)",
+    r"\b(?:(?P<out>invest|put|wired|lend|lent|wants?|pa(?:y|id)(?!\w* (?:back|me|out))|cost|outlay|spen[dt]|bought|"
+    r"buy)|"
+    r"back|promis|return|redeem|receiv|sold|sell|worth|inflow|took|withdr|get|got|bring|earn|generat|sav|pay|yield)",
     re.I,
 )
 _DCF, _CASH = "calculate_dcf", re.compile(r" (?:of |in )?cash\b(?! ?flow)", re.I)
@@ -67,6 +68,12 @@ def adjusted(call: DirectCall, text: str) -> DirectCall:
             times = _TIMES_A_YEAR[(often[1] or often[2]).lower()]
             return calculation(f"{principal} * (1 + {rate} / {100 * times}) ^ ({years} * {times})")
     return DirectCall(tool, given)
+
+
+def yield_of_flows(text: str) -> DirectCall | None:
+    """The IRR, for one who pays once, is paid several times and asks for the return without knowing the term."""
+    flows = _flows(text) if re.search(r"\b(?:return|rate|yield)", text, re.I) and "rate" not in read(text).kinds else {}
+    return DirectCall("calculate_irr", flows) if len(flows.get("cash_flows", ())) > 2 else None
 
 
 def is_complete(call: DirectCall) -> bool:

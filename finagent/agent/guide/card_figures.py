@@ -13,7 +13,11 @@ from finagent.market.currencies import major, to_major
 
 AT_TARGET = re.compile(r"\b(?:analysts?['’]?s?|price|mean|average|consensus) target\b", re.I)
 # Other words for the labels of cards.
-_LABELS = {"Dividend yield": re.compile(r"\byield", re.I), "Mean target": AT_TARGET, "Market cap": re.compile(r"\b(?:market value|valuation|mcap)\b", re.I)}
+_LABELS = {
+    "Dividend yield": re.compile(r"\byield", re.I),
+    "Mean target": AT_TARGET,
+    "Market cap": re.compile(r"\b(?:market value|valuation|mcap)\b", re.I),
+}
 
 
 class Money(NamedTuple):
@@ -37,7 +41,9 @@ def figures_of(call: Call, question: str, label: str | None = None, column: int 
         texts, label = [row[at] for row in rows], table["columns"][at]
     else:
         unit = "".join(re.findall(r", in( [A-Z]{3})$", card["title"]))
-        lines = card["facts"] | {row[0]: row[column] + unit for row in table["rows"] if (unit or label) and column < len(row)}
+        lines = card["facts"] | {
+            row[0]: row[column] + unit for row in table["rows"] if (unit or label) and column < len(row)
+        }
         label = label or named([each for each in lines if not (card["headline"] and each in ("Price", "Change"))])
         texts = [lines.get(label, "") if label else card["headline"]]
     for text in texts:

@@ -17,7 +17,9 @@ from finagent.market.currencies import major
 _FIGURES = ("amount", "number", "rate", "duration")
 _SPREAD = re.compile(r"(?: \w+){0,2} (plus|minus|less|\+) (\d+(?:\.\d+)?) ?(?:%|(?:percentage )?points?|percent)")
 _DATING = re.compile(r"(?:\b(?:its|last|latest|most|recent|annual|fiscal|full|year\S*|FY|trailing|current) )*$", re.I)
-_INSTEAD = re.compile(r",? (?:instead of|rather than|versus|vs\.?|compared (?:to|with)|against|than|or) ", re.I)
+_INSTEAD = re.compile(
+    r",? (?:instead of|rather than|versus|vs\.?|compared (?:to|with)|against|than|or|(?<=% )to) ", re.I
+)
 _LINKING = re.compile(r"(?:\W|\b(?:an?|the|at|over|for|in|on|one|loan|mortgage|term|rate|years?|taking|of)\b)*", re.I)
 _APART = re.compile(r"\b(?:diff\w*|save|saving|extra|gap|how much (?:\w+ )?(?:\w+er|more|less))\b", re.I)
 # What a calculator's result is about: the first key whose words the question has, and which the result has too.
@@ -78,14 +80,14 @@ def alternatives(text: str) -> tuple[str, str] | None:
     """The question with one of two sets of terms, and the other: "15 years at 5% instead of 30 at 6%"."""
     figures = [each for each in read(text).sure if each.kind in _FIGURES]
     for joint in _INSTEAD.finditer(text):
-        end, taken = joint.end(), []
+        end = joint.end()
         for each in (each for each in figures if each.start >= joint.end()):
             # What the first terms do not have too is common to both.
             is_paired = each.kind == "number" or any(f.kind == each.kind and f.end <= joint.start() for f in figures)
             if not (is_paired and _LINKING.fullmatch(text, end, each.start)):
                 break
-            end, taken = each.end, [*taken, each]
-        if taken:
+            end = each.end
+        if end > joint.end():
             return text[: joint.start()] + text[end:], text[joint.end() : end]
     return None
 

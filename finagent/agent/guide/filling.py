@@ -24,12 +24,18 @@ _OTHER_RHYTHM = re.compile(
     re.I,
 )
 _LISTING = re.compile(r"(?:\W|\b(?:and|or|vs|versus|also|then|what|about|how|at|in|over|for|the|to)\b)*", re.I)
-_UP, _DOWN, _BY = r"(?:up|rises?|raise|bump|increase)\w*", r"(?:down|fall|drop|cut|lower|reduce)\w*", r"(?: \w+){0,3} by"
+_UP, _DOWN, _BY = (
+    r"(?:up|rises?|raise|bump|increase)\w*",
+    r"(?:down|fall|drop|cut|lower|reduce)\w*",
+    r"(?: \w+){0,3} by",
+)
 _TIMES = {"doubl": 2, "twice": 2, "tripl": 3, "halv": 0.5, "half": 0.5}
 _SCALING = re.compile(rf"\b({'|'.join(_TIMES)})\w*((?: (?!and|but)\w+){{0,5}})", re.I)
 _SCALED = {"month": "month|contrib", "rate": "rate|return|interest", "years": "years|long|time|term"}
 _STEP_BEFORE = re.compile(rf"\b(?:(?P<up>extra|another|add|{_UP}{_BY})|{_DOWN}{_BY}) $", re.I)
-_STEP_AFTER = re.compile(r" (?:a month )?(?:(?P<up>more|long|high)|less|fewer|short|low|soon|earli)(?:er)?\b(?! (?!each)\w{4})")
+_STEP_AFTER = re.compile(
+    r" (?:a month )?(?:(?P<up>more|long|high)|less|fewer|short|low|soon|earli)(?:er)?\b(?! (?!each)\w{4})"
+)
 _HELD_IN = re.compile(r" in (?:an?|my) (?!year|month|decade|few|couple)", re.I)
 _MONTHLY = re.compile(r"(?: more| extra)? ?(?:(?:a|per|each|every|/) ?month|monthly)", re.I)
 _SOLD = re.compile(r"\b(?:sold|sell|cashed|exit\w*|got out|stopped|until)\b", re.I)
@@ -75,7 +81,7 @@ def fill(
 
 
 def _scaled(before: dict[str, Any], text: str) -> dict[str, float]:
-    """"Double the monthly amount". With no word for which figure, it is the first sum of money."""
+    """ "Double the monthly amount". With no word for which figure, it is the first sum of money."""
     old = {name: value for name, value in before.items() if isinstance(value, int | float)}
     if not (found := _SCALING.search(text)) or re.search(r"\b(?:how long|when|and a half|half a)\b", text, re.I):
         return {}

@@ -9,7 +9,9 @@ from finagent.language.mentions import Mention
 from finagent.language.reader import read
 
 _LETTERS = {"amount": "A", "number": "A", "rate": "R", "duration": "Y"}
-_CHANGE = r"\b(?:from|was|were|bought|paid|cost|in at|started)\b.*A.*\b(?:to|now|it.?s|sold|out at|worth|valued|ended)\b.*A"
+_CHANGE = (
+    r"\b(?:from|was|were|bought|paid|cost|in at|started)\b.*A.*\b(?:to|now|it.?s|sold|out at|worth|valued|ended)\b.*A"
+)
 _LOT = r"A(?: \w+){0,2} (?:at|@) A"
 _FALL = r"\b(?:f[ae]ll\w*|drop\w*|down|los[est]+|crash\w*|cut|discount|off|under|below|less|lower)\b"
 _RISE = r"\b(?:r[io]ses?|raise|up|gains?|increase\w*|hike|above|more|higher)\b"
@@ -26,7 +28,12 @@ _DOUBTFUL = re.compile(r"\b(?:before|original|includ|short|what was|maturity|mon
 # All the figures of the question, in alphabetical order of their letters; its wording, with a letter for each figure;
 # the sum; and what its result is.
 _FORMULAS = (
-    ("R", rf"{_FALL}.*(?:\beven\b|breakeven|recover|back (?:to )?where)", "(100 / (100 - {0}) - 1) * 100", "the rise needed, in percent"),
+    (
+        "R",
+        rf"{_FALL}.*(?:\beven\b|breakeven|recover|back (?:to )?where)",
+        "(100 / (100 - {0}) - 1) * 100",
+        "the rise needed, in percent",
+    ),
     ("R", r"^(?=.*(?:how long|years)).*\bdoubl", "ln(2) / ln(1 + {0} / 100)", "the years to double"),
     ("R", r"compounded monthly.*(?:true|effective|apy|aer)", "((1 + {0} / 1200) ^ 12 - 1) * 100", "in percent a year"),
     ("RR", r"^(?=.*tax.(?:free|exempt)).*R.*R.*(?:taxable|equivalent)", "{low} / (100 - {high}) * 100", "in percent"),
@@ -34,7 +41,12 @@ _FORMULAS = (
     ("RR", r"^(?=.*\breal\b).*R.*(?:inflation\D*R|R inflation)", "((100 + {0}) / (100 + {1}) - 1) * 100", "in percent"),
     ("ARR", r"^(?=.*dividend)(?=.*next year).*grow.*R.*R", "{0} / ({2} - {1}) * 100", "the value of a share"),
     ("AR", r"(?:need|want|spend\w*|live on)\D{0,7} A a month.*withdraw", "{0} * 12 / {1} * 100", "the capital needed"),
-    ("AR", r"(?:need|want|live on) A a year.*(?:withdraw|yield)", "{0} / {1} * 100", "the capital needed"),
+    (
+        "AR",
+        r"(?:need|want|live on|draw|spend|generate) A a year.*(?:withdraw|yield)",
+        "{0} / {1} * 100",
+        "the capital needed",
+    ),
     ("AR", rf"{_THEN}(?:after R tax|{_FALL}(?: by)? R|R {_FALL})", "{0} * (1 - {1} / 100)", "what is left"),
     ("AR", rf"{_THEN}(?:{_RISE}(?: by| of)? R|R {_RISE})", "{0} * (1 + {1} / 100)", "the amount after that rise"),
     ("AR", r"^(?!.*(?:after|plus|total|with|left)).*R(?: \w+){0,2} o[fn] (?:an? )?A", "{0} * {1} / 100", "that part"),

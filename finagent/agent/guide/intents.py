@@ -21,11 +21,12 @@ _FORECAST = re.compile(
 _PREDICT = re.compile(r"\b(?:predict|how long (?:until|till|before) (?!.*\b(?:open|close|report|earnings)))", re.I)
 # What is scheduled, and what others expect, are facts about today.
 _SCHEDULED = re.compile(
-    r"\b(?:analysts?|target|open\w*|closed|holiday|ex.div\w*|(?:when|date|day)\b.*\b(?:earnings|reports?|results|dividend))\b",
+    r"\b(?:analysts?|target|open\w*|closed|(?<!on )holiday|ex.div\w*|(?:when|date|day)\b.*\b(?:earnings|reports?|"
+    r"results|dividend))\b",
     re.I,
 )
 _JUDGEMENT = re.compile(
-    r"\b(?:sh(?:ou|u|o)l?d (?:i|we) (?!save|put away|set aside|expect|get\b(?! in| out))|"
+    r"\b(?:sh(?:ou|u|o)l?d (?:i|we) (?!save|put away|set aside|expect|get\b(?! in| out| some| more))|"
     r"(?:would|do) you (?:say|buy|think|pick|recommend|sell|hold|choose|put|invest)|your (?:view|opinion|take)|"
     r"thoughts\b|deserves?\b|worth (?:it|a (?!year|month|week)|buying|holding|owning|investing|getting|keeping|adding)|"
     r"(?:over|under)(?:valued|priced)|too (?:late|risky|expensive)|value trap|buy the dip|"
@@ -43,9 +44,11 @@ _JUDGEMENT = re.compile(
     r"buy and (?:hold|forget)\W*(?:for|$)|thinking (?:of|about) (?:buy|sell|invest|dump|add)ing)",
     re.I,
 )
+_FACTUAL = re.compile(r"\b(?:how (?:much|many)|analysts?|rsi|worst (?:\w+ ){0,4}today)\b", re.I)
 _EXPLANATION = re.compile(
     r"\b(?:why|explain\w*|eli5|meaning|defin\w+|what (?:does|do) .{1,60} mean|means? what|tells? (?:me|you|us)(?=\W*$)|"
     r"how (?:does|do) .{1,60} (?:work|affect|differ)|summari[sz]e|interpret|"
+    r"don['’]?t (?:get|understand)|keeps? (?:hearing|seeing|mentioning|saying)|"
     r"in (?:plain|simple) (?:english|words|terms))\b",
     re.I,
 )
@@ -74,7 +77,8 @@ _UNAVAILABLE = re.compile(
     r"credit (?:ratings?|default|scores?)|CDS|(?:moody['’]?s|fitch) rat\w+|ESG|carbon|emissions|dark pool|sentiment|"
     r"(?:FD|CD|deposit|savings|mortgage|repo|base|unemployment|inflation)(?: interest)? rates?(?! (?:of|is|at|were)\b)|"
     r"CPI|GDP|payrolls|market share|subscribers|(?:active|daily|monthly) users|deliver(?:ed|ies)|same.store|"
-    r"segment\w*|by (?:region|country|product|division)|salary|compensation|bonus(?! issue| share)|(?:ceo|boss)\S* (?:\w+ ){0,4}(?:pa(?:y|id)|earn\w*|ma[kd]e)|"
+    r"segment\w*|by (?:region|country|product|division)|salary|compensation|bonus(?! issue| share)|(?:ceo|"
+    r"boss)\S* (?:\w+ ){0,4}(?:pa(?:y|id)|earn\w*|ma[kd]e)|"
     r"IPO calendar|upcoming IPOs?|grey market)\b",
     re.I,
 )
@@ -88,7 +92,7 @@ def intent_of(reading: Reading, *, inherits: bool) -> Intent:
     is_sum = figures > 1 and not reading.instruments
     if _ORDER.search(text) and not re.search(r"\b(?:return|profit|gain|loss|how|what|should)\b", text, re.I):
         return "order"
-    if _JUDGEMENT.search(text) and not is_sum and not re.search(r"\b(?:how (?:much|many)|analysts?|rsi)\b", text, re.I):
+    if _JUDGEMENT.search(text) and not (is_sum or _FACTUAL.search(text)):
         return "judgement"
     is_ahead = any(mention.kind == "future" for mention in reading.mentions)
     is_worked_out = is_sum or (inherits and figures) or {"amount", "currency"} <= reading.kinds
@@ -101,7 +105,7 @@ def intent_of(reading: Reading, *, inherits: bool) -> Intent:
     )
     if _EXPLANATION.search(text):
         return "explanation" if reading.instruments or is_sum or inherits or _LIVE.search(text) else "concept"
-    if _GENERAL.search(text) and not (has_subject or _LIVE.search(text) or (inherits and _leans(text))):
+    if _GENERAL.search(text) and not (has_subject or _LIVE.search(text) or (inherits and (figures or _leans(text)))):
         return "concept"
     return "data"
 
@@ -120,7 +124,7 @@ def is_talk(reading: Reading, explained: str) -> bool:
 
 def is_about_a_term(reading: Reading) -> bool:
     """Whether a question with figures only uses them as examples: "how does a beta of 1.5 differ from 0.5?"."""
-    return bool(re.search(r"(?i)\b(?:differs?|don['’]?t (?:get|understand)|good or bad|tell me|is that)\b", reading.text))
+    return bool(re.search(r"(?i)\b(?:differs?|good or bad|tell me|is that)\b", reading.text))
 
 
 def is_appraisal(reading: Reading) -> bool:
@@ -132,7 +136,12 @@ def _asked(text: str) -> str:
     """Without a first sentence that only tells of the asker's plans: "I move next month. What is ...?"."""
     story, rest = [*re.split(r"[.:] ", text, maxsplit=1), ""][:2]
     is_claim = re.search(r"\?|\b(?:will|going to|gonna|predict|forecast)", story, re.I)
-    return rest if re.match(r"(?:what|where|how(?: much| many \w+)?)(?:['’]s| is| are| does| do)\b.*\?", rest, re.I) and not is_claim else text
+    return (
+        rest
+        if re.match(r"(?:what|where|how(?: much| many \w+)?)(?:['’]s| is| are| does| do)\b.*\?", rest, re.I)
+        and not is_claim
+        else text
+    )
 
 
 def _kinds(reading: Reading) -> frozenset[str]:

@@ -30,7 +30,9 @@ class Line(NamedTuple):
         # A balance is best at its latest, and a flow over a whole year.
         is_quarterly = _QUARTERLY.search(question) or (self.statement == _BALANCE and not _ANNUAL.search(question))
         period = "quarterly" if is_quarterly else "annual"
-        return DirectCall(self.tool, {"ticker": ticker, "period": period} | ({"statement": self.statement} if self.statement else {}))
+        return DirectCall(
+            self.tool, {"ticker": ticker, "period": period} | ({"statement": self.statement} if self.statement else {})
+        )
 
     @property
     def has_periods(self) -> bool:
@@ -57,7 +59,7 @@ _WORDS = (
     (r"operating (?:expenses?|costs)|opex", STATEMENTS_TOOL, "Operating expense", _INCOME),
     (r"ebitda", STATEMENTS_TOOL, "EBITDA", _INCOME),
     (r"net (?:income|profit|earnings)|profits?", STATEMENTS_TOOL, "Net income", _INCOME),
-    (r"revenues?|sales|turnover", STATEMENTS_TOOL, "Revenue", _INCOME),
+    (r"revenues?|sales|turnover|top line", STATEMENTS_TOOL, "Revenue", _INCOME),
     (r"current assets", STATEMENTS_TOOL, "Current assets", _BALANCE),
     (r"current liabilities", STATEMENTS_TOOL, "Current liabilities", _BALANCE),
     (r"(?:total )?assets", STATEMENTS_TOOL, "Total assets", _BALANCE),
@@ -69,14 +71,29 @@ _WORDS = (
     (r"enterprise value|ev", STATS_TOOL, "Enterprise value", None),
     (r"eps|earnings(?: per share)?", STATS_TOOL, "EPS", None),
     (r"shares outstanding|outstanding shares|share count", STATS_TOOL, "Shares outstanding", None),
-    (r"(?:average|usual|normal|typical)(?: daily)?(?: trading)? volume|(?<=its )average(?=\W*$)", STATS_TOOL, "Average volume", None),
+    (
+        r"(?:average|usual|normal|typical)(?: daily)?(?: trading)? volume|(?<=its )average(?=\W*$)",
+        STATS_TOOL,
+        "Average volume",
+        None,
+    ),
     (r"volume", STATS_TOOL, "Volume", None),
     (r"(?:52.?w\w*|(?:one|1).year|12.month|yearly) high", STATS_TOOL, "52-week high", None),
     (r"(?:52.?w\w*|(?:one|1).year|12.month|yearly) low", STATS_TOOL, "52-week low", None),
     (r"(?:dividend )?yield", STATS_TOOL, "Dividend yield", None),
     (r"dividends?", "get_dividends", None, None),
-    (r"(?:highest|top|most bullish)(?:(?: \w+){0,2} targets?|(?= and \w+ (?:\w+ ){0,2}targets))", "get_analyst_ratings", "Highest target", None),
-    (r"(?:lowest|most bearish)(?:(?: \w+){0,2} targets?|(?= and \w+ (?:\w+ ){0,2}targets))", "get_analyst_ratings", "Lowest target", None),
+    (
+        r"(?:highest|top|most bullish)(?:(?: \w+){0,2} targets?|(?= and \w+ (?:\w+ ){0,2}targets))",
+        "get_analyst_ratings",
+        "Highest target",
+        None,
+    ),
+    (
+        r"(?:lowest|most bearish)(?:(?: \w+){0,2} targets?|(?= and \w+ (?:\w+ ){0,2}targets))",
+        "get_analyst_ratings",
+        "Lowest target",
+        None,
+    ),
     (r"(?:price )?target(?: price)?", "get_analyst_ratings", "Mean target", None),
     *((rf"{days}.?(?:day|d?ma)(?! e)", "get_technical_indicators", f"SMA {days}", None) for days in (20, 50, 200)),
     (r"price", PRICE_TOOL, None, None),

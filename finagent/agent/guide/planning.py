@@ -97,6 +97,8 @@ class Plans:
         # The calculator of returns says more than a formula, where it fits.
         if not (is_whole and whole[0].calls[0].tool == calculators.RETURN) and (sum_ := formulas.worked(text)):
             return [Plan([sum_.call], note=sum_.note)] if self._is_valid(sum_.call) else whole
+        if not is_whole and (flows := calculators.yield_of_flows(text)) and self._is_valid(flows):
+            return [Plan([flows])]
         if is_whole or sums.is_holding(text):
             return whole
         parts = self._in_parts(question, setting)

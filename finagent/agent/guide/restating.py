@@ -26,6 +26,8 @@ def restated(text: str) -> str:
     text = re.sub(r"\bFY ?'?(\d\d)\b(?=.*\bcagr|.*annuali)", r"20\1", text, flags=re.I)
     text = _HOW_MANY.sub("", _BIRTHDAY.sub(r"at \1", text))
     text = re.sub(r"\b(\d\d-year)(?= (?:fixed )?at\b)", r"\1 loan", text)
+    text = re.sub(r"\bat the (?:end|start|beginning) of (?:each|every) month", "a month", text)
+    text = re.sub(r"(?i),? converted(?= (?:in)?to )| at (?:today['’]s|the current) (?:exchange )?rate\b", "", text)
     text = _POINTS.sub(r"\1%", text)
     reading = read(text)
     if sum(each.kind in ("amount", "number", "rate") for each in reading.sure) < 2:

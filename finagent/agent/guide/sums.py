@@ -31,7 +31,9 @@ _INCOME = re.compile(r"\b(?:income|collect|pays? me|paid out|(?:get|earn|receive
 _GAIN = re.compile(r"\b(?:make|gain|profit|earn)\b", re.I)
 _WEIGHT = re.compile(r"\b(?:(kilo\w*|kg)|grams?)\b", re.I)
 GRAMS_AN_OUNCE = 31.1035
-_DAYS_GAIN = re.compile(r"(?i)^(?!.*\b(?:worth|value|s[eo]l[dl])).*\b(?:ma[kd]e|los[et]|gain|mov|chang|up\b|down\b)[^.?]* today\b(?!['’])")
+_DAYS_GAIN = re.compile(
+    r"(?i)^(?!.*\b(?:worth|value|s[eo]l[dl])).*\b(?:ma[kd]e|los[et]|gain|mov|chang|up\b|down\b)[^.?]* today\b(?!['’])"
+)
 
 
 class Sum(NamedTuple):
@@ -68,9 +70,11 @@ def look_ups(text: str) -> dict[str, float]:
     """The scores of the tools that give the figure by which a holding is multiplied."""
     if AT_TARGET.search(text):
         return {"get_analyst_ratings": 1.3}
-    if re.search(r"\byield on (?:my )?cost", text, re.I) or _INCOME.search(text) and not (BOUGHT.search(text) or WAY.search(text)):
+    if re.search(r"\byield on (?:my )?cost", text, re.I) or (
+        _INCOME.search(text) and not (BOUGHT.search(text) or WAY.search(text))
+    ):
         return {"get_dividends": 1.3}
-    return {PRICE_TOOL: 0.9, "get_crypto_price": 1.1}
+    return {PRICE_TOOL: 0.9, "get_crypto_price": 1.1, "get_portfolio": 0}
 
 
 def is_income(text: str, before: Sequence[DirectCall]) -> bool:
@@ -99,7 +103,11 @@ def following(text: str, calls: Sequence[Call]) -> list[Sum]:
         now = to_major(calls[0].data["price"], calls[0].data["currency"])
         gain = calculation(f"{plain(count)} * ({plain(value)} - {plain(now)})")
         return [Sum(gain, f"The calculation is the gain from today's price to that target, in {currency}.")]
-    if (weight := _WEIGHT.search(text)) and " futures" in calls[0].text and re.match("Gold|Silver|P[la]", calls[0].text):
+    if (
+        (weight := _WEIGHT.search(text))
+        and " futures" in calls[0].text
+        and re.match("Gold|Silver|P[la]", calls[0].text)
+    ):
         found[0] = Money(value / GRAMS_AN_OUNCE * (1000 if weight[1] else 1), currency)
         made = list(_on_one(wanted, found[0], count or 1, text))
         return [each._replace(note=f"{each.note} A troy ounce is {GRAMS_AN_OUNCE} grams.".strip()) for each in made]
@@ -109,7 +117,9 @@ def following(text: str, calls: Sequence[Call]) -> list[Sum]:
 def quantity(money: float, price: float, text: str, written: str = "") -> Sum:
     """`written` is the sum that `money` comes from."""
     whole = f" That is {money // price:,.0f} whole shares." if re.search(r"(?i)\b(?:whole|full) shares", text) else ""
-    return Sum(calculation(f"{written or plain(money)} / {plain(price)}", 6), f"The calculation gives the quantity.{whole}")
+    return Sum(
+        calculation(f"{written or plain(money)} / {plain(price)}", 6), f"The calculation gives the quantity.{whole}"
+    )
 
 
 def unworked(text: str, calls: Sequence[Call]) -> list[str]:
@@ -141,7 +151,9 @@ def _on_one(wanted: Wanted, figure: Money, count: float | None, text: str) -> It
         expression = f"{held}{plain(value)} * (1 {sign} {plain(wanted.move.value)} / 100)"
         yield Sum(calculation(expression), f"The calculation is the value after that move, in {currency}.")
     elif wanted.paid and re.search(r"\byield on (?:my )?cost", text, re.I):
-        yield Sum(calculation(f"{plain(value)} / {plain(wanted.paid.value)} * 100", 4), "The calculation is in percent.")
+        yield Sum(
+            calculation(f"{plain(value)} / {plain(wanted.paid.value)} * 100", 4), "The calculation is in percent."
+        )
     elif wanted.paid:
         arguments = {"buy_price": wanted.paid.value, "current_price": value}
         if cost := (count * wanted.paid.value if count else wanted.budget and wanted.budget.value):

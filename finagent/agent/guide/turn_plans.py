@@ -17,13 +17,13 @@ from finagent.language.reader import read
 
 # "Its largest holding" stands for the first row of a list that must be fetched first.
 _POINTER = re.compile(
-    r"(?:\b(?:top|biggest|largest|main|closest|best|worst|first|no\.? ?1|number one|heaviest) (?:\w+ )?"
-    r"(?:gainer|loser|faller|riser|holding|position|competitor|rival|peer|performer)|most (?:active|traded) (?:\w+ )?stock|"
-    r"(?:best|worst|top).performing (?:\w+ )?(?:stock|share)|(?:leads|tops|heads) the (?:gainer|loser|riser|faller)s)\b",
+    r"\b(?:(?:top|biggest|largest|main|closest|best|worst|first|no\.? ?1|number one|heaviest) (?:\w+ )?"
+    r"(?:gainer|loser|faller|riser|holding|position|competitor|rival|peer|performer)|"
+    r"(?:most (?:active|traded)|(?:best|worst|top).performing) (?:\w+ )?(?:stock|share)|"
+    r"(?:leads|tops|heads) the (?:gainer|loser|riser|faller)s)\b",
     re.I,
 )
 _WHY = re.compile(r"\bwhy\b", re.I)
-
 
 
 class TurnPlans:
@@ -45,11 +45,11 @@ class TurnPlans:
         if intent == "data" and (lacking := unavailable(reading)):
             return intent, [replace(plan, unknown=lacking) for plan in plans]
         if intent == "data" and (not plans or plans[0].unknown):
+            is_general = is_talk(reading, glossary.explained(reading.text))
+            is_example = not (plans or subjects) and is_about_a_term(reading) and glossary.term_in(reading.text)
             if subjects and is_appraisal(reading):
                 intent = "judgement"
-            elif is_talk(reading, glossary.explained(reading.text)) and not (len(reading.text.split()) > 3 and inherits):
-                return "concept", []
-            elif not (plans or subjects) and is_about_a_term(reading) and glossary.term_in(reading.text):
+            elif is_example or (is_general and not (len(reading.text.split()) > 3 and inherits)):
                 return "concept", []
         if intent == "explanation" and len(subjects) == 1 and _WHY.search(reading.text):
             news = DirectCall("get_stock_news", {"ticker": subjects[0], "limit": 3})

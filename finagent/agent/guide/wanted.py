@@ -7,10 +7,13 @@ from itertools import dropwhile
 from finagent.language.mentions import Mention
 
 _UNITS = re.compile(
-    r" ?(?:of )?(?:[\w&.'’-]+ ){0,4}?(?:shares?|units?|ounces?|oz|grams?|kilos?|kg|barrels?|coins?|stocks?)\b| of (?:them|those)\b", re.I
+    r" ?(?:of )?(?:[\w&.'’-]+ ){0,4}?(?:shares?|rsus?|units?|ounces?|oz|grams?|kilos?|kg|barrels?|coins?|stocks?)\b|"
+    r" of (?:them|those)\b",
+    re.I,
 )
 BOUGHT = re.compile(
-    r"\b(?:bought|paid|put|invested|got in(?:to)?|purchased|cost basis|average (?:cost|price)|avg|entry|picked up)\b",
+    r"\b(?:bought|paid|put|invested|got in(?:to)?|purchased|cost basis|cost(?= (?:me )?\W?\d)|average (?:cost|price)|"
+    r"avg|entry|picked up)\b",
     re.I,
 )
 _PRICED = re.compile(r"(?:\bat|@|\b(?:basis|cost|price|avg|entry)(?: is| was| of)?) ?$", re.I)
@@ -32,7 +35,13 @@ class Wanted:
         self.counts = [
             each
             for each in figures
-            if not each.currency and each.value > 0 and (text[each.end :].startswith(" of ") and each.end + 4 in starts or each.end + 1 in starts or _UNITS.match(text, each.end))
+            if not each.currency
+            and each.value > 0
+            and (
+                (text[each.end :].startswith(" of ") and each.end + 4 in starts)
+                or each.end + 1 in starts
+                or _UNITS.match(text, each.end)
+            )
         ]
         sums = [each for each in figures if each not in self.counts and each.value > 0]
         priced = (each for each in sums if _PRICED.search(text, 0, each.start) or _EACH.match(text, each.end))

@@ -19,8 +19,8 @@ _GENERAL = frozenset(
         """more most less least higher highest lower lowest bigger biggest larger largest smaller smallest better best
         worse worst cheaper dearer above below far near worth add all both either other only really actually first last
         next recent newest full whole main back go going having number figure many per percent percentage lot
-        mean meant sorry done doing times bought relative compared overall before previous prior earlier fiscal financial
-        pessimistic optimistic bullish bearish combined together"""
+        mean meant sorry done doing times bought relative compared overall before previous prior earlier fiscal
+        financial pessimistic optimistic bullish bearish combined together"""
     )
 )
 

@@ -1,5 +1,6 @@
 """Takes a small model through a turn: it chooses among calls that code has filled, and the cards are the answer."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -111,6 +112,9 @@ class Guide(Behaviour):
             return _calling([sums.quantity(last.data["converted"], more[0].price, turn.question).call])
         if intent == "data" and not more:
             left_out = list(dict.fromkeys([*left_out, *sums.unworked(turn.question, turn.calls)]))
+        # A year is not left out when it has its column.
+        columns = " ".join(re.findall(r"(?m)^(?:Fiscal year|Ratio) \|.*", "\n".join(call.text for call in turn.calls)))
+        left_out = [text for text in left_out if not re.fullmatch(r"(?:\w+ )?20\d\d", text) or text[-4:] not in columns]
         shown = set(terms(" ".join(call.text for call in turn.calls)))
         unmatched = [words for words in unknown if not shown.issuperset(terms(words))]
         notices = [
