@@ -17,6 +17,8 @@ NUMBER_WORD = rf"(?:(?:{_TENS.replace(' ', '|')})[ -](?:{_ONES.replace(' ', '|')
 
 _DIGIT_WORD = rf"(?:zero|oh|{_ONES.replace(' ', '|')})\b"
 _SPOKEN = rf"(?:(?:{NUMBER_WORD}|zero|nought) )?point(?: {_DIGIT_WORD})+"
+_FRACTIONS = {"a half": 0.5, "a quarter": 0.25, "three quarters": 0.75}
+_FRACTION = rf"(?: and (?P<fraction>{'|'.join(_FRACTIONS)})\b)?"
 # In "the first one" it counts nothing.
 _PRONOUN = re.compile(
     r"\b(?:the|that|this|which|each|every|no|first|last|next|top|other|\w+est|\w+al) $", re.IGNORECASE
@@ -91,14 +93,14 @@ _HUNDREDS = rf"(?:a|{_ONES.replace(' ', '|')}) hundred (?:and )?{NUMBER_WORD}"
 _ARTICLE = r"(?:half )?a(?= (?:dozen|hundred|thousand|grand|lakh|crore|[mb]illion)\b)"
 _AMOUNT = re.compile(
     rf"(?<![\w.^:])(?P<minus>[-−](?=\S)|minus )?(?P<sign>{_SIGN})? ?(?P<inner>[-−])?"
-    rf"(?:(?P<digits>{_DIGITS})|(?P<words>{_SPOKEN}|{_HUNDREDS}|{NUMBER_WORD}|{_ARTICLE}))"
+    rf"(?:(?P<digits>{_DIGITS})|(?P<words>{_SPOKEN}|{_HUNDREDS}|{NUMBER_WORD}|{_ARTICLE})){_FRACTION}"
     rf"(?P<scales>(?: ?(?:{_SCALE})\b){{0,2}})(?: ?(?P<after>[$£€¥₹]|(?<=\d)p\b)(?! ?\d))?",
     re.IGNORECASE,
 )
 # American retirement plans.
 _PLAN = re.compile(r"401 ?\(?k|403 ?\(?b|457 ?\(?b", re.IGNORECASE)
 _RATE = re.compile(
-    rf"(?<![\w.,])(?P<minus>[-−]|minus )?(?P<number>\d+(?:\.\d+)?|\.\d+|{_SPOKEN}|{NUMBER_WORD})"
+    rf"(?<![\w.,])(?P<minus>[-−]|minus )?(?P<number>\d+(?:\.\d+)?|\.\d+|{_SPOKEN}|{NUMBER_WORD}){_FRACTION}"
     r" ?(?:%|per ?cent\b|pct\b|pc\b|(?P<points>bps?\b|basis points?))"
     r"(?: ?(?:a year|per year|per annum|p\.?a\b\.?|annually|annual|yearly|/ ?y(?:ea)?r|apr)(?!\w))?",
     re.IGNORECASE,
@@ -131,9 +133,13 @@ def number_of(text: str) -> float:
     return 0.5 if text.lower().startswith("half") else sum(_WORDS.get(w, 1) for w in re.split("[ -]", text.lower()))
 
 
+def _fraction(match: re.Match[str]) -> float:
+    return _FRACTIONS.get((match["fraction"] or "").lower(), 0)
+
+
 def rates(text: str) -> Iterator[Mention]:
     for match in _RATE.finditer(text):
-        value = number_of(match["number"]) / (100 if match["points"] else 1)
+        value = (number_of(match["number"]) + _fraction(match)) / (100 if match["points"] else 1)
         yield Mention(match[0], *match.span(), {"rate": -value if match["minus"] else value})
 
 
@@ -173,7 +179,7 @@ def _amount(match: re.Match[str], currency: str | None) -> dict[str, Any]:
     # 6,5 and 10.000 mean different things in different countries.
     if digits and (not _GROUPED.fullmatch(digits) or re.fullmatch(r"[1-9]\d{0,2}\.\d\d0", digits)):
         return {"unclear": digits}
-    value = number_of(digits or match["words"])
+    value = number_of(digits or match["words"]) + _fraction(match)
     for scale in re.findall(_SCALE, match["scales"].lower()):
         value *= _SCALES[scale]
     value = float(f"{-value if match['minus'] or match['inner'] else value:.15g}")

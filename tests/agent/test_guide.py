@@ -171,6 +171,12 @@ def test_the_arguments_come_from_the_question(chat, questions, calls):
         ("What would Nike cost at 28 times its trailing EPS?", "result", lambda nike: 28 * nike["eps"]),
         ("How many ounces of gold does one bitcoin buy?", "result", lambda gold, btc: btc["price"] / gold["price"]),
         ("Brent-WTI spread?", "result", lambda brent, wti: brent["price"] - wti["price"]),
+        (
+            "How much more are 10 Nike shares worth than 5 Ford shares?",
+            "result",
+            lambda nike, ford, *_: 10 * nike["price"] - 5 * ford["price"],
+        ),
+        ("If Tesla falls 20% what will my 30 shares be worth?", "result", lambda tesla: 24 * tesla["price"]),
         ("Gold per gram?", "result", lambda gold: gold["price"] / 31.1035),
         ("What is point three five bitcoin worth?", "result", lambda btc: 0.35 * btc["price"]),
         (
@@ -298,6 +304,11 @@ SAVING = "What does 300 a month grow to in 25 years at 7%?"
     ("questions", "expected"),
     [
         ([SAVING, "What if I doubled the monthly amount and stopped five years earlier?"], (600, 7, 20)),
+        ([SAVING, "what if returns drop 1%?"], (300, 6, 25)),
+        ([SAVING, "what if I save 10% more?"], (330, 7, 25)),
+        ([SAVING, "what if returns are only half as good?"], (300, 3.5, 25)),
+        ([SAVING, "what if I start 5 years later?"], (300, 7, 20)),
+        (["300 a month at six and a half percent for 25 years grows to what?"], (300, 6.5, 25)),
         ([SAVING, "Raise the rate by 150bps"], (300, 8.5, 25)),
         (["Investing 300 at the end of every month at 7% for 25 years gives what?"], (300, 7, 25)),
     ],
@@ -305,6 +316,38 @@ SAVING = "What does 300 a month grow to in 25 years at 7%?"
 def test_a_saving_plan_is_read_and_amended(chat, questions, expected):
     names = ("monthly_contribution", "annual_rate_pct", "years")
     assert made(chat(*questions)) == [growth(**dict(zip(names, expected, strict=True)))]
+
+
+def test_a_change_that_no_argument_can_take_is_declined(chat):
+    answer = chat("Payment on a $300,000 mortgage at 6% for 30 years", "what if I double the payment?")
+    assert (answer.calls, "cannot match this" in answer.answer) == ([], True)
+
+
+def test_each_of_two_down_payments_gets_its_own_loan(chat):
+    answer = chat("Payment on a $400,000 house at 6% for 30 years with 20% down instead of 10%?")
+    assert made(answer) == [loan(320_000, 6, 30), loan(360_000, 6, 30)]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Compare total assets of JPMorgan and Bank of America",
+        "Combined P/E of Apple and Microsoft",
+        "Difference between Apple's revenue and Microsoft's net income",
+        "What's the average price of Apple and Microsoft over the last year?",
+        "How much did Apple's revenue grow in Q3 compared to the previous year?",
+        "Apple's cash per share as a percent of price",
+        "Apple's price to sales last quarter",
+    ],
+)
+def test_no_sum_is_made_of_figures_that_would_answer_another_question(chat, question):
+    tools = [each.tool for each in chat(question).calls]
+    assert (bool(tools), "calculate" in tools) == (True, False)
+
+
+def test_a_london_average_is_in_pence_like_the_price(chat):
+    _, technicals, _, percent = (each.data for each in chat("How far is Tesco below its 200-day average?").calls)
+    assert percent["result"] == pytest.approx(100 * (technicals["price"] / technicals["sma"]["200"] - 1), abs=1e-3)
 
 
 def test_a_follow_up_on_the_last_two_keeps_their_measure(chat):

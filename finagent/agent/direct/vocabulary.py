@@ -95,7 +95,7 @@ SCENARIO = phrases_of(
     come to, come out to, total, amount, money, each, period, so, but, as, per annum, rate, it will, tenure, term,
     in all, all up, altogether, overall, going in, goes in, starting from nothing, from scratch, percentage, percent,
     them, ive got, got, having, into, put, putting, put by, put away, stash, stashed, tuck away, sock away,
-    squirrel away, set aside, chuck, chucked, dump, dumped, drop, threw, thrown, throw, stick, stuck, park, parked,
+    squirrel away, set aside, chuck, chucked, dump, dumped, threw, thrown, throw, stick, stuck, park, parked,
     up front, pot, nest egg, how big, where am i, till, until, ended up"""
 )
 # May stand between a cue and its figure: "growth rate of about 6%".

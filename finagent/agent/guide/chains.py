@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from math import log
 from typing import NamedTuple
 
 from finagent.agent.answer import Call
@@ -9,7 +10,7 @@ from finagent.agent.direct import DirectCall
 from finagent.agent.guide.calculators import calculation, plain
 from finagent.agent.guide.lines import PRICE_TOOL, Line, lines_in
 from finagent.agent.guide.sums import Sum
-from finagent.agent.guide.wanted import Wanted
+from finagent.agent.guide.wanted import WAY, Wanted
 from finagent.language.mentions import Mention
 from finagent.language.reader import read
 from finagent.market.currencies import major
@@ -27,6 +28,7 @@ _RESULTS = (
     ("total_interest", r"interest(?! rate)"),
     ("total_paid", r"\b(?:in (?:all|total)|overall|altogether|total (?:cost|paid|repa\w+))"),
     ("gain", r"\b(?:profit|gain|loss)"),
+    ("total_interest", r"^(?!.*\b(?:month|payment|emi)).*\b(?:sav|life of)"),
     ("monthly_payment", ""),
     ("final_value", r"^(?!.*\bhow much\b[^.?]*\b(?:save|put|set aside)\b[^.?]*\bmonth)"),
     ("monthly_contribution", ""),
@@ -53,10 +55,13 @@ def feed(text: str) -> Feed | None:
         return None
     name, price = named[0], Line("Price", PRICE_TOOL)
     if getattr(name.readings.get("listing"), "kind", None) == "yield":
+        if re.search(r"(?i)\b(?:twice|double|times|half|above|over|below|under)(?: \S+){0,2} $", text[: name.start]):
+            return None
         spread = _SPREAD.match(text, name.end)
         plus = float(spread[2]) * (1 if spread[1] in ("plus", "+") else -1) if spread else 0
         return Feed(price, f"{text[: name.start]}§%{text[spread.end() if spread else name.end :]}", plus=plus)
-    if "rate" not in reading.kinds:
+    # A calculator would take "falls 10% a year" for growth.
+    if "rate" not in reading.kinds or any(not way["up"] for way in WAY.finditer(text)):
         return None
     if len(counts := Wanted(text, reading.mentions).counts) == 1:
         rest = _blanked(text, name, counts[0], "§")
@@ -77,19 +82,32 @@ def _blanked(text: str, name: Mention, count: Mention | None = None, mark: str =
 
 
 def alternatives(text: str) -> tuple[str, str] | None:
-    """The question with one of two sets of terms, and the other: "15 years at 5% instead of 30 at 6%"."""
+    """The question once with each of two sets of terms: "15 years at 5% instead of 30 at 6%"."""
     figures = [each for each in read(text).sure if each.kind in _FIGURES]
     for joint in _INSTEAD.finditer(text):
-        end = joint.end()
-        for each in (each for each in figures if each.start >= joint.end()):
+        end, free, swaps = joint.end(), [each for each in figures if each.end <= joint.start()], {}
+        for new in (each for each in figures if each.start >= joint.end()):
             # What the first terms do not have too is common to both.
-            is_paired = each.kind == "number" or any(f.kind == each.kind and f.end <= joint.start() for f in figures)
-            if not (is_paired and _LINKING.fullmatch(text, end, each.start)):
+            old = _counterpart(new, [each for each in free if each not in swaps], text)
+            if not (old and _LINKING.fullmatch(text, end, new.start)):
                 break
-            end = each.end
-        if end > joint.end():
-            return text[: joint.start()] + text[end:], text[joint.end() : end]
+            is_bare = new.kind == "number" and old.kind != "number"
+            end, swaps[old] = new.end, re.sub(r"\d[\d,.]*|^\w+", new.text, old.text, count=1) if is_bare else new.text
+        if swaps:
+            first = second = text[: joint.start()] + text[end:]
+            for old in sorted(swaps, key=lambda each: -each.start):
+                second = second[: old.start] + swaps[old] + second[old.end :]
+            return first, second
     return None
+
+
+def _counterpart(new: Mention, earlier: Sequence[Mention], text: str) -> Mention | None:
+    """The last figure of the same kind. A bare number is like the one nearest in size."""
+    if new.kind != "number":
+        return next((each for each in reversed(earlier) if each.kind == new.kind), None)
+    wanted = "rate" if re.search(r"\bat $", text[: new.start]) else None
+    fitting = [each for each in earlier if each.value > 0 and wanted in (None, each.kind)]
+    return min(fitting, key=lambda each: abs(log(each.value / new.value)), default=None) if new.value > 0 else None
 
 
 def afterwards(text: str, calls: Sequence[Call]) -> list[Sum]:
@@ -100,7 +118,8 @@ def afterwards(text: str, calls: Sequence[Call]) -> list[Sum]:
     if not key or not calls[0].tool.startswith(("calculate_", "backtest")):
         return []
     values, name = [round(call.data[key], 2) for call in calls], key.replace("_", " ")
-    if len(set(values)) == len(calls) == 2 and _APART.search(text):
+    is_for_a_year = re.search(r"(?i)\b(?:first|per|each|a) year\b(?<!% a year)(?<!% per year)", text)
+    if len(set(values)) == len(calls) == 2 and _APART.search(text) and not is_for_a_year:
         gap = calculation(" - ".join(map(plain, sorted(values, reverse=True))))
         return [Sum(gap, f"The calculation is the difference in {name}.")]
     mentions = read(text).mentions

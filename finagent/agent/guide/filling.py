@@ -9,8 +9,8 @@ from typing import Any
 
 from finagent.agent.direct.binding import MAX_COMBINATIONS, arguments_of, choices_of
 from finagent.agent.direct.options import INSTRUMENTS, Option, options_for
-from finagent.agent.direct.planner import PERIODS
 from finagent.agent.direct.profiles import Profile, Question
+from finagent.agent.guide.amending import amended
 from finagent.agent.guide.wording import COMMON, positions
 from finagent.language.mentions import Mention
 
@@ -24,21 +24,8 @@ _OTHER_RHYTHM = re.compile(
     re.I,
 )
 _LISTING = re.compile(r"(?:\W|\b(?:and|or|vs|versus|also|then|what|about|how|at|in|over|for|the|to)\b)*", re.I)
-_UP, _DOWN, _BY = (
-    r"(?:up|rises?|raise|bump|increase)\w*",
-    r"(?:down|fall|drop|cut|lower|reduce)\w*",
-    r"(?: \w+){0,3} by",
-)
-_TIMES = {"doubl": 2, "twice": 2, "tripl": 3, "halv": 0.5, "half": 0.5}
-_SCALING = re.compile(rf"\b({'|'.join(_TIMES)})\w*((?: (?!and|but)\w+){{0,5}})", re.I)
-_SCALED = {"month": "month|contrib", "rate": "rate|return|interest", "years": "years|long|time|term"}
-_STEP_BEFORE = re.compile(rf"\b(?:(?P<up>extra|another|add|{_UP}{_BY})|{_DOWN}{_BY}) $", re.I)
-_STEP_AFTER = re.compile(
-    r" (?:a month )?(?:(?P<up>more|long|high)|less|fewer|short|low|soon|earli)(?:er)?\b(?! (?!each)\w{4})"
-)
 _HELD_IN = re.compile(r" in (?:an?|my) (?!year|month|decade|few|couple)", re.I)
 _MONTHLY = re.compile(r"(?: more| extra)? ?(?:(?:a|per|each|every|/) ?month|monthly)", re.I)
-_SOLD = re.compile(r"\b(?:sold|sell|cashed|exit\w*|got out|stopped|until)\b", re.I)
 _JOINER = re.compile(r"[,/&]|\b(?:and|or|vs|versus)\b", re.I)
 
 
@@ -72,22 +59,10 @@ def fill(
         variants.append([other if each is option else each for each in taken])
         used.append(other.mention)
     calls = [arguments | chosen for way in variants if (arguments := arguments_of(way, tool)) is not None]
-    text, only = question.text, used[0] if len(used) == 1 else None
-    if only and (step := _STEP_BEFORE.search(text, 0, only.start) or _STEP_AFTER.match(text, only.end)):
-        # "Five years longer" is a step from the figure before.
-        old, sign = {k: v for k, v in before.items() if isinstance(v, int | float)}, 1 if step["up"] else -1
-        calls = [{k: old[k] + sign * float(v) if k in old else v for k, v in call.items()} for call in calls]
-    return Filling([_amended(before, _scaled(before, text) | arguments, text) for arguments in calls], used)
-
-
-def _scaled(before: dict[str, Any], text: str) -> dict[str, float]:
-    """ "Double the monthly amount". With no word for which figure, it is the first sum of money."""
-    old = {name: value for name, value in before.items() if isinstance(value, int | float)}
-    if not (found := _SCALING.search(text)) or re.search(r"\b(?:how long|when|and a half|half a)\b", text, re.I):
-        return {}
-    part = next((part for part, words in _SCALED.items() if re.search(words, found[2], re.I)), None)
-    names = [name for name in old if (part in name if part else not re.search("pct|years", name))]
-    return {name: old[name] * _TIMES[found[1].lower()] for name in names[:1]}
+    only = used[0] if len(used) == 1 else None
+    return Filling(
+        [new for arguments in calls if (new := amended(before, arguments, question.text, only)) is not None], used
+    )
 
 
 def _options(
@@ -182,10 +157,3 @@ def _listed_beside(
                 leaders[second] = option
                 yield option, other
                 break
-
-
-def _amended(before: dict[str, Any], changes: dict[str, Any], text: str) -> dict[str, Any]:
-    if "start" in before and "start" in changes and "end" not in changes and _SOLD.search(text):
-        return before | {"end" if name == "start" else name: value for name, value in changes.items()}
-    dropped = PERIODS if set(PERIODS) & set(changes) else ()
-    return {name: value for name, value in before.items() if name not in dropped} | changes

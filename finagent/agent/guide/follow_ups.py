@@ -8,6 +8,7 @@ from finagent.agent.subject import instruments_in
 from finagent.agent.turns import Turn
 from finagent.language.reader import read
 from finagent.language.words import terms
+from finagent.selection import is_follow_up
 
 _PLACES = {"former": 0, "first": 0, "top": 0, "biggest": 0, "largest": 0, "second": 1, "latter": 1, "third": 2}
 _ROW = re.compile(
@@ -34,6 +35,9 @@ def spelt_out(turn: Turn) -> str:
     if read(text).instruments:
         term = "" if earlier[-1].calls else glossary.term_in(earlier[-1].question)
         return _IT.sub(term, text, 1) if term else text
+    is_sum = earlier[-1].calls and all(call.tool.startswith("calculate_") for call in earlier[-1].calls)
+    if is_sum and [each.kind for each in read(text).sure] == ["currency"] and not is_follow_up(earlier[-1].question):
+        return f"{earlier[-1].question} {text}"
     last = list(dict.fromkeys(named[-1] if len(set(named[-1])) > 1 else [n for each in named[-2:] for n in each]))
     if row := _ROW.search(text):
         listed = next(filter(None, (symbols_in(call.data) for call in turn.calls_before)), last)

@@ -39,7 +39,6 @@ _FORMULAS = (
     ("RR", r"^(?=.*tax.(?:free|exempt)).*R.*R.*(?:taxable|equivalent)", "{low} / (100 - {high}) * 100", "in percent"),
     ("RR", r"(?:inflation|prices r\w+)\D{0,12}R.*R.*\breal\b", "((100 + {1}) / (100 + {0}) - 1) * 100", "in percent"),
     ("RR", r"^(?=.*\breal\b).*R.*(?:inflation\D*R|R inflation)", "((100 + {0}) / (100 + {1}) - 1) * 100", "in percent"),
-    ("ARR", r"^(?=.*dividend)(?=.*next year).*grow.*R.*R", "{0} / ({2} - {1}) * 100", "the value of a share"),
     ("AR", r"(?:need|want|spend\w*|live on)\D{0,7} A a month.*withdraw", "{0} * 12 / {1} * 100", "the capital needed"),
     (
         "AR",

@@ -95,7 +95,8 @@ def intent_of(reading: Reading, *, inherits: bool) -> Intent:
     if _JUDGEMENT.search(text) and not (is_sum or _FACTUAL.search(text)):
         return "judgement"
     is_ahead = any(mention.kind == "future" for mention in reading.mentions)
-    is_worked_out = is_sum or (inherits and figures) or {"amount", "currency"} <= reading.kinds
+    is_supposed = re.search(r"(?i)\b(?:if|suppose|assuming)\b[^?]*\d ?%.*\b(?:what|how much)\b", text)
+    is_worked_out = is_sum or is_supposed or (inherits and figures) or {"amount", "currency"} <= reading.kinds
     if _PREDICT.search(text) and not (is_sum or re.search(r"\banalysts?\b", text, re.I)):
         return "forecast"
     if (is_ahead or _FORECAST.search(_asked(text))) and not (is_worked_out or _SCHEDULED.search(text)):
@@ -119,6 +120,7 @@ def unavailable(reading: Reading) -> list[str]:
 def is_talk(reading: Reading, explained: str) -> bool:
     """Whether a question that no tool fits can be answered in general words."""
     has_name = any(each.start and each.text.istitle() and each.text not in explained for each in reading.mentions)
+    has_name = has_name or bool(re.search(r" [A-Z]\w+['’]s\b", reading.text))
     return not (_kinds(reading) or has_name or _LIVE.search(reading.text) or _PARTICULAR.search(reading.text))
 
 

@@ -7,11 +7,13 @@ from typing import NamedTuple
 from finagent.agent.answer import Call
 from finagent.agent.direct import DirectCall
 from finagent.agent.guide.card_figures import Money, figures_of
+from finagent.market.currencies import major, to_major
 
 PRICE_TOOL = "get_stock_quote"
 STATS_TOOL = "get_company_key_stats"
 STATEMENTS_TOOL = "get_company_financials"
 RATIOS_TOOL = "get_financial_ratios"
+_TECHNICALS = "get_technical_indicators"
 
 _QUARTERLY = re.compile(r"\b(?:quarter\w*|qtr|Q[1-4]|mrq)\b", re.I)
 _ANNUAL = re.compile(r"\b(?:annual\w*|years?|yearly|year.end|fiscal|FY\d*|20\d\d)\b", re.I)
@@ -42,6 +44,10 @@ class Line(NamedTuple):
         """An outlay is given without its sign."""
         own = (call for call in results if (call.tool, call.arguments.get("statement")) == (self.tool, self.statement))
         found = next((each for call in own for each in figures_of(call, "", self.label, column)), None)
+        if found and self.tool == _TECHNICALS:
+            # The card gives an average with no unit, and a London price is in pence.
+            unit = next(call.data["currency"] for call in results if call.tool == _TECHNICALS)
+            return Money(to_major(found.value, unit), major(unit)) if unit else None
         return found and found._replace(value=abs(found.value)) if self.label == "Capital expenditure" else found
 
 
@@ -95,7 +101,7 @@ _WORDS = (
         None,
     ),
     (r"(?:price )?target(?: price)?", "get_analyst_ratings", "Mean target", None),
-    *((rf"{days}.?(?:day|d?ma)(?! e)", "get_technical_indicators", f"SMA {days}", None) for days in (20, 50, 200)),
+    *((rf"{days}.?(?:day|d?ma)(?! e)", _TECHNICALS, f"SMA {days}", None) for days in (20, 50, 200)),
     (r"price", PRICE_TOOL, None, None),
     (r"expense ratio", "get_fund_holdings", "Expense ratio", None),
 )

@@ -29,6 +29,16 @@ def in_terms(text: str) -> str:
     if not any(each.kind in ("amount", "rate") for each in read(text).sure):
         for term, words in _TERMS.items():
             text = re.sub(rf"\b(?:{words})", term, text, flags=re.I)
+    reading = read(text)
+    is_size = re.search(r"(?i)\b(?:bigger|larger|smaller|worth more|more valuable)\b", text) and not lines_in(
+        reading.masked
+    )
+    if (
+        is_size
+        and len(reading.sure) == len(reading.instruments) > 1
+        and not re.search(r"(?i)share|\bhas\b|:|'s ", text)
+    ):
+        text = f"{text.rstrip('?')} in market cap"
     # A year's figures are in the annual statement, not in the quarterly one that is the default.
     is_stated = any(line.has_periods for _, line in lines_in(text)) and not re.search(r"(?i)quarter|\bQ\d|annual", text)
     if is_stated and read(text).instruments:

@@ -71,6 +71,12 @@ _FUND_FEE, _DIVIDEND = (line for _, line in lines_in("expense ratio, dividend"))
 _FOUR = re.compile(
     r"^(?=.*\b(?:add|sum|total\w*|combined|together)\b).*\b(?:four|4)\b.*\bquarters|\b(?:ttm|ltm)\b", re.I
 )
+_NET_LEVERAGE = re.compile(r"\bnet debt\b.*\bebitda", re.I)
+_YEAR = re.compile(r"(?:(?:in|during) )?20\d\d")
+# A figure per share, or one from further back, is not the line as its card first gives it.
+_DOUBTFUL = re.compile(
+    r"(?:cash|flow|fcf|revenue|sales|debt|assets|equity|ebitda) (?:per|a) share|quarters ago|before last", re.I
+)
 _GROWN = re.compile(r"\b(?:by what percent\w*|by how much)\b.*\b(?:grow|change|rise|increase|fall)\b", re.I)
 _BEFORE = re.compile(
     rf"{_CHANGE}.*\b(?:(?:previous|prior|preceding) (?:\w+ )?(?:year|quarter)|(?:year|quarter|one) before|"
@@ -148,10 +154,24 @@ def asked_for(question: str) -> Ratio | None:
     wording = re.sub(r"(?<=\d)x\b", " x", wording)
     mentions = [each for each in read(wording if not named else text).sure if each.kind != "currency"]
     numbers = [each for each in mentions if each.kind in ("amount", "number", "rate")]
-    years = [each.value.start.year for each in mentions if each.kind == "date" and re.search(r"20\d\d$", each.text)]
+    years = [each.value.start.year for each in mentions if each.kind == "date"]
     lines = list(dict.fromkeys(line for _, line in found))
+    # A fiscal quarter cannot be told from its column's month.
+    if re.search(r"\bQ[1-4]\b", text, re.I) or any(
+        each.kind == "date" and not _YEAR.fullmatch(each.text) for each in mentions
+    ):
+        return None
+    if any("age" in each.readings and each.readings["age"] != 1 for each in mentions) or _DOUBTFUL.search(text):
+        return None
+    if _NET_LEVERAGE.search(text) and not mentions:
+        parts = [(line, 0) for _, line in lines_in("debt, cash, EBITDA")]
+        return Ratio(parts, [("({0} - {1}) / {2}", "debt less cash, over the last fiscal year's EBITDA")], "")
     if len(lines) == 1 and lines[0].has_periods and (ratio := _over_time(lines[0], question, years)):
         return ratio
+    # One quarter's flow against a price or a market value would be four times out.
+    is_mixed = "quarter" in text.lower() and len({line.has_periods for line in lines}) > 1
+    if is_mixed or re.search(rf"(?i)\b(?:{'|'.join(_NAMED)}) ?(?:to\b|as an?\b|over (?!the)|/|per share)", text):
+        return None
     is_dated = len(years) == 1 and all(line.has_periods for line in lines) and not re.search(r"(?i)quarter|\bQ\d", text)
     if (years and not is_dated) or len(numbers) > (not named) or any(each.kind == "duration" for each in mentions):
         return None

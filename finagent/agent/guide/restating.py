@@ -28,6 +28,7 @@ def restated(text: str) -> str:
     text = re.sub(r"\b(\d\d-year)(?= (?:fixed )?at\b)", r"\1 loan", text)
     text = re.sub(r"\bat the (?:end|start|beginning) of (?:each|every) month", "a month", text)
     text = re.sub(r"(?i),? converted(?= (?:in)?to )| at (?:today['’]s|the current) (?:exchange )?rate\b", "", text)
+    text = re.sub(r"\bhalf a (?:percent(?:age point)?|point)\b", "0.5%", text)
     text = _POINTS.sub(r"\1%", text)
     reading = read(text)
     if sum(each.kind in ("amount", "number", "rate") for each in reading.sure) < 2:

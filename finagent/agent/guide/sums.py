@@ -74,7 +74,10 @@ def look_ups(text: str) -> dict[str, float]:
         _INCOME.search(text) and not (BOUGHT.search(text) or WAY.search(text))
     ):
         return {"get_dividends": 1.3}
-    return {PRICE_TOOL: 0.9, "get_crypto_price": 1.1, "get_portfolio": 0}
+    # "If it falls 20%" supposes a move, and does not ask for the news of one.
+    is_supposed = Wanted(text, read(text).mentions).move and re.search(r"(?i)\bif\b", text)
+    unwanted = dict.fromkeys(["get_portfolio", *(["get_stock_news"] if is_supposed else [])], 0)
+    return {PRICE_TOOL: 0.9, "get_crypto_price": 1.1} | unwanted
 
 
 def is_income(text: str, before: Sequence[DirectCall]) -> bool:
@@ -120,6 +123,13 @@ def quantity(money: float, price: float, text: str, written: str = "") -> Sum:
     return Sum(
         calculation(f"{written or plain(money)} / {plain(price)}", 6), f"The calculation gives the quantity.{whole}"
     )
+
+
+def unconverted(text: str, calls: Sequence[Call]) -> list[str]:
+    """The currencies that were asked for and that no result is in."""
+    mentions, shown = read(text).mentions, " ".join(call.text for call in calls)
+    written = {each.currency for each in mentions}
+    return [each.text for each in Wanted(text, mentions).targets if each.value not in (*written, *shown.split())]
 
 
 def unworked(text: str, calls: Sequence[Call]) -> list[str]:

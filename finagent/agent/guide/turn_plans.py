@@ -94,7 +94,7 @@ class TurnPlans:
             return self._only([feed.line.call(subjects[0], "")])
         both = chains.alternatives(text)
         one = both and self._plans.calculator(both[0])
-        if both and one and (other := self._plans.calculator(both[1], Setting(subjects, [one]))) and other != one:
+        if both and one and (other := self._plans.calculator(both[1])) and other != one:
             return self._only([one, other])
         if len(subjects) == 1 and (ratio := ratios.asked_for(text)):
             own = ratio.calls(subjects[0])

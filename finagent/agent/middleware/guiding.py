@@ -112,6 +112,8 @@ class Guide(Behaviour):
             return _calling([sums.quantity(last.data["converted"], more[0].price, turn.question).call])
         if intent == "data" and not more:
             left_out = list(dict.fromkeys([*left_out, *sums.unworked(turn.question, turn.calls)]))
+        elif intent == "data":
+            left_out = list(dict.fromkeys([*left_out, *sums.unconverted(turn.question, turn.calls)]))
         # A year is not left out when it has its column.
         columns = " ".join(re.findall(r"(?m)^(?:Fiscal year|Ratio) \|.*", "\n".join(call.text for call in turn.calls)))
         left_out = [text for text in left_out if not re.fullmatch(r"(?:\w+ )?20\d\d", text) or text[-4:] not in columns]
@@ -122,7 +124,7 @@ class Guide(Behaviour):
             *([NO_MATCH.format(_quoted(unmatched))] if unmatched and intent == "data" and not more else []),
             *([LEFT_OUT.format(_quoted(left_out))] if left_out else []),
             *([note] if note else []),
-            *(each.note for each in more if each.note and len(turn.rounds) > 1),
+            *dict.fromkeys(each.note for each in more if each.note and len(turn.rounds) > 1),
             *(call.error or "" for call in (turn.lookups if more else turn.rounds[0].calls) if not call.ok),
         ]
         if intent != "explanation":
