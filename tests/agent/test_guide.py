@@ -177,6 +177,7 @@ def test_the_arguments_come_from_the_question(chat, questions, calls):
             lambda nike, ford, *_: 10 * nike["price"] - 5 * ford["price"],
         ),
         ("If Tesla falls 20% what will my 30 shares be worth?", "result", lambda tesla: 24 * tesla["price"]),
+        ("I work at Nike. $900 at 4% compounded annually for 2 years grows to what?", "result", lambda: 900 * 1.04**2),
         ("Gold per gram?", "result", lambda gold: gold["price"] / 31.1035),
         ("What is point three five bitcoin worth?", "result", lambda btc: 0.35 * btc["price"]),
         (

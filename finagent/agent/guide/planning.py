@@ -166,7 +166,9 @@ class Plans:
             # The last tool is not repeated for a fragment that only another can take: "and over five years?"
             plans = [plan for plan in plans if not plan.loose_ends and plan.score >= LOWEST_PART] or plans
         close = [plan for plan in plans[:MOST_PLANS] if plan.score >= plans[0].score - CLOSE]
-        if not close or not (named or (setting.subjects and asking)) or is_holding:
+        # A calculator may have been swapped for an expression, which has no score and no neighbours.
+        fitting = [plan for plan in fitting if plan.calls[0].tool in scores]
+        if not close or close[0] not in fitting or not (named or (setting.subjects and asking)) or is_holding:
             return close
         # A keyword can mislead: "earn for each share" is no income statement. So unless the best tool accounts for
         # every word, those that are near it in meaning are worth a look too, and their cards follow.
