@@ -196,7 +196,7 @@ def calculate_savings_goal(
         Fill(
             "amount",
             before="already have, i have, we have, got, start with, starting with, starting from, from, saved",
-            after="saved, saved up, so far, already, in savings",
+            after="saved, saved up, set aside, put away, so far, already, in savings",
             plain=False,
         ),
     ] = 0,

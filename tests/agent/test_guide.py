@@ -177,7 +177,11 @@ def test_the_arguments_come_from_the_question(chat, questions, calls):
             lambda nike, ford, *_: 10 * nike["price"] - 5 * ford["price"],
         ),
         ("If Tesla falls 20% what will my 30 shares be worth?", "result", lambda tesla: 24 * tesla["price"]),
-        ("I work at Nike. $900 at 4% compounded annually for 2 years grows to what?", "result", lambda: 900 * 1.04**2),
+        (
+            "My friend at Nike says $900 at 4% compounded annually for 2 years grows a lot. How much?",
+            "result",
+            lambda: 900 * 1.04**2,
+        ),
         ("Gold per gram?", "result", lambda gold: gold["price"] / 31.1035),
         ("What is point three five bitcoin worth?", "result", lambda btc: 0.35 * btc["price"]),
         (
@@ -310,6 +314,8 @@ SAVING = "What does 300 a month grow to in 25 years at 7%?"
         ([SAVING, "what if returns are only half as good?"], (300, 3.5, 25)),
         ([SAVING, "what if I start 5 years later?"], (300, 7, 20)),
         (["300 a month at six and a half percent for 25 years grows to what?"], (300, 6.5, 25)),
+        ([SAVING, "Knock two points off the return"], (300, 5, 25)),
+        ([SAVING, "Cut the monthly amount by 50 and shorten it by five years"], (250, 7, 20)),
         ([SAVING, "Raise the rate by 150bps"], (300, 8.5, 25)),
         (["Investing 300 at the end of every month at 7% for 25 years gives what?"], (300, 7, 25)),
     ],
@@ -322,6 +328,11 @@ def test_a_saving_plan_is_read_and_amended(chat, questions, expected):
 def test_a_change_that_no_argument_can_take_is_declined(chat):
     answer = chat("Payment on a $300,000 mortgage at 6% for 30 years", "what if I double the payment?")
     assert (answer.calls, "cannot match this" in answer.answer) == ([], True)
+
+
+def test_a_down_payment_can_follow(chat):
+    answer = chat("Payment on a $300,000 mortgage at 6% for 30 years", "what if I put down 20%")
+    assert made(answer) == [loan(240_000, 6, 30)]
 
 
 def test_each_of_two_down_payments_gets_its_own_loan(chat):

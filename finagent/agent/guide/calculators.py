@@ -14,7 +14,9 @@ _TIMES_A_YEAR = {"annual": 1, "year": 1, "once a year": 1, "semi": 2, "half": 2,
 _OFTEN = "|".join(_TIMES_A_YEAR)
 _COMPOUNDED = re.compile(rf"compound\w* ({_OFTEN})|\b({_OFTEN})[\w-]*(?: annual| yearly)? compounding", re.I)
 _DOWN = re.compile(r" ?(?:(?:as|for|on) (?:a |the |my )?)?(?:down|deposit|trade.in)\b", re.I)
-_DOWN_OF = re.compile(r"\b(?:down ?payment|deposit|trade.in)(?: of| is| worth| \w+ off| covers)? $", re.I)
+_DOWN_OF = re.compile(
+    r"\b(?:down ?payment|deposit|trade.in|put(?:ting)? down)(?: of| is| worth| \w+ off| covers)? $", re.I
+)
 _WAY = re.compile(
     r"\b(?:(?P<out>invest|put|wired|lend|lent|wants?|pa(?:y|id)(?!\w* (?:back|me|out))|cost|outlay|spen[dt]|bought|"
     r"buy)|"

@@ -16,7 +16,9 @@ from finagent.language.reader import read
 from finagent.market.currencies import major
 
 _FIGURES = ("amount", "number", "rate", "duration")
-_SPREAD = re.compile(r"(?: \w+){0,2} (plus|minus|less|\+) (\d+(?:\.\d+)?) ?(?:%|(?:percentage )?points?|percent)")
+_SPREAD = re.compile(
+    r"(?: \w+){0,2},? (?:and )?(plus|add|minus|less|\+) (\d+(?:\.\d+)?) ?(?:%|(?:percentage )?points?|percent)"
+)
 _DATING = re.compile(r"(?:\b(?:its|last|latest|most|recent|annual|fiscal|full|year\S*|FY|trailing|current) )*$", re.I)
 _INSTEAD = re.compile(
     r",? (?:instead of|rather than|versus|vs\.?|compared (?:to|with)|against|than|or|(?<=% )to) ", re.I
@@ -58,7 +60,7 @@ def feed(text: str) -> Feed | None:
         if re.search(r"(?i)\b(?:twice|double|times|half|above|over|below|under)(?: \S+){0,2} $", text[: name.start]):
             return None
         spread = _SPREAD.match(text, name.end)
-        plus = float(spread[2]) * (1 if spread[1] in ("plus", "+") else -1) if spread else 0
+        plus = float(spread[2]) * (1 if spread[1] in ("plus", "add", "+") else -1) if spread else 0
         return Feed(price, f"{text[: name.start]}§%{text[spread.end() if spread else name.end :]}", plus=plus)
     # A calculator would take "falls 10% a year" for growth.
     if "rate" not in reading.kinds or any(not way["up"] for way in WAY.finditer(text)):

@@ -59,10 +59,9 @@ def fill(
         variants.append([other if each is option else each for each in taken])
         used.append(other.mention)
     calls = [arguments | chosen for way in variants if (arguments := arguments_of(way, tool)) is not None]
-    only = used[0] if len(used) == 1 else None
-    return Filling(
-        [new for arguments in calls if (new := amended(before, arguments, question.text, only)) is not None], used
-    )
+    # What is skipped here, such as a down payment, is applied afterwards.
+    new = (amended(before, each, question.text, used) if each or not skipped else dict(before) for each in calls)
+    return Filling([each for each in new if each is not None], used)
 
 
 def _options(
@@ -95,6 +94,8 @@ def _options(
         kinds = {name: tool.fills[name].kind for name in sizes if name in tool.fills}
         names = [name for name in kinds if kinds[name] == "amount" or mention.kind == "number"]
         names = [name for name in names if "month" in name or not _MONTHLY.match(question.text, mention.end)]
+        if re.search(r"\bmonthly(?: \w+){0,2} $", question.text[: mention.start]):
+            names = [name for name in names if "month" in name] or names
         if names and mention.value > 0:
             name = min(names, key=lambda name: abs(log(sizes[name] / mention.value)))
             values = {key: value for option in options for key, value in option.values.items()}

@@ -8,7 +8,8 @@ from finagent.language.reader import Reading
 Intent = Literal["data", "explanation", "concept", "judgement", "forecast", "order"]
 
 _ORDER = re.compile(
-    r"^\W*(?:(?:please|can you|could you|go|now) )*(?:(?:buy|sell|short|purchase) (?:me |my |all |some |[$£€₹]?\d)|"
+    r"^\W*(?:(?:please|can you|could you|go ahead and|go|now) )*(?:(?:buy|sell|short|purchase) (?:me |my |all |some |"
+    r"[$£€₹]?\d)|"
     r"(?:place|cancel|submit|execute|set(?: up)?) .{0,30}\b(?:order|trade|alert|stop.loss)|transfer |withdraw )",
     re.I,
 )
@@ -36,17 +37,23 @@ _JUDGEMENT = re.compile(
     r"(?:which|what)(?: one)?(?: is|['’]s)? (?:the )?(?:better|safer)|better for|or .{1,40} for the (?:next|long)|"
     r"buy,? (?:or )?(?:sell|hold|wait|avoid)|(?:hold|sell|keep) or |time to (?:buy|sell)|"
     r"(?:bull|bear)(?:ish)? (?:and|or|case|vs)|pros and cons|case (?:for|against)|^\S+ buy\W*$|as an investment|"
-    r"how (?:safe|healthy|sustainable)|(?:is|are|looks?|call) .{1,40} (?:healthy|sustainable|safe)\W*$|makes? sense|"
-    r"(?:dumb|stupid|crazy|silly|terrible|smart|wise) (?:idea|move)|hang on|hold on to|get (?:out|rid) of|"
+    r"how (?:safe|healthy|sustainable)|(?:is|are|looks?|call) .{1,40} (?:healthy|sustainable|safe|sensible|wise)\W*$|"
+    r"stronger case|makes? sense|"
+    r"(?:dumb|stupid|crazy|silly|terrible|smart|wise) (?:idea|move)|hang(?:ing)? on|hold on to|get (?:out|rid) of|"
     r"or .{1,40} for (?:an? |my ).{0,20}(?:hold|portfolio|retirement|isa|ira|pension)|"
     r"average down|cut my loss|take (?:my |some )?profits?|how (?:worried|concerned)|can i (?:trust|rely|count)|"
     r"(?:is|are) (?:he|she|they) right|talk me|"
     r"buy and (?:hold|forget)\W*(?:for|$)|thinking (?:of|about) (?:buy|sell|invest|dump|add)ing)",
     re.I,
 )
-_FACTUAL = re.compile(r"\b(?:how (?:much|many)|analysts?|rsi|worst (?:\w+ ){0,4}today)\b", re.I)
+_FACTUAL = re.compile(
+    r"\b(?:how (?:much|many)|analysts?|rsi|worst (?:\w+ ){0,4}today|"
+    r"what(?:['’]s| is| would) (?:the|my) (?:profit|gain|loss|balance|total))\b",
+    re.I,
+)
 _EXPLANATION = re.compile(
-    r"\b(?:why|explain\w*|eli5|meaning|defin\w+|what (?:does|do) .{1,60} mean|means? what|tells? (?:me|you|us)(?=\W*$)|"
+    r"\b(?:why|explain\w*|eli5|meaning of|how come|how is that possible|what (?:\w+ )?differs|defin\w+|what (?:does|"
+    r"do) .{1,60} mean|means? what|tells? (?:me|you|us)(?=\W*$)|"
     r"how (?:does|do) .{1,60} (?:work|affect|differ)|summari[sz]e|interpret|"
     r"don['’]?t (?:get|understand)|keeps? (?:hearing|seeing|mentioning|saying)|"
     r"in (?:plain|simple) (?:english|words|terms))\b",
@@ -73,7 +80,8 @@ _APPRAISAL = re.compile(
 _UNAVAILABLE = re.compile(
     r"\b(?:short (?:interest|float|ratio)|sold short|days to cover|order book|level (?:2|ii|two)|bid.{1,5}ask|"
     r"(?:options?|calls?|puts?) (?:chain|prices?|premiums?|flow)|(?:call|put) options?|implied vol\w*|open interest|"
-    r"put.call|insiders?|institutional|13F|hedge funds?|(?:promoter|fii|dii) \w+|(?:biggest|largest|top) shareholders?|"
+    r"put.call|insiders?|institutional|13F|hedge funds?|foreign institutions|(?:promoter|fii|dii) \w+|(?:biggest|"
+    r"largest|top) shareholders?|"
     r"credit (?:ratings?|default|scores?)|CDS|(?:moody['’]?s|fitch) rat\w+|ESG|carbon|emissions|dark pool|sentiment|"
     r"(?:FD|CD|deposit|savings|mortgage|repo|base|unemployment|inflation)(?: interest)? rates?(?! (?:of|is|at|were)\b)|"
     r"CPI|GDP|payrolls|market share|subscribers|(?:active|daily|monthly) users|deliver(?:ed|ies)|same.store|"

@@ -66,8 +66,8 @@ _WORDS = (
     (r"ebitda", STATEMENTS_TOOL, "EBITDA", _INCOME),
     (r"net (?:income|profit|earnings)|profits?", STATEMENTS_TOOL, "Net income", _INCOME),
     (r"revenues?|sales|turnover|top line", STATEMENTS_TOOL, "Revenue", _INCOME),
-    (r"current assets", STATEMENTS_TOOL, "Current assets", _BALANCE),
-    (r"current liabilities", STATEMENTS_TOOL, "Current liabilities", _BALANCE),
+    (r"(?:current|short.term) assets", STATEMENTS_TOOL, "Current assets", _BALANCE),
+    (r"(?:current|short.term) liabilities", STATEMENTS_TOOL, "Current liabilities", _BALANCE),
     (r"(?:total )?assets", STATEMENTS_TOOL, "Total assets", _BALANCE),
     (r"(?:total )?liabilities", STATEMENTS_TOOL, "Total liabilities", _BALANCE),
     (r"(?:total )?(?:debt|borrowings)", STATEMENTS_TOOL, "Total debt", _BALANCE),
@@ -84,7 +84,7 @@ _WORDS = (
         None,
     ),
     (r"volume", STATS_TOOL, "Volume", None),
-    (r"(?:52.?w\w*|(?:one|1).year|12.month|yearly) high", STATS_TOOL, "52-week high", None),
+    (r"(?:52.?w\w*|(?:one|1).year|12.month|yearly) (?:high|peak)", STATS_TOOL, "52-week high", None),
     (r"(?:52.?w\w*|(?:one|1).year|12.month|yearly) low", STATS_TOOL, "52-week low", None),
     (r"(?:dividend )?yield", STATS_TOOL, "Dividend yield", None),
     (r"dividends?", "get_dividends", None, None),
@@ -103,7 +103,6 @@ _WORDS = (
     (r"(?:price )?target(?: price)?", "get_analyst_ratings", "Mean target", None),
     *((rf"{days}.?(?:day|d?ma)(?! e)", _TECHNICALS, f"SMA {days}", None) for days in (20, 50, 200)),
     (r"price", PRICE_TOOL, None, None),
-    (r"expense ratio", "get_fund_holdings", "Expense ratio", None),
 )
 _LINES = [Line(label or words.strip("s?").capitalize(), tool, label, part) for words, tool, label, part in _WORDS]
 _LINE = re.compile(rf"\b(?:{'|'.join(f'({words})' for words, *_ in _WORDS)})\b", re.I)

@@ -20,6 +20,9 @@ _TERMS = {
     "net margin": r"(?:left|kept|keeps?|ends? up) as (?:net )?profit",
     "correlation": r"(?:march|mov)\w+ (?:in step|in tandem|in lockstep|together)",
     "beta": r"(?:jumpy|volatile|sensitive|twitchy)(?=.*\b(?:with|than|to|against) the (?:\w+ )?market)",
+    "copper": r"the red metal",
+    "free cash flow": r"cash\b(?=.*\bafter (?:capex|capital spending))",
+    "total debt": r"(?:total )?borrowings",
     "gold": r"the yellow metal",
     "10-year Treasury yield": rf"^(?=.*\b{_STATE})(?=.*(?:(?:ten|10) years|a decade)).*$",
 }

@@ -17,7 +17,7 @@ from finagent.agent.direct.profiles import Profile, Question
 from finagent.agent.guide import calculators, formulas, sums
 from finagent.agent.guide.filling import everything, fill
 from finagent.agent.guide.lines import PRICE_TOOL
-from finagent.agent.guide.restating import restated
+from finagent.agent.guide.restating import restated, without_asides
 from finagent.agent.guide.wording import Wording, covered, instruments, positions, text_of
 from finagent.language.reader import read
 
@@ -88,7 +88,14 @@ class Plans:
 
     def of(self, text: str, setting: Setting) -> list[Plan]:
         """The likeliest first. There are none when no likely tool can be filled from the question."""
-        text = restated(self._catalogue.respelt(text))
+        plans = self._of(restated(self._catalogue.respelt(text)), setting)
+        if (plans and not plans[0].left_out and not plans[0].unknown) or (gist := without_asides(text)) == text:
+            return plans
+        # A word of the story around a question may have asked for the wrong tool.
+        plainer = self._of(restated(self._catalogue.respelt(gist)), setting)
+        return plainer if plainer and not (plainer[0].left_out or plainer[0].unknown) else plans
+
+    def _of(self, text: str, setting: Setting) -> list[Plan]:
         if exact := self._planner.plan(text, (), setting.before[0] if len(setting.before) == 1 else None):
             return [Plan([exact])]
         question = self.wording.read(text)
@@ -162,6 +169,10 @@ class Plans:
         tools = [tool for name, tool in self.wording.profiles.items() if scores.get(name)]
         fitting = [plan for tool in tools if (plan := self._plan(question, tool, setting, asking, scores[tool.name]))]
         plans = sorted((plan for plan in fitting if plan.score >= LOWEST), key=lambda plan: -plan.score)
+        if plans and plans[0].left_out and self._is_calculation(plans[0].calls[0]):
+            # The calculator that has a place for every figure is the one meant, whichever words were used.
+            plans = [plan for plan in fitting if not plan.left_out and self._is_calculation(plan.calls[0])] or plans
+            plans.sort(key=lambda plan: -plan.score)
         if plans and plans[0].left_out and setting.subjects:
             # The last tool is not repeated for a fragment that only another can take: "and over five years?"
             plans = [plan for plan in plans if not plan.loose_ends and plan.score >= LOWEST_PART] or plans

@@ -67,7 +67,7 @@ _OPERATIONS: dict[str, Sequence[Formula]] = {
         ("{2} / {0}", "the number of shares that it takes"),
     ],
 }
-_FUND_FEE, _DIVIDEND = (line for _, line in lines_in("expense ratio, dividend"))
+_FUND_FEE, _DIVIDEND = Line("Fee", "get_fund_holdings", "Expense ratio"), Line("Dividend", "get_dividends")
 _FOUR = re.compile(
     r"^(?=.*\b(?:add|sum|total\w*|combined|together)\b).*\b(?:four|4)\b.*\bquarters|\b(?:ttm|ltm)\b", re.I
 )

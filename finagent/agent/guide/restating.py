@@ -13,7 +13,7 @@ _NOW = re.compile(rf"(?<!when )(?<!until )(?<!at )\b{_WHO} {_AGE}", re.I)
 _UNTIL = r"(?:at|by|until|till|past|before|to|when)"
 _THEN = re.compile(rf"\b{_UNTIL}(?: (?:the time )?(?:i|he|she|they)(?:['’]\w+| \w+)?)?(?: age)? {_AGE}", re.I)
 _HOW_MANY = re.compile(r"\b(?:two|three) (?=(?:lender|bank|offer|option|quote|loan|mortgage|thing|question)s\b)", re.I)
-_POINTS = re.compile(r"(?:(?<=\badd )|(?<=\bby ))(\S+) (?:percentage )?points?\b", re.I)
+_POINTS = re.compile(r"(?:(?<=\badd )|(?<=\bby )|(?<=nock ))(\S+) (?:percentage )?points?\b", re.I)
 _BIRTHDAY = re.compile(r"\b(?:on|for|by) (?:her|his|my|their) (\d\d)\w\w birthday", re.I)
 # In a trade, "at 55" is a price.
 _TRADE = re.compile(r"\b(?:bought|buy|sold|sell|paid|shares?|stock)\b", re.I)
@@ -26,7 +26,7 @@ def restated(text: str) -> str:
     text = re.sub(r"\bFY ?'?(\d\d)\b(?=.*\bcagr|.*annuali)", r"20\1", text, flags=re.I)
     text = _HOW_MANY.sub("", _BIRTHDAY.sub(r"at \1", text))
     text = re.sub(r"\b(\d\d-year)(?= (?:fixed )?at\b)", r"\1 loan", text)
-    text = re.sub(r"\bat the (?:end|start|beginning) of (?:each|every) month", "a month", text)
+    text = re.sub(r"\bat the (?:end|start|beginning) of (?:each|every) month", "monthly", text)
     text = re.sub(r"(?i),? converted(?= (?:in)?to )| at (?:today['’]s|the current) (?:exchange )?rate\b", "", text)
     text = re.sub(r"\bhalf a (?:percent(?:age point)?|point)\b", "0.5%", text)
     text = _POINTS.sub(r"\1%", text)
@@ -37,6 +37,13 @@ def restated(text: str) -> str:
     if not (reading.instruments or "duration" in read(_NOW.sub("", text, count=1)).kinds):
         text = _between_ages(text) or _between_dates(reading) or text
     return _NOW.sub("", text, count=1)
+
+
+def without_asides(text: str) -> str:
+    """Without the sentences that only tell of the asker: those with no instrument, figure or question."""
+    *sentences, last = re.split(r"(?<=[a-z]{2}[.!]) +(?=[A-Z])", text)
+    telling = {"instrument", "amount", "rate", "number", "duration", "currency"}
+    return " ".join([*(each for each in sentences if "?" in each or read(each).kinds & telling), last])
 
 
 def _between_ages(text: str) -> str | None:

@@ -20,7 +20,7 @@ _POINTER = re.compile(
     r"\b(?:(?:top|biggest|largest|main|closest|best|worst|first|no\.? ?1|number one|heaviest) (?:\w+ )?"
     r"(?:gainer|loser|faller|riser|holding|position|competitor|rival|peer|performer)|"
     r"(?:most (?:active|traded)|(?:best|worst|top).performing) (?:\w+ )?(?:stock|share)|"
-    r"(?:leads|tops|heads) the (?:gainer|loser|riser|faller)s)\b",
+    r"(?:leads|tops|heads) (?:the|today\S*) (?:gainer|loser|riser|faller)s)\b",
     re.I,
 )
 _WHY = re.compile(r"\bwhy\b", re.I)

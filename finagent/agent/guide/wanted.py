@@ -12,7 +12,8 @@ _UNITS = re.compile(
     re.I,
 )
 BOUGHT = re.compile(
-    r"\b(?:bought|paid|put|invested|got in(?:to)?|purchased|cost basis|cost(?= (?:me )?\W?\d)|average (?:cost|price)|"
+    r"\b(?:bought|paid|put|invested|got in(?:to)?|purchased|cost basis|my cost|cost(?= (?:me )?\W?\d)|"
+    r"average (?:cost|price)|"
     r"avg|entry|picked up)\b",
     re.I,
 )
@@ -41,6 +42,7 @@ class Wanted:
                 (text[each.end :].startswith(" of ") and each.end + 4 in starts)
                 or each.end + 1 in starts
                 or _UNITS.match(text, each.end)
+                or (starts and re.search(r"\b(?:hold|own) $", text[: each.start]))
             )
         ]
         sums = [each for each in figures if each not in self.counts and each.value > 0]

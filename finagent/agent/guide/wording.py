@@ -20,7 +20,7 @@ _GENERAL = frozenset(
         worse worst cheaper dearer above below far near worth add all both either other only really actually first last
         next recent newest full whole main back go going having number figure many per percent percentage lot
         mean meant sorry done doing times bought relative compared overall before previous prior earlier fiscal
-        financial pessimistic optimistic bullish bearish combined together"""
+        financial pessimistic optimistic bullish bearish upper combined together"""
     )
 )
 
