@@ -43,3 +43,10 @@ class Mention:
     @property
     def value(self) -> Any:
         return self.readings[self.kind]
+
+
+def replaced(text: str, swaps: Mapping[Mention, str]) -> str:
+    """The text with other words in the place of some of its mentions."""
+    for mention in sorted(swaps, key=lambda mention: -mention.start):
+        text = text[: mention.start] + swaps[mention] + text[mention.end :]
+    return text

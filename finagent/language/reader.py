@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from itertools import chain, groupby
 
 from finagent.language import names, numbers, periods
-from finagent.language.mentions import Mention, Period
+from finagent.language.mentions import Mention, Period, replaced
 from finagent.market import spans, symbols
 from finagent.market.exchanges import find_exchange
 
@@ -49,11 +49,8 @@ class Reading:
     @cached_property
     def masked(self) -> str:
         """The text with each instrument replaced by a word for its kind, as a name says nothing about the tool."""
-        text = self.text
-        for mention in reversed(self.sure):
-            if _is_instrument(mention):
-                text = text[: mention.start] + _PLACEHOLDERS.get(mention.kind, mention.kind) + text[mention.end :]
-        return text
+        named = filter(_is_instrument, self.sure)
+        return replaced(self.text, {mention: _PLACEHOLDERS.get(mention.kind, mention.kind) for mention in named})
 
     @cached_property
     def hints(self) -> str:

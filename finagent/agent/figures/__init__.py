@@ -32,11 +32,11 @@ def check(answer: str, shown: Sequence[str], question: str) -> list[Figure]:
             fact.implied_units = fact.implied_units or money
     facts += given
     claims = [claim for claim in read(answer, names) if claim.is_figure or claim.after.startswith(" share")]
-    about = {keys for _, _, keys in names.find(question)}
+    about, asked_near = {keys for _, _, keys in names.find(question)}, times_in(question)
     for claim in claims:
         if not (claim.owners or claim.is_implied) and len(about) == 1 and not any(names.find(answer[: claim.start])):
             claim.owners = Keys().union(*about)
-        claim.times_near = claim.times_near or times_in(question)
+        claim.times_near = claim.times_near or asked_near
         # After "Reddit is its largest holding", "the expense ratio" is the fund's again.
         if claim.is_implied and not any(claim.name & fact.name and same_owner(claim, fact) for fact in facts):
             claim.owners = Keys() if any(fact.name and fact.name <= claim.name for fact in facts) else claim.owners

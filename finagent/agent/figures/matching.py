@@ -1,6 +1,7 @@
 """Whether a figure restates one that was shown, or follows from two by one step."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, permutations
 
@@ -40,10 +41,12 @@ def same_owner(claim: Number, fact: Number) -> bool:
 
 def is_placed(claim: Number, fact: Number) -> bool:
     """Among a year of prices nearly any figure has a match by chance, so it must say which day's it is."""
+    if not fact.in_series:
+        return True
     shared = dict(claim.times_near & fact.when)
     is_last = bool(_LAST.search(claim.label) or re.match(r" (?:at|by) the end of", claim.after))
     role = next((role for role in ("high", "low") if role in claim.name), "last" * is_last)
-    if not fact.in_series or ("day" in shared and role not in ("high", "low")):
+    if "day" in shared and role not in ("high", "low"):
         return True
     if any(span <= claim.times_near and role in ("", own) for span, own in fact.landmarks):
         return True
@@ -91,14 +94,16 @@ def derives(claim: Number, sources: dict[Number, Number], given: Sequence[Number
             return True
     # The total of a line or a column, however many other figures stand between its parts.
     parts = {fact: _size(fact, n) for n, fact in sources.items() if n.units == claim.units}
-    columns = ([size for fact, size in parts.items() if _words(fact)[-1:] == _words(part)[-1:]] for part in parts)
-    return any(len(column) > 2 and rounds_to(claim, sum(column)) for column in columns)
+    columns = defaultdict(list)
+    for fact, size in parts.items():
+        columns[tuple(_words(fact)[-1:])].append(size)
+    return any(len(column) > 2 and rounds_to(claim, sum(column)) for column in columns.values())
 
 
 def _baseness(claim: Number, cited: Number, fact: Number, other: Number) -> list[bool]:
     """The signs that a change is measured from this figure and not from the other, the surest first."""
     is_named = claim.after and cited.before.endswith(claim.after) and _AGAINST.match(claim.after)
-    is_dated = "than" in claim.after and times_in(claim.after) and times_in(claim.after) <= fact.when
+    is_dated = "than" in claim.after and (since := times_in(claim.after)) and since <= fact.when
     is_object = claim.owners and fact.owners and not claim.owners & fact.owners
     is_older = fact.when and other.when and order(fact.when) < order(other.when) and "than" not in claim.after
     is_reference = cited.name & {"average", "estimate", "paid"} and "target" not in other.name

@@ -6,13 +6,11 @@ from collections.abc import Sequence
 from finagent.agent.answer import Call
 from finagent.agent.guide.calculators import calculation, plain
 from finagent.agent.guide.card_figures import one_from_each
-from finagent.agent.guide.lines import lines_in
+from finagent.agent.guide.lines import FUND_TOOL, lines_in
 from finagent.agent.guide.sums import Sum, quantity
 from finagent.agent.guide.wanted import Wanted
 from finagent.language.numbers import NUMBER_WORD, number_of
 from finagent.language.reader import read
-
-FUND_TOOL = "get_fund_holdings"
 
 _DIFFERENCE = re.compile(
     r"\b(?:diff\w*|spread|gap|minus|subtract|apart|how much (?:\w+er|more|less)|by how (?:much|many)|"

@@ -11,7 +11,7 @@ from finagent.agent.guide.calculators import calculation, plain
 from finagent.agent.guide.lines import PRICE_TOOL, Line, lines_in
 from finagent.agent.guide.sums import Sum
 from finagent.agent.guide.wanted import WAY, Wanted
-from finagent.language.mentions import Mention
+from finagent.language.mentions import Mention, replaced
 from finagent.language.reader import read
 from finagent.market.currencies import major
 
@@ -66,21 +66,15 @@ def feed(text: str) -> Feed | None:
     if "rate" not in reading.kinds or any(not way["up"] for way in WAY.finditer(text)):
         return None
     if len(counts := Wanted(text, reading.mentions).counts) == 1:
-        rest = _blanked(text, name, counts[0], "§")
+        rest = replaced(text, {name: "", counts[0]: "§"})
         return Feed(price, re.sub(r"\b(?:shares?|units?|stock|sell|sold)\b(?: of)?", "", rest), counts[0].value)
-    rest = _blanked(text, name)
+    rest = replaced(text, {name: ""})
     flows = [(match, line) for match, line in lines_in(rest) if line.label == "Free cash flow"]
     if flows or re.search(r"\b(?:dcf|discounted cash)", text, re.I):
         match, line = (flows or lines_in("fcf"))[0]
         before, after = (rest[: match.start()], rest[match.end() :]) if flows else (f"{rest} ", "")
         return Feed(line, f"{_DATING.sub('', before)}free cash flow of §{after}")
     return None
-
-
-def _blanked(text: str, name: Mention, count: Mention | None = None, mark: str = "") -> str:
-    for each, put in sorted([(name, ""), *([(count, mark)] if count else [])], key=lambda pair: -pair[0].start):
-        text = text[: each.start] + put + text[each.end :]
-    return text
 
 
 def alternatives(text: str) -> tuple[str, str] | None:
@@ -96,10 +90,8 @@ def alternatives(text: str) -> tuple[str, str] | None:
             is_bare = new.kind == "number" and old.kind != "number"
             end, swaps[old] = new.end, re.sub(r"\d[\d,.]*|^\w+", new.text, old.text, count=1) if is_bare else new.text
         if swaps:
-            first = second = text[: joint.start()] + text[end:]
-            for old in sorted(swaps, key=lambda each: -each.start):
-                second = second[: old.start] + swaps[old] + second[old.end :]
-            return first, second
+            first = text[: joint.start()] + text[end:]
+            return first, replaced(first, swaps)
     return None
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from finagent.agent.guide.calculators import calculation, plain
 from finagent.agent.guide.sums import Sum
-from finagent.language.mentions import Mention
+from finagent.language.mentions import Mention, replaced
 from finagent.language.reader import read
 
 _LETTERS = {"amount": "A", "number": "A", "rate": "R", "duration": "Y"}
@@ -85,9 +85,8 @@ _FORMULAS = (
 
 
 def worked(text: str) -> Sum | None:
-    mentions, wording = read(text).sure, text.lower()
-    for each in reversed(mentions):
-        wording = wording[: each.start] + _LETTERS.get(each.kind, "?") + wording[each.end :]
+    mentions = read(text).sure
+    wording = replaced(text.lower(), {each: _LETTERS.get(each.kind, "?") for each in mentions})
     if len({each.currency for each in mentions} - {None}) > 1:
         return None
     if chained := _chained(wording, mentions):

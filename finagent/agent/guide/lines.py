@@ -13,6 +13,7 @@ PRICE_TOOL = "get_stock_quote"
 STATS_TOOL = "get_company_key_stats"
 STATEMENTS_TOOL = "get_company_financials"
 RATIOS_TOOL = "get_financial_ratios"
+FUND_TOOL = "get_fund_holdings"
 _TECHNICALS = "get_technical_indicators"
 
 _QUARTERLY = re.compile(r"\b(?:quarter\w*|qtr|Q[1-4]|mrq)\b", re.I)
@@ -40,13 +41,18 @@ class Line(NamedTuple):
     def has_periods(self) -> bool:
         return self.tool in (STATEMENTS_TOOL, RATIOS_TOOL)
 
+    def among(self, results: Sequence[Call]) -> list[Call]:
+        """The results that can have this line."""
+        own = (self.tool, self.statement)
+        return [call for call in results if call.ok and (call.tool, call.arguments.get("statement")) == own]
+
     def on(self, results: Sequence[Call], column: int = 1) -> Money | None:
         """An outlay is given without its sign."""
-        own = (call for call in results if (call.tool, call.arguments.get("statement")) == (self.tool, self.statement))
+        own = self.among(results)
         found = next((each for call in own for each in figures_of(call, "", self.label, column)), None)
         if found and self.tool == _TECHNICALS:
             # The card gives an average with no unit, and a London price is in pence.
-            unit = next(call.data["currency"] for call in results if call.tool == _TECHNICALS)
+            unit = own[0].data["currency"]
             return Money(to_major(found.value, unit), major(unit)) if unit else None
         return found and found._replace(value=abs(found.value)) if self.label == "Capital expenditure" else found
 

@@ -71,6 +71,11 @@ class Plan:
     note: str = ""
     """What the calculator's bare result is."""
 
+    @property
+    def is_fitting(self) -> bool:
+        """Whether its answer would need no warning."""
+        return not (self.left_out or self.unknown)
+
 
 @dataclass(frozen=True)
 class Setting:
@@ -88,14 +93,15 @@ class Plans:
 
     def of(self, text: str, setting: Setting) -> list[Plan]:
         """The likeliest first. There are none when no likely tool can be filled from the question."""
-        plans = self._of(restated(self._catalogue.respelt(text)), setting)
-        if (plans and not plans[0].left_out and not plans[0].unknown) or (gist := without_asides(text)) == text:
+        plans = self._of(text, setting)
+        if (plans and plans[0].is_fitting) or (gist := without_asides(text)) == text:
             return plans
         # A word of the story around a question may have asked for the wrong tool.
-        plainer = self._of(restated(self._catalogue.respelt(gist)), setting)
-        return plainer if plainer and not (plainer[0].left_out or plainer[0].unknown) else plans
+        plainer = self._of(gist, setting)
+        return plainer if plainer and plainer[0].is_fitting else plans
 
     def _of(self, text: str, setting: Setting) -> list[Plan]:
+        text = restated(self._catalogue.respelt(text))
         if exact := self._planner.plan(text, (), setting.before[0] if len(setting.before) == 1 else None):
             return [Plan([exact])]
         question = self.wording.read(text)
@@ -113,9 +119,9 @@ class Plans:
         parts = [plan for plan in parts if not (plan.left_out and any(map(self._is_calculation, plan.calls)))]
         return parts if parts and (not whole or parts[0].loose_ends < whole[0].loose_ends) else whole
 
-    def calculator(self, text: str, setting: Setting | None = None) -> DirectCall | None:
+    def calculator(self, text: str) -> DirectCall | None:
         """The one call of a calculator that uses every figure of the question."""
-        plans = self._ranked(self.wording.read(restated(text)), setting or Setting())
+        plans = self._ranked(self.wording.read(restated(text)), Setting())
         fitting = (plan.calls for plan in plans if len(plan.calls) == 1 and not plan.left_out)
         return next((calls[0] for calls in fitting if self._is_calculation(calls[0])), None)
 

@@ -8,9 +8,9 @@ from finagent.agent.answer import Call
 from finagent.agent.direct import DirectCall
 from finagent.agent.guide.calculators import calculation, plain
 from finagent.agent.guide.card_figures import Money
-from finagent.agent.guide.lines import Line, lines_in
+from finagent.agent.guide.lines import FUND_TOOL, Line, lines_in
 from finagent.agent.guide.sums import Sum
-from finagent.language.mentions import Mention
+from finagent.language.mentions import Mention, replaced
 from finagent.language.reader import read
 
 Figure = tuple[Line, int] | Mention  # A line, so many periods back, or a number of the question.
@@ -30,6 +30,7 @@ _NAMED = {
     r"working capital": "current assets less current liabilities",
     r"ebitda margin": "EBITDA as a percentage of revenue",
 }
+_ANY_NAME = rf"(?i)\b(?:{'|'.join(_NAMED)})"
 _PART = r"(?:percent\w*|%|share|proportion|fraction|portion)"
 _WAY = r"\b(?:above|below|under|over|from|off|short of|higher|lower|more|less|bigger|larger|exceeds?)\b"
 _PERCENT = ("{0} / {1} * 100", "{0} as a percentage of {1}")
@@ -67,7 +68,7 @@ _OPERATIONS: dict[str, Sequence[Formula]] = {
         ("{2} / {0}", "the number of shares that it takes"),
     ],
 }
-_FUND_FEE, _DIVIDEND = Line("Fee", "get_fund_holdings", "Expense ratio"), Line("Dividend", "get_dividends")
+_FUND_FEE, _DIVIDEND = Line("Fee", FUND_TOOL, "Expense ratio"), Line("Dividend", "get_dividends")
 _FOUR = re.compile(
     r"^(?=.*\b(?:add|sum|total\w*|combined|together)\b).*\b(?:four|4)\b.*\bquarters|\b(?:ttm|ltm)\b", re.I
 )
@@ -118,11 +119,7 @@ class Ratio(NamedTuple):
         return line.on(results, self._column(line, results) + back)
 
     def _column(self, line: Line, results: Sequence[Call]) -> int:
-        own = [
-            call
-            for call in results
-            if call.ok and (call.tool, call.arguments.get("statement")) == (line.tool, line.statement)
-        ]
+        own = line.among(results)
         if not (self.year and own):
             return 1
         headings = own[0].cards[0]["table"]["columns"]
@@ -170,14 +167,12 @@ def asked_for(question: str) -> Ratio | None:
         return ratio
     # One quarter's flow against a price or a market value would be four times out.
     is_mixed = "quarter" in text.lower() and len({line.has_periods for line in lines}) > 1
-    if is_mixed or re.search(rf"(?i)\b(?:{'|'.join(_NAMED)}) ?(?:to\b|as an?\b|over (?!the)|/|per share)", text):
+    if is_mixed or re.search(rf"{_ANY_NAME} ?(?:to\b|as an?\b|over (?!the)|/|per share)", text):
         return None
     is_dated = len(years) == 1 and all(line.has_periods for line in lines) and not re.search(r"(?i)quarter|\bQ\d", text)
     if (years and not is_dated) or len(numbers) > (not named) or any(each.kind == "duration" for each in mentions):
         return None
-    for each in numbers:
-        wording = f"{wording[: each.start]}¤{wording[each.end :]}"
-    wording = wording.lower().replace("§", "X").replace("¤", "N")
+    wording = replaced(wording, dict.fromkeys(numbers, "¤")).lower().replace("§", "X").replace("¤", "N")
     for pattern, formulas in _OPERATIONS.items():
         if re.search(pattern, wording) and (figures := _operands(pattern, lines, numbers, question)):
             return Ratio(figures, formulas, question, next(iter(years), None))
@@ -185,7 +180,7 @@ def asked_for(question: str) -> Ratio | None:
 
 
 def without_names(question: str) -> str:
-    return re.sub(rf"(?i)\b(?:{'|'.join(_NAMED)})\b", "", question)
+    return re.sub(rf"{_ANY_NAME}\b", "", question)
 
 
 def _operands(pattern: str, lines: Sequence[Line], numbers: Sequence[Mention], question: str) -> list[Figure]:

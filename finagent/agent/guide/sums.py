@@ -28,6 +28,7 @@ WORDS |= _stems("how many rise fall fell drop convert total account percent perc
 OPERATORS = _stems("minus plus divided by times ratio")
 
 _INCOME = re.compile(r"\b(?:income|collect|pays? me|paid out|(?:get|earn|receive) (?:a|per|each) year)\b", re.I)
+_ON_COST = re.compile(r"\byield on (?:my )?cost", re.I)
 _GAIN = re.compile(r"\b(?:make|gain|profit|earn)\b", re.I)
 _WEIGHT = re.compile(r"\b(?:(kilo\w*|kg)|grams?)\b", re.I)
 GRAMS_AN_OUNCE = 31.1035
@@ -46,13 +47,12 @@ class Sum(NamedTuple):
 
 def taken_later(mentions: Sequence[Mention], text: str, tool: Profile) -> list[Mention]:
     """The mentions that a sum will use, so that `tool` need not."""
+    wanted = Wanted(text, mentions)
     if tool.is_calculation:
         # A count of shares is not the amount of a backtest.
-        wanted = Wanted(text, mentions)
         return [*wanted.targets, *(wanted.counts if "ticker" in tool.fills else set_aside(tool.name, mentions, text))]
     if "from_currency" in tool.fills:
         return []
-    wanted = Wanted(text, mentions)
     targets = [] if "currency" in tool.fills else wanted.targets
     return [each for each in (*wanted.counts, *targets, wanted.paid, wanted.budget, wanted.move) if each]
 
@@ -70,9 +70,7 @@ def look_ups(text: str) -> dict[str, float]:
     """The scores of the tools that give the figure by which a holding is multiplied."""
     if AT_TARGET.search(text):
         return {"get_analyst_ratings": 1.3}
-    if re.search(r"\byield on (?:my )?cost", text, re.I) or (
-        _INCOME.search(text) and not (BOUGHT.search(text) or WAY.search(text))
-    ):
+    if _ON_COST.search(text) or (_INCOME.search(text) and not (BOUGHT.search(text) or WAY.search(text))):
         return {"get_dividends": 1.3}
     # "If it falls 20%" supposes a move, and does not ask for the news of one.
     is_supposed = Wanted(text, read(text).mentions).move and re.search(r"(?i)\bif\b", text)
@@ -160,7 +158,7 @@ def _on_one(wanted: Wanted, figure: Money, count: float | None, text: str) -> It
         held, sign = f"{plain(count)} * " if count else "", "+" if wanted.way["up"] else "-"
         expression = f"{held}{plain(value)} * (1 {sign} {plain(wanted.move.value)} / 100)"
         yield Sum(calculation(expression), f"The calculation is the value after that move, in {currency}.")
-    elif wanted.paid and re.search(r"\byield on (?:my )?cost", text, re.I):
+    elif wanted.paid and _ON_COST.search(text):
         yield Sum(
             calculation(f"{plain(value)} / {plain(wanted.paid.value)} * 100", 4), "The calculation is in percent."
         )

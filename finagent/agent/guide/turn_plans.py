@@ -9,7 +9,7 @@ from finagent.agent.catalogue import Catalogue
 from finagent.agent.direct import DirectCall
 from finagent.agent.guide import baskets, chains, evidence, follow_ups, formulas, glossary, ratios, sums
 from finagent.agent.guide.intents import Intent, intent_of, is_about_a_term, is_appraisal, is_talk, unavailable
-from finagent.agent.guide.lines import PRICE_TOOL
+from finagent.agent.guide.lines import FUND_TOOL, PRICE_TOOL
 from finagent.agent.guide.plain_words import in_terms
 from finagent.agent.guide.planning import MOST_CALLS, Plan, Plans, Setting
 from finagent.agent.subject import Subject, instruments_in
@@ -41,7 +41,7 @@ class TurnPlans:
         subjects = reading.instruments or subject.inherited
         inherits = bool(subject.follows_up and subject.turn.calls_before)
         intent = intent_of(reading, inherits=inherits)
-        plans = self._for_data(subject) if intent in ("data", "explanation") else []
+        plans = self._for_data(subject, reading.text, subjects) if intent in ("data", "explanation") else []
         if intent == "data" and (lacking := unavailable(reading)):
             return intent, [replace(plan, unknown=lacking) for plan in plans]
         if intent == "data" and (not plans or plans[0].unknown):
@@ -58,16 +58,18 @@ class TurnPlans:
         elif intent == "judgement":
             plans = self._only(evidence.calls_for(subjects))
         elif intent == "forecast":
-            plans = self._only(DirectCall(PRICE_TOOL, {"ticker": each}) for each in subjects)
+            plans = self._prices(subjects)
         return "concept" if intent in ("judgement", "explanation") and not plans else intent, plans
 
     def _only(self, calls: Iterable[DirectCall]) -> list[Plan]:
         possible = [call for call in calls if self._has(call.tool)][:MOST_CALLS]
         return [Plan(possible)] if possible else []
 
-    def _for_data(self, subject: Subject) -> list[Plan]:
-        turn, text = subject.turn, _question(subject)
-        subjects = read(text).instruments or subject.inherited
+    def _prices(self, subjects: Sequence[str]) -> list[Plan]:
+        return self._only(DirectCall(PRICE_TOOL, {"ticker": each}) for each in subjects)
+
+    def _for_data(self, subject: Subject, text: str, subjects: Sequence[str]) -> list[Plan]:
+        turn = subject.turn
         is_spelt_out = text != in_terms(turn.question)
         if worked_out := self._for_a_sum(text, subjects):
             return worked_out
@@ -80,12 +82,10 @@ class TurnPlans:
             return plans
         rounds = turn.earlier[-1].rounds[:1]
         before = [DirectCall(call.tool, call.arguments) for round_ in rounds for call in round_.calls if call.ok]
-        if before and follow_ups.is_on_the_card(turn):
-            return [Plan(before)]
-        if sums.is_income(text, before):
+        if before and (follow_ups.is_on_the_card(turn) or sums.is_income(text, before)):
             return [Plan(before)]
         plans = self._plans.of(text, Setting(read(text).instruments if is_spelt_out else subject.latest, before))
-        return [plan for plan in plans if subject.follows_up or not (plan.left_out or plan.unknown)]
+        return [plan for plan in plans if subject.follows_up or plan.is_fitting]
 
     def _for_a_sum(self, text: str, subjects: Sequence[str]) -> list[Plan]:
         """The look-ups for a sum that `second` will make."""
@@ -99,12 +99,13 @@ class TurnPlans:
         if len(subjects) == 1 and (ratio := ratios.asked_for(text)):
             own = ratio.calls(subjects[0])
             # "Net debt and P/E" asks for more than the measure.
-            rest = self._plans.of(ratios.without_names(text), Setting(subjects)) if " and " in text else []
+            left = ratios.without_names(text)
+            rest = self._plans.of(left, Setting(subjects)) if " and " in text and left != text else []
             others = [call for plan in rest[:1] for call in plan.calls if call.tool not in {each.tool for each in own}]
-            return self._only([*own, *others * (ratios.without_names(text) != text)])
+            return self._only([*own, *others])
         if len(subjects) == 1 and baskets.top_count(text) and read(text).kinds & {"fund"}:
-            return self._only([DirectCall(baskets.FUND_TOOL, {"ticker": subjects[0]})])
-        return self._only(DirectCall(PRICE_TOOL, {"ticker": each}) for each in subjects if baskets.is_swap(text))
+            return self._only([DirectCall(FUND_TOOL, {"ticker": subjects[0]})])
+        return self._prices(subjects) if baskets.is_swap(text) else []
 
     def second(self, subject: Subject) -> list[sums.Sum]:
         question, results = _question(subject), subject.turn.rounds[0].calls
