@@ -1,6 +1,7 @@
 import ipaddress
 import os
 import socket
+import time
 from pathlib import Path
 
 import pytest
@@ -57,3 +58,14 @@ def serve():
     yield start
     for server in servers:
         server.stop()
+
+
+@pytest.fixture
+def later(monkeypatch):
+    """Move the cache's clock on by some seconds."""
+
+    def move(seconds):
+        now = time.time
+        monkeypatch.setattr(time, "time", lambda: now() + seconds)
+
+    return move

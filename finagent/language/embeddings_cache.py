@@ -11,8 +11,8 @@ import numpy as np
 from langchain_core.embeddings import Embeddings
 
 from finagent.errors import ModelError
+from finagent.fetching.disposable import run_on
 from finagent.language.embeddings import Vectors, unit
-from finagent.market.disposable import run_on
 
 # The format version is in the file's name, so that two releases never read each other's entries.
 FILE_NAME = "vectors-v1.sqlite"

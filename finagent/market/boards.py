@@ -1,8 +1,9 @@
 """A place's quotes as one board, for as few metered requests as possible."""
 
 from finagent.errors import MarketError, NoData, ProviderDown
-from finagent.market.failover import Failover, most_telling, noted, takeover_notes
-from finagent.market.parallel import in_parallel
+from finagent.fetching.parallel import in_parallel
+from finagent.fetching.records import noted
+from finagent.market.failover import Failover, most_telling, takeover_notes
 from finagent.market.places import Place
 from finagent.market.records import Board, Listing, Quote
 

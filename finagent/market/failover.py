@@ -1,27 +1,19 @@
 """The configured providers as one source: each in turn, then the last cached value, then one plain error."""
 
 import hashlib
-import logging
-import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from datetime import datetime
 from importlib import import_module
-from typing import TypeVar
 
 from finagent.errors import MarketError, NoData, ProviderDown, UnknownSymbol, Unsupported
-from finagent.market.cache import Cache
-from finagent.market.fetching import Fetcher, Mode
+from finagent.fetching.cache import Cache
+from finagent.fetching.fetcher import Fetcher, Mode
+from finagent.fetching.outages import reading_reply, stale_note
+from finagent.fetching.records import R, noted
 from finagent.market.providers.base import Provider
-from finagent.market.records import Record
 from finagent.settings import Settings
 
-log = logging.getLogger(__name__)
-R = TypeVar("R", bound=Record)
-
 CLASSES = {"serpapi": "SerpApi", "yahoo": "Yahoo", "sample": "Sample"}
-# What a parser raises when a source changes the shape of its replies. pydantic's errors are ValueErrors.
-UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError)
 
 
 class Failover:
@@ -66,7 +58,7 @@ class Failover:
         """The last cached answer, whose last note gives its age and the cause. None when fresh data was asked for."""
         if self._settings.market.fresh or (last := self.last_known(call)) is None:
             return None
-        return noted(last, f"Not live: this is the last cached value, {_age(last.fetched_at)} old. {outage}")
+        return noted(last, stale_note(last.fetched_at, outage))
 
     def last_known(self, call: Callable[[Provider], R]) -> R | None:
         """The newest cached answer of any provider, at any age. Sends no request."""
@@ -87,10 +79,6 @@ class Failover:
 
     def _kept(self, name: str, mode: Mode) -> Provider:
         return self._built.get((name, mode)) or self._built.setdefault((name, mode), self.build(name, mode))
-
-
-def noted(record: R, *notes: str) -> R:
-    return record.model_copy(update={"notes": tuple(dict.fromkeys(record.notes + notes))}) if notes else record
 
 
 def takeover_notes(errors: Sequence[Exception], successor: Provider) -> list[str]:
@@ -115,13 +103,8 @@ def _lasts(error: ProviderDown) -> bool:
 
 
 def _guarded(call: Callable[[Provider], R], provider: Provider) -> R:
-    try:
+    with reading_reply(provider.title):
         return call(provider)
-    except UNREADABLE as error:
-        log.debug("A reply from %s could not be read: %s", provider.title, type(error).__name__)
-        raise ProviderDown(
-            f"{provider.title} sent a reply that finagent cannot read. Try again later, or update finagent.", pause=0
-        ) from None
 
 
 def _explain(failures: Sequence[tuple[Provider, MarketError]]) -> MarketError:
@@ -139,10 +122,3 @@ def _explain(failures: Sequence[tuple[Provider, MarketError]]) -> MarketError:
         if error is not cause and not isinstance(error, Unsupported)
     ]
     return ProviderDown(" ".join([str(cause), *others]), retry=cause.retry, pause=cause.pause)
-
-
-def _age(fetched_at: datetime) -> str:
-    seconds = max(0, time.time() - fetched_at.timestamp())
-    size, unit = (86400, "day") if seconds >= 2 * 86400 else (3600, "hour") if seconds >= 7200 else (60, "minute")
-    count = max(1, int(seconds // size))
-    return f"{count} {unit}{'' if count == 1 else 's'}"

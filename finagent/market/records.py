@@ -6,16 +6,13 @@ Currencies are ISO codes, or GBX, ZAC and ILA for prices quoted in hundredths.
 from datetime import date
 from typing import Literal
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict
+from finagent.fetching.records import Record as Record
+from finagent.fetching.records import Value as Value
 
 Kind = Literal["stock", "etf", "fund", "index", "future", "yield", "currency", "crypto"]
 StatementName = Literal["income_statement", "balance_sheet", "cash_flow"]
 Frequency = Literal["quarterly", "annual"]
 MoverCategory = Literal["gainers", "losers", "most-active", "climate-leaders"]
-
-
-class Value(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
 class Listing(Value):
@@ -42,20 +39,6 @@ class Listing(Value):
     @property
     def label(self) -> str:
         return self.symbol if self.name in (self.symbol, self.ticker) else f"{self.name} ({self.symbol})"
-
-
-class Record(Value):
-    """Figures with their source and time."""
-
-    source: str
-    as_of: AwareDatetime
-    """When the source says the figures held, or else when they were fetched."""
-    fetched_at: AwareDatetime
-    cached: bool = False
-    stale: bool = False
-    """True when every provider failed and this is the last cached value."""
-    notes: tuple[str, ...] = ()
-    """Caveats that must be shown with the figures."""
 
 
 class ExtendedQuote(Value):

@@ -5,9 +5,10 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 from finagent.errors import InputError, MarketError, NoData, UnknownSymbol
+from finagent.fetching.parallel import in_parallel
+from finagent.fetching.records import R, noted
 from finagent.market import boards, places, rates, resolving, spans, symbols
-from finagent.market.failover import Failover, R, noted
-from finagent.market.parallel import in_parallel
+from finagent.market.failover import Failover
 from finagent.market.providers.base import Provider
 from finagent.market.records import (
     Analysts,

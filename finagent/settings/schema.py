@@ -52,6 +52,14 @@ class MarketSettings(Section):
         return value
 
 
+class SourceSettings(Section):
+    gateway: Url | None = Field(
+        None,
+        description="A proxy or a test server: requests for filings and the economy go to GATEWAY/host/path?query.",
+    )
+    cache_mb: float = Field(300, gt=0, description="Megabytes that the cache of filings and economic data may take.")
+
+
 class Rule(Section):
     """Offer `tools` when the question has one of the `keywords` (if any) and all the kinds of `mentions`."""
 
@@ -138,6 +146,7 @@ class Settings(BaseSettings):
         {}, description="SQLite files for query_database, by name. A relative path starts at the config file."
     )
     market: MarketSettings = MarketSettings()
+    sources: SourceSettings = SourceSettings()
     selection: SelectionSettings = SelectionSettings()
     agent: AgentSettings = AgentSettings()
     tools: ToolSettings = ToolSettings()
@@ -225,6 +234,8 @@ class Settings(BaseSettings):
 
     def _secrets(self) -> Iterator[str]:
         yield from (key.get_secret_value() for key in (self.serpapi_api_key, self.openai_api_key) if key)
+        if self.sources.gateway:
+            yield from secrets.in_address(self.sources.gateway)
         if self.threads.url:
             yield from secrets.in_address(self.threads.url.get_secret_value())
         remote: list[ApiTool | McpServer] = [*self.api_tools, *self.mcp_servers]

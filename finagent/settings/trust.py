@@ -10,7 +10,11 @@ from finagent.settings.sources import Layer, first
 if TYPE_CHECKING:
     from finagent.settings.schema import Settings
 
-KEY_SENT_TO = {"openai_base_url": "openai_api_key", "market.serpapi_url": "serpapi_api_key"}
+KEY_SENT_TO = {
+    "openai_base_url": "openai_api_key",
+    "market.serpapi_url": "serpapi_api_key",
+    "sources.gateway": "filings.contact",
+}
 _MOVE = "Move it to config.toml in the state folder"
 _SAME_FILE = "Put the key and the address in the same file, set the address in the environment"
 

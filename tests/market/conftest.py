@@ -1,5 +1,3 @@
-import time
-
 import pytest
 
 from finagent.market.service import Market
@@ -25,14 +23,3 @@ class Sources:
 def sources(serve):
     with fake_yahoo() as yahoo:
         yield Sources(serve, yahoo)
-
-
-@pytest.fixture
-def later(monkeypatch):
-    """Move the cache's clock on by some seconds."""
-
-    def move(seconds):
-        now = time.time
-        monkeypatch.setattr(time, "time", lambda: now() + seconds)
-
-    return move

@@ -3,7 +3,7 @@
 import pytest
 
 import finagent
-from finagent.market.parallel import in_parallel
+from finagent.fetching.parallel import in_parallel
 from tests.support.serpapi import KEY, replaying, suggestions
 
 

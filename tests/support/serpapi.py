@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from dateutil.relativedelta import relativedelta
 
-from finagent.market.cache import Cache
-from finagent.market.fetching import Fetcher
+from finagent.fetching.cache import Cache
+from finagent.fetching.fetcher import Fetcher
 from finagent.market.providers.serpapi import SerpApi
 from finagent.market.spans import today
 from finagent.settings import Settings

@@ -17,7 +17,10 @@ class Request:
 
 
 class Server:
-    """The handler returns a body, `(status, body)` or `(status, body, content_type)`. Text goes out as HTML."""
+    """The handler returns a body, `(status, body)` or `(status, body, content_type or headers)`.
+
+    Text and bytes go out as HTML, and anything else as JSON.
+    """
 
     def __init__(self, handler):
         self.requests = requests = []
@@ -32,13 +35,15 @@ class Server:
                 requests.append(request)
                 reply = handler(request)
                 status, body, *kind = reply if isinstance(reply, tuple) else (200, reply)
-                is_text = isinstance(body, str)
-                payload = (body if is_text else json.dumps(body)).encode()
+                is_text = isinstance(body, str | bytes)
+                payload = body if isinstance(body, bytes) else (body if is_text else json.dumps(body)).encode()
+                headers = {"Content-Type": "text/html" if is_text else "application/json"}
+                for given in kind:
+                    headers |= given if isinstance(given, dict) else {"Content-Type": given}
                 with suppress(OSError):  # the client may have timed out
                     self.send_response(status)
-                    self.send_header(
-                        "Content-Type", kind[0] if kind else "text/html" if is_text else "application/json"
-                    )
+                    for name, value in headers.items():
+                        self.send_header(name, value)
                     self.send_header("Content-Length", str(len(payload)))
                     self.end_headers()
                     self.wfile.write(payload)

@@ -20,8 +20,8 @@ from zoneinfo import ZoneInfo
 import requests
 from dateutil.relativedelta import relativedelta
 
-from finagent.market.cache import Cache
-from finagent.market.fetching import Fetcher
+from finagent.fetching.cache import Cache
+from finagent.fetching.fetcher import Fetcher
 from finagent.market.providers.yahoo import Yahoo
 from finagent.settings import Settings
 from tests.support.server import Request

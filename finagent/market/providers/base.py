@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from finagent.errors import Unsupported
-from finagent.market.fetching import Fetcher
+from finagent.fetching.fetcher import Fetcher
 from finagent.market.records import (
     Analysts,
     Board,

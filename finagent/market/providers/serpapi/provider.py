@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import TypeVar
 
 from finagent.errors import NoData, UnknownSymbol, Unsupported
+from finagent.fetching.fetcher import LIFETIMES, DataKind, Reply
 from finagent.market import symbols
-from finagent.market.fetching import LIFETIMES, DataKind, Reply
 from finagent.market.providers.base import Provider
 from finagent.market.providers.serpapi import client, company, history, listings, quotes, values
 from finagent.market.providers.serpapi.quotes import Page

@@ -6,8 +6,8 @@ from datetime import datetime
 from typing import Any
 
 from finagent.errors import NoData
+from finagent.fetching.fetcher import Reply
 from finagent.market import currencies
-from finagent.market.fetching import Reply
 from finagent.market.providers.serpapi import listings, values
 from finagent.market.providers.serpapi.values import Json, items, number, positive, section, text
 from finagent.market.records import ExtendedQuote, Kind, Listing, MoverCategory, Quote

@@ -6,8 +6,8 @@ from datetime import UTC, datetime, timedelta, timezone
 from decimal import Decimal
 from typing import Any
 
+from finagent.fetching.fetcher import Reply
 from finagent.market import currencies
-from finagent.market.fetching import Reply
 
 Json = dict[str, Any]
 

@@ -8,8 +8,8 @@ from statistics import median
 from typing import NamedTuple
 
 from finagent.errors import NoData
+from finagent.fetching.fetcher import Provenance
 from finagent.market import currencies
-from finagent.market.fetching import Provenance
 from finagent.market.providers.yahoo.fields import (
     EPOCH,
     Json,

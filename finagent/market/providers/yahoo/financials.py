@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
-from finagent.market.fetching import Provenance
+from finagent.fetching.fetcher import Provenance
 from finagent.market.providers.yahoo.fields import Json, currency_code, number
 from finagent.market.records import Frequency, Listing, Period, Statement, StatementName
 from finagent.market.statements import LINES

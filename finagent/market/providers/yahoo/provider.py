@@ -8,8 +8,8 @@ from itertools import count
 from typing import Any, NoReturn
 
 from finagent.errors import MarketError, NoData, ProviderDown, UnknownSymbol, Unsupported
+from finagent.fetching.fetcher import Fetcher, Reply
 from finagent.market import places, symbols
-from finagent.market.fetching import Fetcher, Reply
 from finagent.market.providers.base import Provider
 from finagent.market.providers.yahoo import charts, financials, summaries
 from finagent.market.providers.yahoo.articles import parse_articles

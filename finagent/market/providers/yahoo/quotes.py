@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from finagent.errors import NoData
-from finagent.market.fetching import Provenance
+from finagent.fetching.fetcher import Provenance
 from finagent.market.providers.yahoo.fields import (
     KINDS,
     Json,

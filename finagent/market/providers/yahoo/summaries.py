@@ -3,8 +3,8 @@
 import re
 
 from finagent.errors import NoData
+from finagent.fetching.fetcher import Provenance
 from finagent.market import currencies
-from finagent.market.fetching import Provenance
 from finagent.market.providers.yahoo.fields import (
     Json,
     currency_code,

@@ -6,14 +6,14 @@ import time
 import pytest
 
 from finagent.errors import NoData, ProviderDown
-from finagent.market.cache import Cache
-from finagent.market.fetching import LIFETIMES, Fetcher, counting_requests
-from finagent.market.parallel import in_parallel
+from finagent.fetching.cache import Cache
+from finagent.fetching.fetcher import LIFETIMES, Fetcher, counting_requests
+from finagent.fetching.parallel import in_parallel
 
 WORKER = """
 import sys
 from pathlib import Path
-from finagent.market.cache import Cache
+from finagent.fetching.cache import Cache
 
 cache, me = Cache(Path(sys.argv[1]), 10_000_000), sys.argv[2]
 print("ready", flush=True)

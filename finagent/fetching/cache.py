@@ -7,10 +7,12 @@ import zlib
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from finagent.market.disposable import run_on
+from finagent.fetching.disposable import run_on
 
 # The format version is in the file's name, so that two releases never read each other's entries.
-FILE_NAME = "market-v1.sqlite"
+FILE_NAME = "{}-v1.sqlite"
+# Starts an entry that is bytes, as no JSON does.
+RAW = b"\0"
 SCHEMA = """
 PRAGMA auto_vacuum = FULL;
 CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, stored REAL NOT NULL, value BLOB NOT NULL);
@@ -33,8 +35,10 @@ class Entry(NamedTuple):
 
 
 class Cache:
-    def __init__(self, folder: Path, max_bytes: int) -> None:
-        self.path = folder / FILE_NAME
+    """Holds plain JSON or bytes. Past `max_bytes`, the oldest entries go."""
+
+    def __init__(self, folder: Path, max_bytes: int, name: str = "market") -> None:
+        self.path = folder / FILE_NAME.format(name)
         self._max_bytes = max_bytes
 
     def get(self, key: str) -> Entry | None:
@@ -46,12 +50,13 @@ class Cache:
         if row is None:
             return None
         try:
-            return Entry(json.loads(zlib.decompress(row[0])), float(row[1]))
+            content = zlib.decompress(row[0])
+            return Entry(content[1:] if content.startswith(RAW) else json.loads(content), float(row[1]))
         except (zlib.error, ValueError, TypeError):
             return None
 
     def put(self, key: str, value: Any) -> None:
-        packed = zlib.compress(json.dumps(value).encode(), 1)
+        packed = zlib.compress(RAW + value if isinstance(value, bytes) else json.dumps(value).encode(), 1)
 
         def write(db: sqlite3.Connection) -> None:
             db.execute("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", (key, time.time(), packed))

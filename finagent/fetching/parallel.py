@@ -1,4 +1,4 @@
-"""Runs market requests side by side."""
+"""Runs requests side by side."""
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor

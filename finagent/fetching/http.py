@@ -1,0 +1,116 @@
+"""One HTTP request to a service: through the gateway, bounded in size and time, with its failures in plain words."""
+
+import time
+from contextlib import closing
+from email.utils import parsedate_to_datetime
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import httpx
+
+from finagent.errors import FinagentError, NoData, ProviderDown
+from finagent.fetching.fetcher import RetryAfter
+from finagent.fetching.limits import DAY
+from finagent.fetching.outages import duration
+from finagent.settings import Settings
+
+if TYPE_CHECKING:
+    from finagent.fetching.web import Service
+
+MAX_REDIRECTS = 3
+# A longer Retry-After is not waited for inside a question: the source is left alone instead.
+LONGEST_WAIT = 5
+THROTTLED_PAUSE = 10 * 60
+# A large filing may take several timeouts to arrive, so long as it keeps arriving.
+TIMEOUTS_FOR_BODY = 4
+
+
+@cache
+def _client() -> httpx.Client:
+    """Kept open, since a handshake takes longer than most replies."""
+    return httpx.Client(headers={"Accept-Encoding": "gzip", "User-Agent": "finagent"})
+
+
+def send(service: "Service", settings: Settings, url: str, post: Any = None) -> bytes:
+    title, timeout = service.title, settings.market.timeout
+    deadline = time.monotonic() + timeout * TIMEOUTS_FOR_BODY
+    try:
+        address = httpx.URL(url)
+        for _ in range(MAX_REDIRECTS + 1):
+            request = _client().build_request(
+                "GET" if post is None else "POST",
+                _routed(address, settings.sources.gateway),
+                # As bytes, since a name in a User-Agent may have any letter.
+                headers={name.encode(): value.encode() for name, value in service.headers.items()},
+                json=post,
+                timeout=timeout,
+            )
+            with closing(_client().send(request, stream=True)) as response:
+                if response.has_redirect_location:
+                    address = _redirected(address, response, title)
+                    continue
+                body = read_body(response, title, service.max_bytes, deadline)
+            if error := service.refusal(response.status_code, body) or _failure(response, body, title):
+                raise error
+            return body
+    except httpx.TimeoutException:
+        raise ProviderDown(f"{title} did not reply in time. Try again, or raise market.timeout.") from None
+    except (httpx.HTTPError, httpx.InvalidURL):
+        # The error's own text may quote the gateway's password.
+        check = "sources.gateway" if settings.sources.gateway else "the connection"
+        raise ProviderDown(f"{title} could not be reached. Check {check}, and try again.", retry=True) from None
+    raise ProviderDown(f"{title} redirected more than {MAX_REDIRECTS} times. Try again later.", pause=0)
+
+
+def read_body(response: httpx.Response, title: str, max_bytes: int, deadline: float) -> bytes:
+    """A streamed body, refused as soon as it passes `max_bytes` or the monotonic `deadline`."""
+    # Stacked or stronger compression could fill the memory from one chunk.
+    if response.headers.get("Content-Encoding", "").lower() not in ("", "identity", "gzip", "deflate"):
+        raise ProviderDown(f"{title} sent a compression that was not asked for. Try again later.", pause=0)
+    body = bytearray()
+    for chunk in response.iter_bytes():
+        body += chunk
+        if len(body) > max_bytes:
+            raise ProviderDown(f"{title} sent more than {max_bytes / 1_000_000:g} MB. Ask for less.", pause=0)
+        if time.monotonic() > deadline:
+            raise httpx.ReadTimeout("The reply is too slow.")
+    return bytes(body)
+
+
+def _routed(address: httpx.URL, gateway: str | None) -> httpx.URL:
+    return httpx.URL(f"{gateway}/{address.host}{address.raw_path.decode()}") if gateway else address
+
+
+def _redirected(address: httpx.URL, response: httpx.Response, title: str) -> httpx.URL:
+    to = address.join(response.headers["Location"])
+    # The headers may hold the user's name and email, which are for this service alone.
+    if (to.scheme, to.netloc) != (address.scheme, address.netloc):
+        raise ProviderDown(f"{title} redirected to another site. Check the connection, or update finagent.", pause=0)
+    return to
+
+
+def _failure(response: httpx.Response, body: bytes, title: str) -> FinagentError | None:
+    status = response.status_code
+    if response.is_success:
+        return None if body else ProviderDown(f"{title} sent an empty reply. Try again later.", pause=0)
+    if status in (httpx.codes.NOT_FOUND, httpx.codes.GONE):
+        return NoData(f"{title} has nothing for this.")
+    wait = _retry_after(response)
+    if wait is not None and wait <= LONGEST_WAIT:
+        return RetryAfter(f"{title} is busy (HTTP {status}). Try again in a minute.", wait)
+    if wait or status == httpx.codes.TOO_MANY_REQUESTS:
+        pause = min(wait or THROTTLED_PAUSE, DAY)
+        return ProviderDown(f"{title} is limiting requests, and is left alone for {duration(pause)}.", pause=pause)
+    if response.is_server_error:
+        return ProviderDown(f"{title} is down (HTTP {status}). Try again later.", retry=True)
+    # Any other refusal may be of this request alone.
+    return ProviderDown(f"{title} refused the request (HTTP {status}). Try again later, or update finagent.", pause=0)
+
+
+def _retry_after(response: httpx.Response) -> float | None:
+    """The header holds seconds or a date (RFC 9110, section 10.2.3)."""
+    text = response.headers.get("Retry-After", "").strip()
+    try:
+        return float(text) if text.isdecimal() else max(0, parsedate_to_datetime(text).timestamp() - time.time())
+    except ValueError:
+        return None

@@ -1,0 +1,94 @@
+"""A keyless service on the web, such as the SEC or a statistics office, behind the cache and its own limits."""
+
+import hashlib
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+from urllib.parse import urlencode
+
+from finagent.errors import FinagentError, NoData, ProviderDown
+from finagent.fetching.cache import Cache
+from finagent.fetching.fetcher import Fetcher, Reply
+from finagent.fetching.limits import Limiter, Limits
+from finagent.fetching.outages import reading_reply, stale_note
+from finagent.settings import Settings
+
+
+@dataclass(frozen=True)
+class Service:
+    name: str
+    """The `source` of its records. All hosts under one name share its limits and its pauses."""
+    title: str
+    limits: Limits = field(default_factory=Limits)
+    headers: Mapping[str, str] = field(default_factory=dict)
+    max_bytes: int = 20_000_000
+    """Of one reply, after decompression."""
+    refusal: Callable[[int, bytes], FinagentError | None] = lambda status, body: None
+    """The error that a status and a body stand for at this service, or None to read them as HTTP means them."""
+
+
+class Web:
+    """Cheap to build and safe to share between threads. It raises only `FinagentError`s."""
+
+    def __init__(self, service: Service, settings: Settings) -> None:
+        self._service = service
+        self._settings = settings
+        cache = Cache(settings.cache_folder, int(settings.sources.cache_mb * 1_000_000), "sources")
+        # What a test server sent must never be taken for the service's own reply.
+        scope = _digest(settings.sources.gateway or "")
+        self._stale = Fetcher(service.name, cache, scope=scope, mode="stale")
+        self._live = Fetcher(
+            service.name,
+            cache,
+            scope=scope,
+            mode="fresh" if settings.market.fresh else "normal",
+            retries=settings.market.retries,
+            limiter=Limiter(settings.cache_folder, service.name, service.title, service.limits),
+        )
+
+    def get(
+        self,
+        url: str,
+        lifetime: float,
+        parse: Callable[[bytes], Any] = json.loads,
+        *,
+        params: Mapping[str, str | int] | None = None,
+        post: Any = None,
+    ) -> Reply:
+        """The body at `url` as `parse` reads it, from the cache for `lifetime` seconds. `post` is sent as JSON.
+
+        A body is cached only if `parse` accepts it. A 404 raises `NoData`. In an outage the last cached body is
+        returned, marked stale and with a note, and without one `ProviderDown` is raised.
+        """
+        if params:
+            url += ("&" if "?" in url else "?") + urlencode(params)
+        key = url if post is None else f"{url} {_digest(json.dumps(post, sort_keys=True))}"
+        parsed = []
+
+        def read(body: bytes) -> Any:
+            with reading_reply(self._service.title):
+                return parse(body)
+
+        def load() -> bytes:
+            from finagent.fetching.http import send
+
+            body = send(self._service, self._settings, url, post)
+            parsed.append(read(body))
+            return body
+
+        try:
+            reply = self._live.get(key, lifetime, load)
+        except ProviderDown as outage:
+            if self._settings.market.fresh:
+                raise
+            try:
+                reply = self._stale.get(key, lifetime, load)
+            except NoData:
+                raise outage from None
+            reply = replace(reply, notes=(stale_note(reply.fetched_at, outage),))
+        return replace(reply, data=parsed[0] if parsed else read(reply.data))
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
