@@ -1,0 +1,120 @@
+"""The measures that sources report: the lines of the three statements, in the order shown, and the market's figures.
+
+A source maps its own tags to these keys.
+"""
+
+from functools import partial
+
+from finagent.finance.measures.measure import Measure
+
+_income = partial(Measure, statement="income_statement", kind="flow")
+_balance = partial(Measure, statement="balance_sheet", kind="balance")
+_cash = partial(Measure, statement="cash_flow", kind="flow")
+_spent = partial(_cash, outflow=True)
+_market = partial(Measure, kind="market")
+
+# fmt: off
+LINES = (
+    _income("revenue", "Revenue", "revenues, sales, net sales, total revenue, total sales, net revenue, top line",
+            printed="total net sales; total revenues; net revenues"),
+    _income("net_interest_income", "Net interest income", "nii"),
+    _income("noninterest_income", "Non-interest income", "noninterest income"),
+    _income("premiums", "Premiums earned", "earned premiums, net premiums earned"),
+    _income("cost_of_revenue", "Cost of revenue", "cogs, cost of goods sold, cost of sales, cost of revenues",
+            "revenue - gross_profit", printed="cost of sales; cost of goods sold", for_banks=False),
+    _income("gross_profit", "Gross profit", "gross profits, gross income", "revenue - cost_of_revenue",
+            printed="gross margin", for_banks=False),
+    _income("research_and_development", "R&D",
+            "research and development, r&d expense, r&d expenses, r&d spending, r&d spend, r&d costs, "
+            "research and development expense, research and development expenses",
+            printed="research and development"),
+    _income("selling_general_administrative", "SG&A",
+            "sga, sg&a expense, sg&a expenses, selling general and administrative",
+            printed="selling, general and administrative"),
+    _income("operating_expense", "Operating expense", "operating expenses, opex, total operating expenses",
+            "gross_profit - operating_income", printed="total operating expenses"),
+    _income("operating_income", "Operating income", "operating profit, income from operations, operating earnings",
+            printed="income from operations; operating profit", for_banks=False),
+    _income("ebitda", "EBITDA", "", "ebit + depreciation", for_banks=False),
+    _income("interest_expense", "Interest expense", "interest expenses, interest costs, finance costs"),
+    _income("pretax_income", "Pre-tax income",
+            "pretax income, pretax profit, pre-tax profit, profit before tax, income before tax, income before taxes",
+            printed="income before income taxes"),
+    _income("income_tax", "Income tax", "tax expense, income taxes, income tax expense, provision for income taxes",
+            printed="provision for income taxes"),
+    _income("net_income", "Net income", "net profit, net earnings, profit, profits, bottom line, profit after tax",
+            printed="net earnings; net income attributable"),
+    _income("net_margin_pct", "Net margin", "net margins, net profit margin, profit margin, net income margin",
+            "net_income / revenue * 100", unit="percent", kind="ratio"),
+    _income("eps", "EPS", "earnings per share, diluted eps, diluted earnings per share", unit="per share",
+            printed="diluted earnings per share"),
+    _income("basic_eps", "Basic EPS", "basic earnings per share", unit="per share",
+            printed="basic earnings per share"),
+    _income("dividends_per_share", "Dividends per share", "dividend per share, dps", unit="per share",
+            printed="dividends declared per share"),
+    _income("diluted_shares", "Diluted shares", "diluted share count, diluted shares outstanding", unit="count",
+            kind="average", printed="weighted average diluted shares"),
+
+    _balance("cash_and_equivalents", "Cash and equivalents", "cash and cash equivalents",
+             printed="cash and cash equivalents"),
+    _balance("cash", "Cash and short-term investments", "cash, cash on hand, cash position, cash balance",
+             printed="cash and cash equivalents; marketable securities"),
+    _balance("receivables", "Receivables", "accounts receivable, trade receivables, net receivables",
+             printed="accounts receivable, net"),
+    _balance("inventory", "Inventory", "inventories", printed="inventories", for_banks=False),
+    _balance("current_assets", "Current assets", "total current assets", printed="total current assets",
+             for_banks=False),
+    _balance("property_plant_equipment", "PP&E",
+             "ppe, net pp&e, net ppe, property plant and equipment, property and equipment, fixed assets",
+             printed="property, plant and equipment, net"),
+    _balance("goodwill", "Goodwill"),
+    _balance("intangible_assets", "Intangible assets", "intangibles"),
+    _balance("total_assets", "Total assets", "assets"),
+    _balance("payables", "Payables", "accounts payable, trade payables", printed="accounts payable"),
+    _balance("deferred_revenue", "Current deferred revenue", "", printed="deferred revenue; unearned revenue"),
+    _balance("deposits", "Customer deposits", "total deposits", printed="deposits"),
+    _balance("current_liabilities", "Current liabilities", "total current liabilities",
+             printed="total current liabilities", for_banks=False),
+    _balance("long_term_debt", "Long-term debt", "non-current debt, long-term borrowings"),
+    _balance("total_debt", "Total debt", "debt, borrowings, gross debt, total borrowings",
+             printed="long-term debt; short-term borrowings"),
+    _balance("total_liabilities", "Total liabilities", "liabilities"),
+    _balance("retained_earnings", "Retained earnings"),
+    _balance("shareholders_equity", "Shareholders' equity",
+             "stockholders equity, shareholder equity, book value, book equity", printed="total stockholders' equity"),
+    _balance("total_equity", "Total equity", "equity, net assets", printed="total stockholders' equity"),
+    _balance("shares_outstanding", "Shares outstanding", "outstanding shares, share count", unit="count"),
+
+    _cash("depreciation", "D&A", "depreciation and amortization, depreciation and amortisation",
+          printed="depreciation and amortization"),
+    _cash("stock_compensation", "Stock compensation",
+          "sbc, stock-based compensation, share-based compensation, stock comp, stock-based compensation expense",
+          printed="share-based compensation expense; stock-based compensation"),
+    _cash("operating_cash_flow", "Cash from operations",
+          "operating cash flow, ocf, cash flow from operations, cash flow from operating activities",
+          printed="net cash provided by operating activities"),
+    _cash("investing_cash_flow", "Cash from investing", "investing cash flow, cash flow from investing",
+          printed="net cash used in investing activities"),
+    _cash("financing_cash_flow", "Cash from financing", "financing cash flow, cash flow from financing",
+          printed="net cash used in financing activities"),
+    _spent("capital_expenditure", "Capital expenditure", "capex, capital expenditures, capital spending",
+           printed="purchases of property, plant and equipment"),
+    _cash("free_cash_flow", "Free cash flow", "fcf, free cashflow, free cash flows",
+          "operating_cash_flow - capital_expenditure", for_banks=False),
+    _spent("acquisitions", "Spent on acquisitions", "acquisition spending",
+           printed="acquisitions, net of cash acquired"),
+    _spent("buybacks", "Buybacks", "share buybacks, stock buybacks, share repurchases, stock repurchases",
+           printed="repurchases of common stock"),
+    _spent("dividends_paid", "Dividends paid", "cash dividends paid, total dividends paid"),
+    _cash("net_change_in_cash", "Net change in cash", "change in cash, net cash flow",
+          printed="increase (decrease) in cash and cash equivalents"),
+
+    _market("price", "Share price", unit="per share"),
+    _market("market_cap", "Market cap", "market capitalization, market capitalisation, mcap, mkt cap",
+            "price * (shares_outstanding or diluted_shares)"),
+    _market("forward_pe", "Forward P/E", "forward pe, forward pe ratio, forward p/e ratio", unit="multiple"),
+    _market("dividend_yield_pct", "Dividend yield", "div yield", "ttm(dividends_per_share) / price * 100",
+            unit="percent"),
+    _market("beta", "Beta", unit="multiple"),
+)
+# fmt: on
