@@ -1,7 +1,7 @@
 """Annotated parameter types. They tell a model what an argument is, and a direct answer how to fill it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Annotated, Any, Literal
@@ -20,6 +20,7 @@ FillKind = Literal[
     "security",  # a company or a fund
     "fund",
     "coin",
+    "contract",  # an option's symbol
     "name",  # an instrument as it was typed, known or not
     "currency",
     "place",
@@ -27,6 +28,7 @@ FillKind = Literal[
     "region",
     "exchange",
     "amount",
+    "quantity",  # the 40 of "40 Nike shares"
     "rate",
     "duration",  # in years
     "age",  # a duration, or the time since "four years ago"
@@ -36,8 +38,18 @@ FillKind = Literal[
     "window",
     "start",
     "end",
+    "fiscal_year",  # "FY2024", "fiscal 2024" or "in 2024"
+    "quarter",  # the 3 of "Q3 2024", whose year goes to the fiscal year
+    "years",  # how many, in "the last five years"
+    "quarters",  # how many, in "the last four quarters"
+    "form",  # of a filing, such as "10-K"
+    "measure",  # a key of the table of measures
     "expression",
+    "weight",  # "60% VTI" as "VTI 60"
+    "condition",  # "P/E under 10" as "pe < 10", where `choices` name the fields
+    "text",  # the rest of the sentence after a `before` cue
     "choice",
+    "term",  # a choice whose meaning is asked for
 ]
 
 
@@ -46,7 +58,8 @@ class Fill:
     """Which mention of a question a parameter takes. Cues are phrases separated by commas.
 
     A mention goes to the parameter whose cue stands next to it, or else to the first free one that is `plain`.
-    A `choice` takes no mention: it takes the value whose cue is anywhere in the question.
+    A `choice` takes no mention: it takes the value whose cue is anywhere in the question. A parameter may have
+    several of these.
     """
 
     kind: FillKind
@@ -57,7 +70,20 @@ class Fill:
     """Cues before a mention which show that it is something else: a "payment of" 2,000 is not the sum borrowed."""
     never_then: str = ""
     """The same after a mention: a million "in" 20 years is not the sum at the start."""
-    choices: Mapping[str, str] = field(default_factory=dict)
+    choices: Mapping[Any, str] = field(default_factory=dict)
+    """The cues of each value. Those of `None` ask for the parameter as the unknown, so nothing may fill it."""
+    beside: str = ""
+    """Words that may touch the figure without showing which it is, as "invest" does. No other word may."""
+    every: str = ""
+    """The amount recurs: each "month" or "year", or at any frequency if this names the parameter for times a year."""
+    sets: Mapping[str, Any] = field(default_factory=dict)
+    """Other arguments that follow from this one."""
+    when: Callable[[Any], bool] | None = None
+    """A test that the value must pass."""
+    ahead: bool = False
+    """For a `start`: the tool looks forward, so "this week" runs to Sunday, and "next month" can be asked for."""
+    opens: bool = False
+    """For a `start`: "in 2015" is when something began, and not that year alone."""
 
 
 def _listed(value: Any) -> Any:
@@ -103,6 +129,8 @@ Tickers = Annotated[
     Fill("instrument"),
 ]
 Window = Annotated[spans.Window, BeforeValidator(_window), Fill("window")]
-StartDay = Annotated[date, Field(description="YYYY-MM-DD"), _day(last=False), Fill("start")]
+StartDay = Annotated[date, Field(description="YYYY-MM-DD"), _day(last=False), Fill("start", opens=True)]
+StartAhead = Annotated[date | Unset, Field(description="YYYY-MM-DD"), _day(last=False), Fill("start", ahead=True)]
 Start = Annotated[date | Unset, Field(description="YYYY-MM-DD"), _day(last=False), Fill("start")]
 End = Annotated[date | Unset, Field(description="YYYY-MM-DD, included"), _day(last=True), Fill("end")]
+FiscalYear = Annotated[int | Unset, Field(description="Such as 2024"), Fill("fiscal_year")]
