@@ -16,7 +16,8 @@ from tempfile import TemporaryDirectory
 from finagent.market.service import Market
 from finagent.settings import Settings
 from finagent.tools.context import using
-from finagent.tools.quotes import compare_stocks, get_stock_quote
+from finagent.tools.prices.comparison import compare_stocks
+from finagent.tools.prices.quote import get_stock_quote
 from tests.support import serpapi, yahoo
 from tests.support.server import Server
 
@@ -56,7 +57,7 @@ def main():
     os.environ["YF_DISABLE_CURL_CFFI"] = "1"
     server, worst = Server(slow_serpapi), 0
     handler = yahoo.serving(dict.fromkeys(COMPANIES, yahoo.INSTRUMENTS["AAPL"]))
-    jobs = [(get_stock_quote, {"ticker": COMPANIES[0]}), (compare_stocks, {"tickers": COMPANIES})]
+    jobs = [(get_stock_quote.tool, {"ticker": COMPANIES[0]}), (compare_stocks.tool, {"tickers": COMPANIES})]
     print(f"{'provider':10}{'one quote':>12}{'six compared':>15}{'ratio':>8}")
     with yahoo.fake_yahoo(handler, LATENCY):
         for provider in ("serpapi", "yahoo"):

@@ -15,7 +15,7 @@ from finagent import ALL_TOOLS
 from finagent.agent.direct import Planner
 from finagent.finance.expression import evaluate
 from finagent.market import places, spans, symbols
-from finagent.tools.defining import fills
+from finagent.tools.spec import spec_of
 
 # The labels of questions such as "the last 18 months" count back from this day.
 LABELLED_ON = date(2026, 12, 25)
@@ -41,7 +41,7 @@ def meaning(kind, value):
 
 def normal(name, arguments):
     tool = TOOLS[name]
-    kinds = {parameter: fill.kind for parameter, fill in fills(tool).items()}
+    kinds = {parameter: fill.kind for parameter, fill in spec_of(tool).fills.items()}
     values = dict(tool.args_schema.model_validate(arguments))
     if name == "get_technical_indicators" and values["period"] in (14, 20, 50, 200):
         values["period"] = None  # Shown whether asked for or not.

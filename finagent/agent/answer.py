@@ -35,6 +35,8 @@ class Call(BaseModel):
     text: str = Field(default="", exclude=True, repr=False)
     cards: list[dict[str, Any]] = Field(default_factory=list, exclude=True, repr=False)
     requests: int = Field(default=0, exclude=True, repr=False)
+    personal: bool | None = Field(default=None, exclude=True, repr=False)
+    """Whether it read the user's own data. None if the result does not say."""
     inner: "list[Call] | None" = Field(default=None, exclude=True, repr=False)
     """For an agent used as a tool, the calls that it made."""
     usage: dict[str, Any] = Field(default_factory=dict, exclude=True, repr=False)

@@ -15,7 +15,8 @@ from finagent.agent.turns import Turn
 from finagent.errors import InputError
 from finagent.selection import Selector
 from finagent.settings import Settings
-from finagent.tools import ALL_TOOLS, personal
+from finagent.tools.context import Sources
+from finagent.tools.spec import spec_of
 
 NEAREST = 3
 SCORED = 15
@@ -32,7 +33,7 @@ class Catalogue:
             name = Counter(each.name for each in tools).most_common(1)[0][0]
             raise InputError(f"Two tools are named {name}. Rename one of them.")
         self._selector = selector
-        self._settings = settings
+        self._sources = Sources(settings)
 
     def get(self, name: str) -> BaseTool | None:
         return self.tools.get(name) or (self.finder if name == FIND_TOOLS else None)
@@ -61,10 +62,14 @@ class Catalogue:
         return [each for each in tools if each.name in self.tools and each.name not in empty]
 
     def _empty(self, names: Sequence[str]) -> dict[str, str]:
-        """All the personal tools that lack data, if any of `names` is one of them."""
-        ours = [name for name in personal.PERSONAL_TOOLS if any(self.tools.get(name) is each for each in ALL_TOOLS)]
-        empty = personal.unavailable(self._settings) if set(ours) & set(names) else {}
-        return {name: advice for name, advice in empty.items() if name in ours}
+        """The advice for every tool that is unavailable, if any of `names` is."""
+        if not any(map(self._advice, names)):
+            return {}
+        return {name: advice for name in self.tools if (advice := self._advice(name))}
+
+    def _advice(self, name: str) -> str | None:
+        spec = spec_of(self.tools.get(name))
+        return spec.unavailable(self._sources) if spec else None
 
     def scores(self, question: str) -> dict[str, float]:
         """On one scale for every strategy: 1 for the best tool, and 0 for those outside the best few."""

@@ -136,7 +136,7 @@ def _warn(entries: Sequence["Entry"], survey: "Survey", given: Sequence[Path]) -
 
 def _embed(db: "Connection", settings: "Settings") -> int:
     from finagent.tools import consent
-    from finagent.tools.knowledge import permitted_embedder
+    from finagent.tools.personal.documents import permitted_embedder
 
     try:
         with consent.asking(output.asker()):

@@ -23,15 +23,16 @@ def mcp(options: Options) -> None:
 
     from finagent.market.service import Market
     from finagent.tools.context import using
-    from finagent.tools.personal import PERSONAL_TOOLS
     from finagent.tools.registry import Registry, load_tools
     from finagent.tools.sources.serving import serve
+    from finagent.tools.spec import spec_of
 
     # Other MCP servers are not passed on: one of them may be this very command, which would start itself for ever.
     settings = settings.model_copy(update={"mcp_servers": ()})
     # The client may well be a hosted model, and there is no terminal at which to ask.
-    hidden = (ASK, *(() if settings.share_personal_data else PERSONAL_TOOLS))
-    tools = [tool for tool in load_tools(settings) if tool.name not in hidden]
+    tools = [tool for tool in load_tools(settings) if tool.name != ASK]
+    if not settings.share_personal_data:
+        tools = [tool for tool in tools if not ((spec := spec_of(tool)) and spec.personal)]
     with using(Market(settings)):
         serve(Registry([_asking(settings, tools), *tools]), settings, _structured)
 

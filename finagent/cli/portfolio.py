@@ -96,16 +96,12 @@ def show(
     # Read here first, so that a file that cannot be used ends with the status of a wrong input.
     if not (entries := store.load(options.settings)):
         raise FinagentError(_EMPTY)
-    from finagent.market.service import Market
     from finagent.render import terminal
     from finagent.tools.cards import Card
-    from finagent.tools.context import using
-    from finagent.tools.portfolio import get_portfolio
+    from finagent.tools.context import Sources
+    from finagent.tools.personal.portfolio import get_portfolio
 
-    call = {"type": "tool_call", "id": "1", "name": get_portfolio.name, "args": {"only": only, "limit": len(entries)}}
-    with using(Market(options.settings)):
-        reply = get_portfolio.invoke(call)
-    result = reply.artifact
+    text, result = get_portfolio.run({"only": only, "limit": len(entries)}, Sources(options.settings))
     if not result["ok"]:
         raise FinagentError(result["error"])
     if as_json:
@@ -113,7 +109,7 @@ def show(
     elif sys.stdout.isatty():
         output.console().print(*(terminal.card(Card.model_validate(card)) for card in result["cards"]))
     else:
-        output.write(reply.text)
+        output.write(text)
 
 
 @app.command()

@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from finagent.access import require_personal_access
 from finagent.errors import InputError
 from finagent.settings import Settings
 
@@ -48,6 +49,7 @@ class Entry(NamedTuple):
 
 
 def index_path(settings: Settings) -> Path:
+    require_personal_access("Documents")
     return settings.home / "documents.db"
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from typing import ClassVar
 
 from finagent.errors import InputError, MarketError, NoData, UnknownSymbol
 from finagent.fetching.parallel import in_parallel
@@ -38,6 +39,15 @@ COINS: tuple[Kind, ...] = ("crypto",)
 
 class Market:
     """Cheap to build and safe to share between threads. It raises only `FinagentError`s."""
+
+    titles: ClassVar[dict[str, str]] = {
+        "serpapi": "Google Finance via SerpApi",
+        "yahoo": "Yahoo Finance",
+        "directory": "finagent's directory of listings",
+        "exchange-calendars": "The exchange's calendar",
+        "definition": "By definition",
+        "convention": "Market convention",
+    }
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings

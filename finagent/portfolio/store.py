@@ -8,6 +8,7 @@ from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
 
+from finagent.access import require_personal_access
 from finagent.errors import InputError
 from finagent.portfolio.entries import Entry, in_bulk, plain
 from finagent.portfolio.ledger import replay
@@ -38,6 +39,7 @@ _COLUMNS = """day, action, account, symbol, isin, name, quantity, price, price_c
 
 
 def database_path(settings: Settings) -> Path:
+    require_personal_access("Portfolio")
     return settings.home / "portfolio.db"
 
 

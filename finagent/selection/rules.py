@@ -128,6 +128,6 @@ def _validate(rule: Rule, label: str, names: Mapping[str, int]) -> None:
 
 def _built_in_names() -> set[str]:
     """A rule for a built-in tool is no mistake in a program that runs on other tools."""
-    from finagent.tools import ALL_TOOLS
+    from finagent.tools.builtin import builtin_specs
 
-    return {tool.name for tool in ALL_TOOLS}
+    return set(builtin_specs())

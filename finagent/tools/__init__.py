@@ -1,23 +1,25 @@
-"""The built-in tools. Each is defined with its group and example questions in one module of this package."""
+"""The built-in tools, in a folder for each group. `builtin.py` finds them.
 
-from importlib import import_module
-from pkgutil import iter_modules
+`ALL_TOOLS` is made on first use, as it needs LangChain.
+"""
 
-from langchain_core.tools import BaseTool
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from langchain_core.tools import BaseTool
+
+    ALL_TOOLS: list[BaseTool]
+    TOOL_EXAMPLES: dict[str, list[str]]
 
 __all__ = ["ALL_TOOLS", "TOOL_EXAMPLES"]
 
-# Among tools that would serve a question equally, the first in the catalogue is used, so the plainest come first.
-_GROUPS = ("prices", "currencies", "company", "markets")
 
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from finagent.tools.builtin import builtin_specs
 
-def _collect() -> list[BaseTool]:
-    names = sorted((module.name for module in iter_modules(__path__)), key=lambda name: name != "quotes")
-    modules = [import_module(f"{__name__}.{name}") for name in names]
-    found = {item.name: item for module in modules for item in vars(module).values() if isinstance(item, BaseTool)}
-    order = {group: index for index, group in enumerate(_GROUPS)}
-    return sorted(found.values(), key=lambda tool: order.get((tool.metadata or {})["group"], len(order)))
-
-
-ALL_TOOLS: list[BaseTool] = _collect()
-TOOL_EXAMPLES: dict[str, list[str]] = {tool.name: (tool.metadata or {})["examples"] for tool in ALL_TOOLS}
+    specs = builtin_specs().values()
+    if name == "ALL_TOOLS":
+        return globals().setdefault(name, [spec.tool for spec in specs])
+    return globals().setdefault(name, {spec.name: list(spec.examples) for spec in specs})

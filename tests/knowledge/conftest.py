@@ -6,7 +6,7 @@ from zlib import crc32
 import pytest
 
 from finagent.cli.main import main
-from finagent.tools.knowledge import search_knowledge_base
+from finagent.tools.personal.documents import search_knowledge_base
 
 
 @pytest.fixture(autouse=True)
@@ -35,7 +35,7 @@ def listed(docs):
 @pytest.fixture
 def search():
     def run(query, **arguments):
-        return search_knowledge_base.invoke(
+        return search_knowledge_base.tool.invoke(
             {"type": "tool_call", "id": "1", "name": "search_knowledge_base", "args": {"query": query, **arguments}}
         )
 

@@ -2,7 +2,9 @@ import pytest
 
 from finagent.errors import SettingsError
 from finagent.settings import Settings
-from finagent.tools import consent, personal
+from finagent.tools import consent, sharing
+from finagent.tools.builtin import builtin_specs
+from finagent.tools.context import Sources
 
 HOSTED = "https://user:secret@models.example/v1"
 
@@ -11,42 +13,42 @@ HOSTED = "https://user:secret@models.example/v1"
     "address", ["http://localhost:8000/v1", "LOCALHOST", "127.0.0.2:80", "http://[::1]:80", "::1", "0.0.0.0", ":8080"]
 )
 def test_this_machine_is_not_hosted(address):
-    assert not personal.is_hosted(address)
+    assert not sharing.is_hosted(address)
 
 
 @pytest.mark.parametrize(
     "address", [HOSTED, "192.168.1.5:80", "localhost.example", "http://localhost@models.example", "http://[", ""]
 )
 def test_anything_else_is_hosted(address):
-    assert personal.is_hosted(address)
+    assert sharing.is_hosted(address)
 
 
 def test_a_yes_is_remembered_for_its_host_and_a_no_is_not():
     asked, answers = [], [False, True]
     with consent.asking(lambda question: asked.append(question) or answers.pop(0)):
-        assert [personal.may_share(Settings(), HOSTED) for _ in range(3)] == [False, True, True]
+        assert [sharing.may_share(Settings(), HOSTED) for _ in range(3)] == [False, True, True]
     assert len(asked) == 2
     assert "to models.example?" in asked[0]
     assert "secret" not in (Settings().home / "sharing.json").read_text()
-    assert personal.may_share(Settings(), "models.example")
-    assert not personal.may_share(Settings(), "other.example")
-    assert not personal.may_share(Settings(share_personal_data=False), HOSTED)
+    assert sharing.may_share(Settings(), "models.example")
+    assert not sharing.may_share(Settings(), "other.example")
+    assert not sharing.may_share(Settings(share_personal_data=False), HOSTED)
 
 
 def test_the_setting_answers_and_is_not_remembered():
-    assert personal.may_share(Settings(share_personal_data=True), HOSTED)
-    assert not personal.may_share(Settings(), HOSTED)
-    assert personal.may_share(Settings(share_personal_data=False), "localhost")
+    assert sharing.may_share(Settings(share_personal_data=True), HOSTED)
+    assert not sharing.may_share(Settings(), HOSTED)
+    assert sharing.may_share(Settings(share_personal_data=False), "localhost")
 
 
 def test_a_damaged_record_allows_nothing_and_a_newer_one_is_refused(write):
     path = Settings().home / "sharing.json"
     for content in ("{", "[]", '{"format": 1, "hosts": "models.example"}'):
         write(path, content)
-        assert not personal.may_share(Settings(), HOSTED)
+        assert not sharing.may_share(Settings(), HOSTED)
     write(path, '{"format": 2}')
     with pytest.raises(SettingsError, match="newer finagent"):
-        personal.may_share(Settings(), HOSTED)
+        sharing.may_share(Settings(), HOSTED)
 
 
 def test_nothing_goes_to_a_hosted_embedder_before_a_yes(docs, write, search, embedder, monkeypatch):
@@ -64,10 +66,15 @@ def test_nothing_goes_to_a_hosted_embedder_before_a_yes(docs, write, search, emb
     assert "> Car lease" in search("automobile").text
 
 
+def unavailable(settings):
+    personal = [spec for spec in builtin_specs().values() if spec.personal]
+    return {spec.name: advice for spec in personal if (advice := spec.unavailable(Sources(settings)))}
+
+
 def test_only_tools_without_data_are_unavailable(docs, write):
-    missing = personal.unavailable(Settings())
-    assert tuple(missing) == personal.PERSONAL_TOOLS
+    missing = unavailable(Settings())
+    assert {"get_portfolio", "query_database", "search_knowledge_base"} <= set(missing)
     assert all("`finagent " in advice for advice in missing.values())
     assert not Settings().home.exists()
     docs("add", write("a.md", "Gilts"))
-    assert list(personal.unavailable(Settings(databases={"budget": "budget.db"}))) == ["get_portfolio"]
+    assert list(unavailable(Settings(databases={"budget": "budget.db"}))) == ["get_portfolio"]

@@ -6,11 +6,11 @@ from pytest import approx  # noqa: PT013
 from finagent.agent.direct import Planner
 from finagent.market.service import Market
 from finagent.market.spans import today
+from finagent.portfolio.source import NO_PORTFOLIO
 from finagent.settings import Settings
 from finagent.tools import ALL_TOOLS
 from finagent.tools.context import using
-from finagent.tools.personal import NO_PORTFOLIO
-from finagent.tools.portfolio import get_portfolio
+from finagent.tools.personal.portfolio import get_portfolio
 from tests.support.serpapi import KEY, fake_serpapi
 from tests.support.yahoo import chart, endpoint, fake_yahoo, instrument, serving
 
@@ -141,7 +141,7 @@ def test_what_cannot_be_priced_is_visibly_left_out(portfolio):
     shown = portfolio.show()
     assert (shown["value"], shown["cost"], shown["unpriced"]) == (250, 150, ["912797AB1", "ZZZQ"])
     assert shown["realised_gain"] is None
-    text = get_portfolio.invoke({"limit": 1})
+    text = get_portfolio.tool.invoke({"limit": 1})
     assert "250.00 USD, up 1.63% on the day, without 2 holdings that could not be priced" in text
     assert "Not priced: 912797AB1 and more" in text
 
@@ -167,7 +167,7 @@ def test_serpapi_is_spent_only_when_yahoo_is_down(portfolio, yahoo, serve, monke
 
 
 def test_without_a_portfolio_the_answer_says_how_to_add_one(portfolio):
-    assert "finagent portfolio import FILE" in get_portfolio.invoke({})
+    assert "finagent portfolio import FILE" in get_portfolio.tool.invoke({})
     assert portfolio("show").status == 1
 
 
@@ -183,15 +183,15 @@ def test_plain_questions_are_answered_directly_and_others_are_not():
 
 def test_the_tool_says_what_the_agent_says_of_an_empty_portfolio():
     with using(Market(Settings())):
-        reply = get_portfolio.invoke({"type": "tool_call", "id": "1", "name": get_portfolio.name, "args": {}})
+        reply = get_portfolio.tool.invoke({"type": "tool_call", "id": "1", "name": get_portfolio.name, "args": {}})
     assert reply.artifact["error"] == NO_PORTFOLIO
 
 
 def test_one_lot_in_pence_among_others_is_noticed(portfolio):
     portfolio.load(HEADER + "2024-01-15,buy,BP,1000,2.5,,GBP\n")
-    assert "hundredfold" not in get_portfolio.invoke({})
+    assert "hundredfold" not in get_portfolio.tool.invoke({})
     portfolio.load(HEADER + "2024-01-16,buy,BP,10,250,,GBP\n")
-    assert "BP:LON cost 250.00 GBP a share, against 2.43 today" in get_portfolio.invoke({})
+    assert "BP:LON cost 250.00 GBP a share, against 2.43 today" in get_portfolio.tool.invoke({})
 
 
 def test_pence_written_as_pounds_are_noticed_without_a_price(portfolio):

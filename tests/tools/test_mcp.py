@@ -14,7 +14,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from finagent.agent.answer import Call
 from finagent.settings import Settings
 from finagent.tools import ALL_TOOLS
-from finagent.tools.personal import PERSONAL_TOOLS
+from finagent.tools.builtin import builtin_specs
 from finagent.tools.registry import load_tools
 from finagent.tools.sources import mcp
 from finagent.tools.sources.running import arun_tool, run_tool
@@ -200,7 +200,9 @@ def test_finagent_serves_personal_tools_only_with_consent(serve, shared):
             return names, [await client.call_tool(*each) for each in calls]
 
     names, (quote, wrong, search, order, answer) = asyncio.run(use())
-    public = {tool.name for tool in ALL_TOOLS} - (set() if shared else set(PERSONAL_TOOLS))
+    public = {spec.name for spec in builtin_specs().values() if shared or not spec.personal}
+        set() if shared else {spec.name for spec in builtin_specs().values() if spec.personal}
+    )
     assert names == public | {"ask", "order"}
     assert (quote.is_error, quote.structured_content["source"]) == (False, "sample")
     assert (wrong.is_error, "tickr is not an argument" in wrong.content[0].text) == (True, True)

@@ -11,7 +11,7 @@ from finagent.portfolio import sql, store
 from finagent.portfolio.entries import Entry
 from finagent.settings import Settings
 from finagent.tools.context import using
-from finagent.tools.sql import query_database
+from finagent.tools.personal.database import query_database
 
 ENDLESS = "WITH RECURSIVE n(x) AS (SELECT 1 UNION ALL SELECT x + 1 FROM n) "
 
@@ -43,7 +43,7 @@ def portfolio():
 def ask(query, path=None, **arguments):
     arguments = {"query": query, **({"database": "Budget"} if path else {}), **arguments}
     with using(Market(Settings(databases={"budget": path} if path else {}))):
-        return query_database.invoke({"type": "tool_call", "id": "1", "name": "query_database", "args": arguments})
+        return query_database.tool.invoke({"type": "tool_call", "id": "1", "name": "query_database", "args": arguments})
 
 
 def test_the_portfolio_is_the_default(portfolio):

@@ -4,13 +4,13 @@ from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple, get_args, get_origin
 
 from langchain_core.tools import BaseTool
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from finagent.agent.direct import vocabulary
 from finagent.agent.direct.vocabulary import Phrase, phrases_of, words_of
 from finagent.language.mentions import Mention
 from finagent.language.reader import read
-from finagent.tools.defining import fills
+from finagent.tools.spec import ToolSpec, spec_of
 
 
 class Question:
@@ -32,11 +32,11 @@ class Cues(NamedTuple):
 
 
 class Profile:
-    def __init__(self, tool: BaseTool, schema: type[BaseModel]) -> None:
-        about = tool.metadata or {}
+    def __init__(self, tool: ToolSpec) -> None:
+        schema = tool.arguments
         self.name = tool.name
-        self.bare = bool(about.get("bare"))
-        self.fills = fills(tool)
+        self.bare = tool.bare
+        self.fills = tool.fills
         self.kinds = {fill.kind for fill in self.fills.values()}
         self.cues = {
             name: Cues(*map(phrases_of, (fill.before, fill.after, fill.never, fill.never_then)))
@@ -50,8 +50,8 @@ class Profile:
         self.lists = {name for name in self.fills if _is_list(schema.model_fields[name].annotation)}
         self._amounts = [name for name, fill in self.fills.items() if fill.kind == "amount"]
         self.is_calculation = bool(self._amounts) and "currency" not in self.kinds
-        self.keywords = phrases_of(about.get("keywords", ()))
-        self.words = phrases_of(about.get("words", ())) | vocabulary.FILLER
+        self.keywords = phrases_of(tool.keywords)
+        self.words = phrases_of(tool.words) | vocabulary.FILLER
         self.words |= vocabulary.SCENARIO if self.is_calculation else frozenset()
         groups = [self.keywords, self.words, *(each for cues in self.cues.values() for each in cues)]
         groups += [each for choice in self.choices.values() for each in choice.values()]
@@ -80,10 +80,8 @@ class Profile:
 
 def profile_of(tool: BaseTool) -> Profile | None:
     """None for a tool that does not say how a question fills it."""
-    schema = tool.args_schema
-    if isinstance(schema, type) and issubclass(schema, BaseModel) and "bare" in (tool.metadata or {}):
-        return Profile(tool, schema)
-    return None
+    spec = spec_of(tool)
+    return Profile(spec) if spec else None
 
 
 def _is_list(annotation: Any) -> bool:

@@ -7,7 +7,8 @@ from finagent.agent.middleware.base import Behaviour, Flow, Step, down
 from finagent.agent.models import Link
 from finagent.agent.turns import Turn
 from finagent.settings import Settings
-from finagent.tools import personal
+from finagent.tools import sharing
+from finagent.tools.builtin import builtin_specs
 
 
 class GuardPersonalData(Behaviour):
@@ -21,7 +22,7 @@ class GuardPersonalData(Behaviour):
         if not (now or before) or (yield lambda: self._may_share(step.link)):
             return (yield from down(step))
         if now:
-            return step.in_hand(notice=personal.REFUSAL)
+            return step.in_hand(notice=sharing.REFUSAL)
         # Any later answer may quote the data, so the model is shown no earlier turn at all.
         return (yield from down(step.but(turn=Turn(turn.messages))))
 
@@ -33,15 +34,18 @@ class GuardPersonalData(Behaviour):
 
 
 def are_personal(calls: Sequence[Call]) -> bool:
-    # A query that fails is answered with the database's schema.
-    return any(
-        (call.tool in personal.PERSONAL_TOOLS and (call.ok or call.tool == "query_database"))
-        or are_personal(call.inner or ())
-        for call in calls
-    )
+    return any(_is_personal(call) or are_personal(call.inner or ()) for call in calls)
+
+
+def _is_personal(call: Call) -> bool:
+    if call.personal is not None:
+        return call.personal
+    # The results in a thread that an earlier version stored do not say.
+    spec = builtin_specs().get(call.tool)
+    return spec is not None and spec.personal
 
 
 def may_share(link: Link, settings: Settings) -> bool:
     # A local Ollama passes the requests for a cloud model on.
     is_relayed = link.kind == "ollama" and link.name.endswith("cloud")
-    return personal.may_share(settings, "ollama.com" if is_relayed else link.address)
+    return sharing.may_share(settings, "ollama.com" if is_relayed else link.address)

@@ -19,7 +19,7 @@ from finagent.market import spans
 from finagent.selection import build_selector
 from finagent.settings import Settings
 from finagent.settings.tools import ToolUseSettings
-from finagent.tools import personal
+from finagent.tools import sharing
 from finagent.tools.registry import Registry
 
 TRIES = 3
@@ -43,7 +43,7 @@ class Writer:
         if not link.guided and self._may_see(task, link):
             self._with_tools(task)
         if not self._may_see(task, link):
-            return personal.REFUSAL
+            return sharing.REFUSAL
         for wanted in progress.pending(task):
             self._outright(task, wanted, link)
         return f"{link.name} wrote nothing that passed the checks."

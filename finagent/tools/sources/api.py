@@ -16,8 +16,8 @@ from finagent.errors import FinagentError, NoData, ProviderDown
 from finagent.language.text import one_line
 from finagent.settings import Settings
 from finagent.settings.tools import ApiTool, Parameter
+from finagent.tools.arguments import explain_invalid
 from finagent.tools.consent import confirm
-from finagent.tools.defining import explain_invalid
 from finagent.tools.sources import templates
 from finagent.tools.sources.results import Outputs, cause, excerpt, failure, masked_log, parsed, success
 
@@ -46,7 +46,7 @@ def tools_of(declared: ApiTool, settings: Settings) -> list[BaseTool]:
         metadata={"examples": list(declared.examples)},
     )
     tool._declared, tool._settings = declared, settings
-    tool.handle_validation_error = lambda error: f"Error: {explain_invalid(tool, error)}"
+    tool.handle_validation_error = lambda error: f"Error: {explain_invalid(tool.name, tool.args, error)}"
     return [tool]
 
 

@@ -16,7 +16,7 @@ from pydantic import ValidationError
 
 from finagent.settings import Settings
 from finagent.tools import consent
-from finagent.tools.defining import explain_invalid
+from finagent.tools.arguments import explain_invalid
 from finagent.tools.sources.background import Loop, in_thread
 from finagent.tools.sources.results import excerpt, failure, masked, parsed
 
@@ -185,7 +185,7 @@ def _outcome(result: Callable[[], T], tool: BaseTool, call: ToolCall, settings: 
         if isinstance(error, GraphBubbleUp):
             raise
         if isinstance(error, ValidationError) and error.title == getattr(tool.args_schema, "__name__", None):
-            return _refusal(call, explain_invalid(tool, error))
+            return _refusal(call, explain_invalid(tool.name, tool.args, error))
         return _message(call, f"{tool.name} failed: {excerpt(_said(error), settings) or type(error).__name__}")
     return _tidy(reply, settings, cut) if isinstance(reply, ToolMessage) else reply
 

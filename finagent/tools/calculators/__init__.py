@@ -1,0 +1,1 @@
+"""Tools that compute on the user's own figures."""

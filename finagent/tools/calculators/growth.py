@@ -1,0 +1,99 @@
+"""What savings grow to."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+from pydantic import Field
+
+from finagent.finance import interest
+from finagent.language.parameters import Fill, Unset
+from finagent.tools import formats
+from finagent.tools.amounts import MONTHLY, Lenient, fraction_warning, rate, term
+from finagent.tools.cards import Card, thinned
+from finagent.tools.spec import Result, tool_spec
+
+CONVENTION = "Compounded monthly, with contributions at the end of each month."
+
+Rate = Annotated[float, Field(description="Percent a year"), Lenient, Fill("rate")]
+Years = Annotated[float, Lenient, Fill("duration")]
+
+
+@tool_spec(
+    group="calculators",
+    keywords="""compound, compounding, compounded, compound interest, grow, grows, growth, future value, fv, sip,
+        become, end up with, will i have, would i have, be worth, turn into, accumulate""",
+    words="""invest, invested, investing, save, saving, put, add, adding, plus, deposit, contribute, starting with,
+        start with, interest, return, returns, earning, rate, annual return, annual rate, annual interest,
+        monthly compounding, compounded monthly, compounding monthly, contributing, depositing, putting, away, into,
+        savings, leave, final, corpus, maturity, value, balance, adjusted, adjust, real terms, today's money, worth,
+        growing, end""",
+    bare=True,
+    examples=[
+        "$500 a month at 8% for 20 years",
+        "What will 10,000 grow to at 6% over 15 years?",
+        "compound interest on 25k, 4.5%, 10 years",
+        "If I start with 2,000 and add 150 every month at 7%, what do I have after 30 years?",
+        "SIP of 10,000 rupees at 12% for 15 years",
+        "future value of 50,000 at 5 percent in 12 years",
+        "How big will my pension pot be if I keep paying in 400 monthly until I retire in 25 years?",
+        "What is that nest egg worth in today's money with 3% inflation?",
+        "I leave 8,000 in a savings account paying 4% for five years",
+        "Project my balance: 100k now, 9% returns, two decades",
+        "How much would putting away 50 a month turn into by the time my kid is 18?",
+        "FV of a monthly annuity of 300 at 6%",
+        "Show me the power of compounding on 1,000 over 40 years",
+        "fixed deposit maturity amount for 5 lakh at 7% for 3 years",
+    ],
+)
+def calculate_compound_growth(
+    *,
+    principal: Annotated[
+        float,
+        Field(description="Starting amount, default 0"),
+        Lenient,
+        Fill(
+            "amount",
+            before="start with, starting with, initial, principal, lump sum",
+            after="now, upfront, lump sum, in savings, saved",
+            never_then="in",
+            never="save for, invest for, to have, to get, to make, to, into, become, end up with, want, need",
+        ),
+    ] = 0,
+    annual_rate_pct: Rate,
+    years: Years,
+    monthly_contribution: Annotated[float, Field(description="Added each month, default 0"), Lenient, MONTHLY] = 0,
+    inflation_pct: Annotated[
+        float | Unset,
+        Field(description="Percent a year, only if asked"),
+        Lenient,
+        Fill(
+            "rate",
+            before="inflation, inflation of, inflation at, inflation is, prices rise, prices rising",
+            after="inflation",
+            plain=False,
+        ),
+    ] = None,
+) -> Result:
+    """Future value of a lump sum or monthly savings at a given rate, compounded monthly."""
+    inflation = inflation_pct or None
+    growth = interest.compound_growth(principal, annual_rate_pct, years, monthly_contribution, inflation)
+    facts = {"Starting amount": formats.number(principal)}
+    if monthly_contribution:
+        facts["Monthly contribution"] = formats.number(monthly_contribution)
+    facts |= {
+        "Rate": f"{rate(annual_rate_pct)} ({formats.percent(growth.effective_annual_rate_pct)} effective)",
+        "Total paid in": formats.number(growth.total_contributed),
+        "Growth": formats.number(growth.interest_earned),
+    }
+    if inflation:
+        facts["In today's money"] = f"{formats.number(growth.real_value)}, with inflation of {rate(inflation)}"
+    card = Card(
+        title="Compound growth",
+        headline=f"{formats.number(growth.final_value)} after {term(growth.months)}",
+        facts=facts,
+        series=thinned([principal, *(balance for _, balance in growth.balances)]),
+        notes=[CONVENTION, *fraction_warning(annual_rate_pct, inflation)],
+    )
+    inputs = {"principal": principal, "annual_rate_pct": annual_rate_pct, "years": years}
+    inputs |= {"monthly_contribution": monthly_contribution}
+    return Result(inputs | {"inflation_pct": inflation} | asdict(growth), [card])

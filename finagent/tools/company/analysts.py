@@ -1,0 +1,69 @@
+"""What analysts expect of a company."""
+
+from finagent.language.parameters import Company
+from finagent.market.service import Market
+from finagent.tools import formats
+from finagent.tools.cards import Card, Table
+from finagent.tools.spec import Result, tool_spec
+
+
+@tool_spec(
+    group="company",
+    keywords="""analyst, analyst rating, rating, price target, target price, consensus, recommendation, wall street,
+        earnings date, next earnings, report earnings, report next, next report, report, reporting, next results,
+        results date, earnings surprise, beat, beat expectations, beat estimates, beat earnings, estimates, when is,
+        when are, brokers, earnings call, earnings report date, upside, pt, street, price objective, mean target,
+        average target""",
+    words="""think, say, saying, rate, view, opinion, average, mean, target, when, next, earnings, date, due, or miss,
+        miss, expectations, last quarter, vs, versus, against, history, buy hold sell, results, eps, and, last time,
+        how many, a buy, make of, reckon, sentiment, saying about, calls, 12 month, announce, release, upcoming,
+        scheduled, expected, day""",
+    examples=[
+        "What do analysts think of Apple?",
+        "Nvidia price target",
+        "When does Tesla report earnings next?",
+        "Did Microsoft beat estimates last quarter?",
+        "consensus rating on Amazon",
+        "Is Wall Street bullish or bearish on Intel?",
+        "How many buy, hold and sell recommendations does Nike have?",
+        "Netflix next earnings date",
+        "How much upside do brokers see in Barclays?",
+        "Meta EPS actual vs expected, any surprises or misses?",
+        "When are Infosys results due?",
+        "Where do the experts expect Shopify to be in a year?",
+        "Was Snap upgraded or downgraded by the banks?",
+        "What's the forecast and the Street's outlook for Oracle?",
+    ],
+)
+def get_analyst_ratings(market: Market, ticker: Company) -> Result:
+    """Analysts' ratings and price targets, earnings against estimates, and the next earnings date."""
+    view = market.analysts(ticker)
+    upside_pct = (view.target_mean / view.price - 1) * 100 if view.target_mean and view.price else None
+    facts = {
+        "Ratings": ", ".join(f"{count} {name}" for name, count in view.ratings.items()) or formats.UNKNOWN,
+        "Mean target": formats.price(view.target_mean, view.currency),
+        "Mean target against price": formats.percent(upside_pct, signed=True),
+        "Lowest target": formats.price(view.target_low, view.currency),
+        "Highest target": formats.price(view.target_high, view.currency),
+        "Price": formats.price(view.price, view.currency),
+        "Next earnings": str(view.next_earnings or "not announced"),
+    }
+    rows = [
+        [
+            str(quarter.quarter_end),
+            formats.price(quarter.actual, view.earnings_currency),
+            formats.price(quarter.estimate, view.earnings_currency),
+            _verdict(quarter.actual, quarter.estimate),
+        ]
+        for quarter in view.earnings[:4]
+    ]
+    table = Table(columns=["Quarter to", "EPS", "Estimate", "Result"], rows=rows) if rows else None
+    card = Card(title=f"{view.listing.label} analysts", facts=facts, table=table)
+    return Result(dict(view) | {"upside_pct": upside_pct}, [card], [view])
+
+
+def _verdict(actual: float | None, estimate: float | None) -> str:
+    if actual is None or estimate is None:
+        return formats.UNKNOWN
+    gap = round(actual, 2) - round(estimate, 2)
+    return "beat" if gap > 0 else "missed" if gap < 0 else "met"

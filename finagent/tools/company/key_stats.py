@@ -1,0 +1,76 @@
+"""A company's key figures."""
+
+from finagent.language.parameters import Ticker
+from finagent.market.records import KeyStats
+from finagent.market.service import Market
+from finagent.tools import formats
+from finagent.tools.cards import Card
+from finagent.tools.spec import Result, tool_spec
+
+SNAPSHOT_STATS = ("Market cap", "P/E", "Dividend yield", "52-week low", "52-week high")
+
+
+def stats_facts(stats: KeyStats) -> dict[str, str]:
+    return {
+        "Market cap": formats.compact(stats.market_cap, stats.market_cap_currency),
+        "Enterprise value": formats.compact(stats.enterprise_value, stats.market_cap_currency),
+        "P/E": formats.number(stats.pe_ratio),
+        "Forward P/E": formats.number(stats.forward_pe),
+        "Price to book": formats.number(stats.price_to_book),
+        "EPS": formats.price(stats.eps, stats.eps_currency),
+        "Dividend yield": formats.percent(stats.dividend_yield_pct),
+        "Beta": formats.number(stats.beta),
+        "52-week low": formats.price(stats.year_low, stats.currency),
+        "52-week high": formats.price(stats.year_high, stats.currency),
+        "Day low": formats.price(stats.day_low, stats.currency),
+        "Day high": formats.price(stats.day_high, stats.currency),
+        "Volume": formats.compact(stats.volume),
+        "Average volume": formats.compact(stats.average_volume),
+        "Shares outstanding": formats.compact(stats.shares_outstanding),
+    }
+
+
+@tool_spec(
+    group="company",
+    priority=1,
+    keywords="""key stats, stats, statistics, key statistics, key metrics, key figures, key numbers, metrics,
+        market cap, mcap, mkt cap, marketcap, market capitalization, market capitalisation, market value, valuation, pe,
+        p/e, price to earnings, price earnings, earnings multiple, eps, earnings per share, 52 week, 52 wk, 52w, 52wk,
+        52 w, beta, volume, dividend yield, div yield, ceo, chief executive, who runs, sector, industry, employees,
+        headcount, headquarters, headquartered, hq, website, shares outstanding, outstanding shares, enterprise value,
+        price to book, p/b, pb, day range, day high, day low, fundamentals, year high, year low, based, how big,
+        people work, staff, vital stats, shares traded, traded today, market worth, worth on the stock market,
+        workforce, boss, p e, price to earnings ratio, float""",
+    words="""ratio, multiple, forward, trailing, ttm, week high, week low, wk high, wk low, 52w high, 52w low,
+        high and low, high low, high/low, low and high, range, average, avg, daily, trading, trading at, trade at, who,
+        how many, which, where, and, key, basic, number, main, total, by, operate, located, trade on, trading on, whole,
+        work, employ, people, there, size""",
+    examples=[
+        "What is Apple's market cap?",
+        "Tesla P/E ratio",
+        "52-week high and low for Nvidia",
+        "key stats for Infosys",
+        "Who is the CEO of Starbucks?",
+        "How many people work at Amazon?",
+        "What's Microsoft's EPS?",
+        "How big a company is Shopify, what is it worth in total?",
+        "average daily trading volume of AMD",
+        "What sector is Palantir in and where is it based?",
+        "What's the beta of Coca-Cola?",
+        "How many shares does Ford have outstanding?",
+        "What earnings multiple does Costco trade on?",
+        "enterprise value and price to book of HSBC",
+        "What does Cloudflare do, what business is it in?",
+        "Is Adobe near its yearly high?",
+        "How many staff does Siemens have, and who is the boss?",
+    ],
+)
+def get_company_key_stats(market: Market, ticker: Ticker) -> Result:
+    """Market cap, P/E, EPS, dividend yield, 52-week range, beta, volume and profile of a company."""
+    stats = market.stats(ticker)
+    facts = stats_facts(stats) | {label[:40]: text[:80] for label, text in stats.profile.items()}
+    # Named, so that a figure which was asked for and is absent is not taken for an oversight.
+    expected = SNAPSHOT_STATS if stats.listing.kind == "stock" else SNAPSHOT_STATS[-2:]
+    absent = [label for label in expected if facts[label] == formats.UNKNOWN]
+    notes = [f"The source gives no {', '.join(absent)}."] if absent else []
+    return Result(stats, [Card(title=f"{stats.listing.label} key stats", facts=facts, notes=notes)], [stats])

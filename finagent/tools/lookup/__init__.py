@@ -1,0 +1,1 @@
+"""Tools that find a symbol or a term."""

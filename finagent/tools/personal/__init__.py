@@ -1,0 +1,1 @@
+"""Tools that read the user's own data."""

@@ -1,0 +1,1 @@
+"""Tools for prices, now and in the past."""

@@ -1,0 +1,113 @@
+"""Prices over a period, or on one day."""
+
+from datetime import date, timedelta
+
+from finagent.language.parameters import End, Start, Ticker, Window
+from finagent.market.records import History, Point
+from finagent.market.service import Market
+from finagent.market.spans import Span
+from finagent.tools import formats
+from finagent.tools.cards import Card, Table, thinned
+from finagent.tools.spec import Result, tool_spec
+
+MAX_ROWS = 10
+LONGEST_CLOSURE = timedelta(days=10)
+
+
+@tool_spec(
+    group="prices",
+    priority=2,
+    keywords="price history, stock history, historical, historic, chart, graph, plot, trend, price action, past prices",
+    words="""history, price, close, closing, closed, quote, done, doing, perform, performed, performing, moved, move,
+        movement, change, changed, up, down, gain, gained, lost, lose, risen, rise, rose, fallen, fall, fell, dropped,
+        drop, gone, go, grown, fared, trading, trade, traded, trended, trending, level, rate, yield, worth, cost, daily,
+        intraday, high, low, highest, lowest, high and low, highest and lowest, range, data, index, etf, fund, percent,
+        percentage, exchange rate, up or down, how far, where, draw, going back, value, by, finish, finished, end,
+        ended, settle, settled, faring, travelled, behaved, climbed, slid, jumped, swing, line, view, got on,
+        closing price, each day, day by day, whole, full""",
+    bare=True,
+    examples=[
+        "Show me Apple's price chart for the past year",
+        "How has Tesla done over the last 6 months?",
+        "NVDA 5y",
+        "What did Microsoft close at on 3 June 2024?",
+        "Amazon prices from January to March 2023",
+        "How much is Meta up year to date?",
+        "gold price trend this month",
+        "What was the highest and lowest Netflix traded in 2022?",
+        "Where was the S&P 500 ten years ago?",
+        "plot Bitcoin since 2020",
+        "How far has Intel fallen in the past week?",
+        "intraday graph for Infosys",
+        "How has the euro moved against the dollar over three months?",
+        "historical closing prices for Shell",
+        "What is Cardano's all-time high (ATH), and its record low?",
+        "What was one share of Nokia worth back at the 2000 peak?",
+        "How did Adobe trade yesterday and the day before?",
+    ],
+)
+def get_stock_price_history(
+    market: Market, ticker: Ticker, window: Window = "1M", start: Start = None, end: End = None
+) -> Result:
+    """Past prices and price change over a window (default 1M) or between dates."""
+    span = Span.of(window, start, end)
+    if span.start and span.start == span.end:
+        return _one_day(market, ticker, span.start)
+    history = market.history(ticker, span)
+    points = history.points
+    first, last = points[0], points[-1]
+    high, low = max(points, key=lambda point: point.price), min(points, key=lambda point: point.price)
+    base = history.previous_close or (first.price if len(points) > 1 else None)
+    change_pct = (last.price / base - 1) * 100 if base and base > 0 else None
+    moved = formats.movement(change_pct)
+    if history.currency == "%" and base is not None:
+        moved = f"{last.price - base:+.2f} percentage points"
+    facts = {
+        "From": f"{_price(history, base)}, the close before {first.day}"
+        if history.previous_close
+        else dated_price(history, first),
+        "High": dated_price(history, high),
+        "Low": dated_price(history, low),
+    }
+    rows = [[_when(point), _price(history, point.price)] for point in points]
+    card = Card(
+        title=f"{history.listing.label}, {span}",
+        headline=f"{moved} to {dated_price(history, last)}" if base else dated_price(history, last),
+        facts=facts if base else {},
+        table=Table(columns=["Date", "Close"], rows=rows) if 1 < len(rows) <= MAX_ROWS else None,
+        series=thinned([point.price for point in points]),
+        notes=["Closing prices, adjusted for splits, without dividends."]
+        if _has_shares(history) and not last.time
+        else [],
+    )
+    summary = {"window": None if span.start else window, "start": first.day, "end": last.day, "start_price": base}
+    summary |= {"end_price": last.price, "change_pct": change_pct, "high": high.price, "low": low.price}
+    return Result(summary | dict(history), [card], [history])
+
+
+def _one_day(market: Market, ticker: str, day: date) -> Result:
+    """The close of `day`, or the last one before it if the market was shut."""
+    history = market.history(ticker, Span(start=day - LONGEST_CLOSURE, end=day))
+    point = history.points[-1]
+    notes = [] if point.day == day else [f"The source has no close for {day}. This is the last one before it."]
+    if _has_shares(history):
+        notes.append("Adjusted for later splits.")
+    card = Card(title=history.listing.label, headline=dated_price(history, point), notes=notes)
+    only = history.model_copy(update={"points": (point,), "dividends": None, "splits": None})
+    return Result({"start": point.day, "end": point.day, "end_price": point.price} | dict(only), [card], [history])
+
+
+def _has_shares(history: History) -> bool:
+    return history.listing.kind in ("stock", "etf", "fund")
+
+
+def _price(history: History, value: float | None) -> str:
+    return formats.price(value, history.currency, digits=formats.digits_for(history.listing.kind))
+
+
+def _when(point: Point) -> str:
+    return f"{point.day} {point.time}" if point.time else str(point.day)
+
+
+def dated_price(history: History, point: Point) -> str:
+    return f"{_price(history, point.price)} on {_when(point)}"

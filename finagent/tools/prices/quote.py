@@ -1,0 +1,71 @@
+"""The latest price of one instrument."""
+
+from finagent.language.parameters import Ticker
+from finagent.market.currencies import MINOR_UNITS, major, to_major
+from finagent.market.records import Quote
+from finagent.market.service import Market
+from finagent.tools import formats
+from finagent.tools.cards import Card
+from finagent.tools.spec import Result, tool_spec
+
+PRICE_WORDS = """price, quote, trading, trade, traded, trading at, trade at, going for, selling for, how much is,
+    how much are, how much for, cost, last price, spot, close, closed at, closing, level, doing, up, down,
+    up or down, red or green, green or red, moving, move, moved, change, cmp, ltp, px, at, sitting, how is,
+    how's, how did, how are, do today, performance today, performing, going at, priced, finish, holding up"""
+_SHARE_PRICE_WORDS = """stand, standing, rate, nav, price check, fetching, set me back, changing hands, travelling,
+    faring, getting on, showing, quoted, last trade, per share"""
+
+
+def quoted_price(quote: Quote) -> str:
+    return formats.price(quote.price, quote.currency, digits=formats.digits_for(quote.listing.kind))
+
+
+def quote_card(quote: Quote) -> Card:
+    level = quoted_price(quote)
+    if quote.currency in MINOR_UNITS:
+        level += f" ({formats.price(to_major(quote.price, quote.currency), major(quote.currency))})"
+    digits = formats.digits_for(quote.listing.kind)
+    change = formats.price(quote.change, "percentage points" if quote.currency == "%" else quote.currency, digits)
+    facts = {
+        "Change": f"+{change}" if quote.change and quote.change > 0 else change,
+        "Previous close": formats.price(quote.previous_close, quote.currency, digits),
+    }
+    if extended := quote.extended:
+        moved = formats.movement(extended.change_pct)
+        facts[extended.session.capitalize()] = f"{formats.price(extended.price, quote.currency)}, {moved}"
+    day = "" if quote.change_pct is None else " on the day"
+    return Card(title=quote.listing.label, headline=f"{level}, {formats.movement(quote.change_pct)}{day}", facts=facts)
+
+
+@tool_spec(
+    group="prices",
+    priority=3,
+    keywords=f"{PRICE_WORDS}, {_SHARE_PRICE_WORDS}",
+    words="""one share, per share, a share, a single share, per ounce, an ounce, per oz, per barrel, a barrel, index,
+        etf, fund, futures, percent, where, gone up, gone down, go up, go down, market price, last, real time, ticker,
+        on the day, day, value, points, yield, would, session, spot price, single, 1 share""",
+    bare=True,
+    examples=[
+        "What is Apple trading at?",
+        "TSLA",
+        "Reliance share price",
+        "How much does one share of Nike cost right now?",
+        "Is Nvidia up or down today?",
+        "quote for Barclays",
+        "Where did the S&P 500 close?",
+        "gold price",
+        "What's a barrel of crude oil going for?",
+        "10-year treasury yield today",
+        "How is Toyota stock doing this morning?",
+        "latest NAV of SPY",
+        "Did Boeing drop after hours?",
+        "current level of the Nifty 50",
+        "What would I pay for a single unit of VTI?",
+        "Is silver still under 30?",
+        "How did Airbus open, is it in the red?",
+    ],
+)
+def get_stock_quote(market: Market, ticker: Ticker) -> Result:
+    """Latest price and today's change of one stock, fund, index, commodity or yield."""
+    quote = market.quote(ticker)
+    return Result(quote, [quote_card(quote)], [quote])
