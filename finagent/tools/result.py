@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from finagent.fetching.records import Record
 from finagent.language.text import one_line
-from finagent.market.records import Record
 from finagent.tools import formats
 from finagent.tools.cards import OUT_OF_DATE, Card, as_text
 from finagent.tools.sources.results import Outputs

@@ -12,9 +12,9 @@ from pydantic import BaseModel, ValidationError, create_model
 
 from finagent.access import without_personal_data
 from finagent.errors import FinagentError
+from finagent.fetching.fetcher import counting_requests
 from finagent.language.parameters import Fill
 from finagent.language.text import one_line, phrases
-from finagent.market.fetching import counting_requests
 from finagent.market.service import Market
 from finagent.settings import Settings
 from finagent.tools.arguments import Arguments, explain_invalid

@@ -201,8 +201,6 @@ def test_finagent_serves_personal_tools_only_with_consent(serve, shared):
 
     names, (quote, wrong, search, order, answer) = asyncio.run(use())
     public = {spec.name for spec in builtin_specs().values() if shared or not spec.personal}
-        set() if shared else {spec.name for spec in builtin_specs().values() if spec.personal}
-    )
     assert names == public | {"ask", "order"}
     assert (quote.is_error, quote.structured_content["source"]) == (False, "sample")
     assert (wrong.is_error, "tickr is not an argument" in wrong.content[0].text) == (True, True)

@@ -9,7 +9,7 @@ from typing import Annotated
 from pydantic import Field
 
 from finagent.errors import InputError
-from finagent.market.records import Record
+from finagent.fetching.records import Record
 from finagent.portfolio import sql, store
 from finagent.portfolio.source import NO_PORTFOLIO
 from finagent.settings import Settings

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 from pydantic import Field
 
 from finagent.errors import InputError, ModelError
+from finagent.fetching.records import Record
 from finagent.knowledge import store
 from finagent.knowledge.source import Documents
 from finagent.language.text import one_line
-from finagent.market.records import Record
 from finagent.settings import Settings
 from finagent.tools import sharing
 from finagent.tools.amounts import counted
