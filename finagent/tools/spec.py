@@ -55,6 +55,8 @@ class ToolSpec:
     """Of two tools that would serve a question equally, the one with the higher priority is used."""
     unavailable_when: Callable[[Settings], str | None] | None = None
     """Returns advice while the tool cannot serve, for a reason that is not its sources'."""
+    accepts: Callable[[Mapping[str, Any]], bool] | None = None
+    """Whether arguments read from a question make a whole call, where the schema cannot say."""
 
     @property
     def name(self) -> str:
@@ -189,11 +191,14 @@ def tool_spec(
     bare: bool = False,
     priority: int = 0,
     unavailable_when: Callable[[Settings], str | None] | None = None,
+    accepts: Callable[[Mapping[str, Any]], bool] | None = None,
 ) -> Callable[[Callable[..., Result]], ToolSpec]:
     """Define a built-in tool. Its docstring is its description. `keywords` and `words` are separated by commas."""
 
     def define(function: Callable[..., Result]) -> ToolSpec:
-        return ToolSpec(function, group, examples, phrases(keywords), phrases(words), bare, priority, unavailable_when)
+        return ToolSpec(
+            function, group, examples, phrases(keywords), phrases(words), bare, priority, unavailable_when, accepts
+        )
 
     return define
 
