@@ -14,13 +14,14 @@ os.environ["YF_DISABLE_CURL_CFFI"] = "1"
 os.environ["HF_HUB_OFFLINE"] = "1"
 RECORDINGS = os.environ.get("FINAGENT_TEST_DATA") and Path(os.environ["FINAGENT_TEST_DATA"]).resolve()
 OLLAMA_DEFAULT_PORT = 11434
+MODEL_VARIABLES = ("OLLAMA_", "OPENAI_", "AZURE_OPENAI_", "ANTHROPIC_", "GOOGLE_", "GEMINI_", "DEEPSEEK_")
 
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):
     """Give each test its own state and working folder, no keys, no model and no network."""
     for name in list(os.environ):
-        if name.upper().startswith(("FINAGENT_", "OPENAI_", "OLLAMA_", "SERPAPI_", "LANGSMITH_", "LANGCHAIN_")):
+        if name.upper().startswith(("FINAGENT_", "SERPAPI_", "LANGSMITH_", "LANGCHAIN_", *MODEL_VARIABLES)):
             monkeypatch.delenv(name)
     monkeypatch.setenv("FINAGENT_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("FINAGENT_MODEL", "none")

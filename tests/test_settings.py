@@ -163,7 +163,7 @@ def test_a_config_that_the_user_names_may_redirect(monkeypatch):
         ("FINAGENT_MARKET__PROVIDER", "yahoo", "Did you mean FINAGENT_MARKET__PROVIDERS?"),
         ("FINAGENT_MARKET_PROVIDERS", "yahoo", "Did you mean FINAGENT_MARKET__PROVIDERS?"),
         ("FINAGENT_MODLE", "none", "Did you mean FINAGENT_MODEL?"),
-        ("FINAGENT_MODEL", "qwen3", "use ollama:NAME, openai:NAME, none or auto"),
+        ("FINAGENT_MODEL", "qwen3", "use ollama:NAME, openai:NAME, another PROVIDER:NAME, none or auto"),
         ("FINAGENT_MARKET__PROVIDERS", '["google"]', "'serpapi', 'yahoo' or 'sample'"),
         ("FINAGENT_MARKET__TIMEOUT", "nan", "finite number"),
         ("FINAGENT_SELECTION__TOP_K", "0", "greater than or equal to 1"),

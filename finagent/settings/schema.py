@@ -72,7 +72,7 @@ class SelectionSettings(Section):
     strategy: Strategy = Field(
         "hybrid", description="How tools are chosen: standard, rules, semantic, hierarchical or hybrid."
     )
-    top_k: int = Field(4, ge=1, description="How many tools the model is offered.")
+    top_k: int = Field(4, ge=1, description="How many tools the model is offered. Unset, a larger model gets more.")
     embeddings: Annotated[
         str, matching(r"local|none|(ollama|openai):\S+", "local, none, ollama:NAME or openai:NAME")
     ] = Field("local", description="The embedder: local, ollama:NAME, openai:NAME, or none to match words only.")
@@ -80,10 +80,18 @@ class SelectionSettings(Section):
 
 
 class AgentSettings(Section):
-    max_steps: int = Field(6, ge=1, le=100, description="Rounds of tool calls that one question may take.")
+    max_steps: int = Field(
+        6, ge=1, le=100, description="Rounds of tool calls that one question may take. Unset, a larger model gets more."
+    )
     time_limit: float = Field(180, gt=0, description="Seconds that one question may take.")
     model_timeout: float = Field(180, gt=0, description="Seconds to wait for one reply from the model.")
-    num_ctx: int = Field(8192, ge=1024, description="Tokens in the context window of a local model.")
+    num_ctx: int = Field(
+        8192, ge=1024, description="Tokens in the context window of Ollama and, if set, of any server of your own."
+    )
+    thinking: Literal["auto", "off", "low", "medium", "high"] = Field(
+        "auto",
+        description="How much a model thinks before it replies: off, low, medium, high, or auto for its own way.",
+    )
     calling: Literal["auto", "native", "constrained", "guided"] = Field(
         "auto", description="How the model calls tools: native, constrained, guided, or auto to go by the model."
     )
@@ -91,6 +99,11 @@ class AgentSettings(Section):
         None, ge=0, description="What a million input tokens cost you, in any currency. Answers then show their cost."
     )
     output_price: float | None = Field(None, ge=0, description="What a million output tokens cost you.")
+
+    @field_validator("thinking", mode="before")
+    @classmethod
+    def _switch(cls, value: Any) -> Any:
+        return {"false": "off", "true": "medium", "on": "medium"}.get(str(value).lower(), value)
 
 
 class PortfolioSettings(Section):
@@ -131,13 +144,22 @@ class Settings(BaseSettings):
         None, description="A file to read in place of ./config.toml. Give it as --config or FINAGENT_CONFIG."
     )
     model: ModelName = Field(
-        "auto", description="ollama:NAME, openai:NAME, none, or auto: a running Ollama, else an OpenAI key, else none."
+        "auto",
+        description="PROVIDER:NAME, such as ollama:, openai:, anthropic:, google_genai: or deepseek:. Or none, or "
+        "auto: a running Ollama, else the first provider with a key, else none.",
     )
     direct: bool = Field(True, description="Answer plain look-ups without the model.")
     verbose: bool = Field(False, description="Show each step of a run on standard error.")
     ollama_host: str | None = Field(None, description="Where Ollama listens. Default: on this machine.")
     openai_api_key: Key | None = Field(None, description="The key for OpenAI or a compatible server.")
     openai_base_url: Url | None = Field(None, description="The address of a server that is compatible with OpenAI.")
+    anthropic_api_key: Key | None = Field(None, description="The key for Anthropic.")
+    anthropic_base_url: Url | None = Field(None, description="The address of a gateway to Anthropic.")
+    google_api_key: Key | None = Field(None, description="The key for Google's Gemini.")
+    gemini_api_key: Key | None = Field(None, description="The same, under its other name.")
+    google_gemini_base_url: Url | None = Field(None, description="The address of a gateway to Gemini.")
+    deepseek_api_key: Key | None = Field(None, description="The key for DeepSeek.")
+    deepseek_api_base: Url | None = Field(None, description="The address of a gateway to DeepSeek.")
     serpapi_api_key: Key | None = Field(None, description="The key for SerpApi, which serves Google Finance.")
     share_personal_data: bool | None = Field(
         None, description="Whether hosted models and MCP clients may see your holdings and documents. Default: ask."
@@ -233,7 +255,7 @@ class Settings(BaseSettings):
         return secrets.masking(self._secrets())
 
     def _secrets(self) -> Iterator[str]:
-        yield from (key.get_secret_value() for key in (self.serpapi_api_key, self.openai_api_key) if key)
+        yield from (key.get_secret_value() for key in vars(self).values() if isinstance(key, SecretStr))
         if self.sources.gateway:
             yield from secrets.in_address(self.sources.gateway)
         if self.threads.url:

@@ -22,7 +22,19 @@ from finagent.files import as_unicode, read_bounded
 log = logging.getLogger(__name__)
 
 PREFIX = "FINAGENT_"
-UNPREFIXED = ("ollama_host", "openai_api_key", "openai_base_url", "serpapi_api_key")
+UNPREFIXED = (
+    "ollama_host",
+    "openai_api_key",
+    "openai_base_url",
+    "anthropic_api_key",
+    "anthropic_base_url",
+    "google_api_key",
+    "gemini_api_key",
+    "google_gemini_base_url",
+    "deepseek_api_key",
+    "deepseek_api_base",
+    "serpapi_api_key",
+)
 CONFIG_VERSION = 1
 MAX_FILE_BYTES = 10_000_000
 OUR_VARIABLE = re.compile(r"FINAGENT_[A-Z_]+|SERPAPI_API_KEY")
@@ -31,7 +43,7 @@ OUR_TEXT = re.compile(r"finagent|serpapi|\[(market|selection|api_tools|tool_use)
 # Many programs have settings of these names, so they make a file ours only when their value has our form.
 COMMON_NAMES = ("model", "home", "config", "config_version", "verbose", "agents", "databases")
 OUR_FORMS = {
-    "model": r"^((auto|none)$|(ollama|openai):)",
+    "model": r"^((auto|none)$|(ollama|openai|anthropic|google_genai|deepseek):)",
     "agents": r"^\[(?=.*'description': )(?=.*'prompt': )",
     "databases": r"^\{'[^']*': '[^':]*\.[a-z]\w*'",
 }

@@ -10,11 +10,17 @@ from finagent.settings.sources import Layer, first
 if TYPE_CHECKING:
     from finagent.settings.schema import Settings
 
-KEY_SENT_TO = {
-    "openai_base_url": "openai_api_key",
-    "market.serpapi_url": "serpapi_api_key",
-    "sources.gateway": "filings.contact",
-}
+KEY_SENT_TO = (
+    ("openai_base_url", "openai_api_key"),
+    ("anthropic_base_url", "anthropic_api_key"),
+    ("google_gemini_base_url", "google_api_key"),
+    ("google_gemini_base_url", "gemini_api_key"),
+    ("deepseek_api_base", "deepseek_api_key"),
+    ("market.serpapi_url", "serpapi_api_key"),
+    ("sources.gateway", "filings.contact"),
+)
+# These clients read a key from the environment by themselves.
+CLIENT_READS = {"ollama_host": "OLLAMA_API_KEY", "anthropic_base_url": "ANTHROPIC_AUTH_TOKEN"}
 _MOVE = "Move it to config.toml in the state folder"
 _SAME_FILE = "Put the key and the address in the same file, set the address in the environment"
 
@@ -22,15 +28,15 @@ _SAME_FILE = "Put the key and the address in the same file, set the address in t
 def pair_keys(layers: list[Layer]) -> list[Layer]:
     """The layers, led by the keys that must go with an address from the working folder."""
     paired = []
-    for url, key in KEY_SENT_TO.items():
+    for url, key in KEY_SENT_TO:
         layer, owner = first(layers, url), first(layers, key)
         if layer and owner and not layer.trusted:
             if key not in layer.values:
                 raise _refusal(layer, url, f"redirect {owner.spell(key)} from {owner.origin}", _SAME_FILE)
             paired.append(Layer(layer.origin, {key: layer.values[key]}, False, layer.variables))
-    # Ollama's client reads this key from the environment by itself.
-    if (layer := first(layers, "ollama_host")) and not layer.trusted and os.environ.get("OLLAMA_API_KEY"):
-        raise _refusal(layer, "ollama_host", "redirect OLLAMA_API_KEY from the environment", _SAME_FILE)
+    for url, variable in CLIENT_READS.items():
+        if (layer := first(layers, url)) and not layer.trusted and os.environ.get(variable):
+            raise _refusal(layer, url, f"redirect {variable} from the environment", _SAME_FILE)
     return paired + layers
 
 

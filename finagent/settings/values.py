@@ -40,7 +40,9 @@ def _plain_key(value: SecretStr) -> SecretStr:
 
 Url = Annotated[str, AfterValidator(web_address), AfterValidator(lambda url: url.rstrip("/"))]
 Key = Annotated[SecretStr, AfterValidator(_plain_key)]
-ModelName = Annotated[str, matching(r"auto|none|(ollama|openai):\S+", "ollama:NAME, openai:NAME, none or auto")]
+MODEL_NAME = r"auto|none|[a-z_]+:\S+"
+MODEL_FORMS = "ollama:NAME, openai:NAME, another PROVIDER:NAME, none or auto"
+ModelName = Annotated[str, matching(MODEL_NAME, MODEL_FORMS)]
 # What both OpenAI and Anthropic accept.
 TOOL_NAME = r"[A-Za-z0-9_-]{1,64}"
 ToolName = Annotated[str, matching(TOOL_NAME, "at most 64 letters, digits, underscores and hyphens")]
