@@ -100,14 +100,9 @@ def _markdown(text: str) -> Iterator[Section]:
 
 
 def _html(source: str) -> Iterator[Section]:
-    from bs4 import ParserRejectedMarkup
+    from finagent.knowledge.html import HEADING, PAGE_BREAK, page_text
 
-    from finagent.knowledge.html import HEADING, page_text
-
-    try:
-        lines = page_text(source).split("\n")
-    except ParserRejectedMarkup:
-        raise InputError("it is not valid HTML. Save the page again, or as PDF") from None
+    lines = page_text(source).replace(PAGE_BREAK, "").split("\n")
     headings = {
         number: (line.count(HEADING), line.lstrip(HEADING)) for number, line in enumerate(lines) if HEADING in line
     }
