@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from finagent.fetching.limits import Limits
+from tests.support.sec import Sec
 from tests.support.server import Server
 
 # libcurl would slip past the socket guard below.
@@ -59,6 +61,15 @@ def serve():
     yield start
     for server in servers:
         server.stop()
+
+
+@pytest.fixture
+def sec(monkeypatch):
+    """A stand-in for the SEC, which need not be spared by the rate limit."""
+    monkeypatch.setattr("finagent.filings.edgar.LIMITS", Limits())
+    stand_in = Sec()
+    yield stand_in
+    stand_in.server.stop()
 
 
 @pytest.fixture

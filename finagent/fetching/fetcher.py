@@ -59,6 +59,13 @@ class RetryAfter(ProviderDown):
         self.seconds = seconds
 
 
+class TooLarge(ProviderDown):
+    """The reply passed the source's size limit, and was not read to its end."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, pause=0)
+
+
 class Provenance(TypedDict):
     source: str
     fetched_at: datetime
@@ -89,6 +96,7 @@ class Fetcher:
         cache: Cache,
         *,
         scope: str = "",
+        account: str = "",
         mode: Mode = "normal",
         retries: int = 2,
         limiter: Limiter | None = None,
@@ -98,6 +106,8 @@ class Fetcher:
         self._cache = cache
         # Replies, refusals and pauses belong to one server and account: a new key or URL starts clean.
         self._prefix = f"{source}/{scope}/"
+        # Where all accounts get the same replies, only the pause is the account's own.
+        self._pause = f"down{account}"
         self._retries = retries
         self._limiter = limiter
         self._started = time.time()
@@ -141,7 +151,7 @@ class Fetcher:
 
     def resume(self) -> None:
         """End a pause early."""
-        self._cache.delete(f"{self._prefix}memo/down")
+        self._cache.delete(f"{self._prefix}memo/{self._pause}")
 
     def _limit(self, lifetime: float) -> float:
         if self.mode == "fresh" and lifetime != FOREVER:
@@ -149,7 +159,7 @@ class Fetcher:
         return lifetime
 
     def _send(self, load: Callable[[], Any]) -> Any:
-        if paused := self.recall("down"):
+        if paused := self.recall(self._pause):
             raise ProviderDown(paused["reason"], retry=paused["retry"], pause=paused["pause"])
         sent = _requests.get()
 
@@ -157,7 +167,7 @@ class Fetcher:
             if self._limiter:
                 self._limiter.wait_for_turn()
                 # An earlier request in the queue may have been refused, and persisting prolongs a block.
-                if paused := self.recall("down"):
+                if paused := self.recall(self._pause):
                     raise ProviderDown(paused["reason"], pause=0)
             if sent is not None:
                 sent.append(self.source)
@@ -173,7 +183,9 @@ class Fetcher:
             return retrying(attempt)
         except ProviderDown as error:
             if error.pause:
-                self.remember("down", {"reason": str(error), "retry": error.retry, "pause": error.pause}, error.pause)
+                self.remember(
+                    self._pause, {"reason": str(error), "retry": error.retry, "pause": error.pause}, error.pause
+                )
             raise
 
     def _reply(self, entry: Entry, *, cached: bool) -> Reply:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import httpx
 
 from finagent.errors import FinagentError, NoData, ProviderDown
-from finagent.fetching.fetcher import RetryAfter
+from finagent.fetching.fetcher import RetryAfter, TooLarge
 from finagent.fetching.limits import DAY
 from finagent.fetching.outages import duration
 from finagent.settings import Settings
@@ -71,7 +71,7 @@ def read_body(response: httpx.Response, title: str, max_bytes: int, deadline: fl
     for chunk in response.iter_bytes():
         body += chunk
         if len(body) > max_bytes:
-            raise ProviderDown(f"{title} sent more than {max_bytes / 1_000_000:g} MB. Ask for less.", pause=0)
+            raise TooLarge(f"{title} sent more than {max_bytes / 1_000_000:g} MB. Ask for less.")
         if time.monotonic() > deadline:
             raise httpx.ReadTimeout("The reply is too slow.")
     return bytes(body)

@@ -26,6 +26,8 @@ class Service:
     """Of one reply, after decompression."""
     refusal: Callable[[int, bytes], FinagentError | None] = lambda status, body: None
     """The error that a status and a body stand for at this service, or None to read them as HTTP means them."""
+    missing_for: float = 0
+    """Seconds for which an address that gave a 404 is not asked for again."""
 
 
 class Web:
@@ -42,6 +44,8 @@ class Web:
             service.name,
             cache,
             scope=scope,
+            # Corrected headers end a pause.
+            account=_digest(repr(service.headers)),
             mode="fresh" if settings.market.fresh else "normal",
             retries=settings.market.retries,
             limiter=Limiter(settings.cache_folder, service.name, service.title, service.limits),
@@ -77,8 +81,14 @@ class Web:
             parsed.append(read(body))
             return body
 
+        if self._service.missing_for and (missing := self._live.recall(f"missing/{key}")):
+            raise NoData(missing)
         try:
             reply = self._live.get(key, lifetime, load)
+        except NoData as error:
+            if self._service.missing_for:
+                self._live.remember(f"missing/{key}", str(error), self._service.missing_for)
+            raise
         except ProviderDown as outage:
             if self._settings.market.fresh:
                 raise

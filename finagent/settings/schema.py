@@ -13,7 +13,7 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 from finagent.errors import SettingsError
 from finagent.settings import secrets, sources, trust
 from finagent.settings.tools import AgentTool, ApiTool, McpServer, ToolSettings, ToolUseSettings
-from finagent.settings.values import Key, ModelName, Section, Url, matching
+from finagent.settings.values import Contact, Key, ModelName, Section, Url, matching
 
 ProviderName = Literal["serpapi", "yahoo", "sample"]
 Strategy = Literal["standard", "rules", "semantic", "hierarchical", "hybrid"]
@@ -58,6 +58,12 @@ class SourceSettings(Section):
         description="A proxy or a test server: requests for filings and the economy go to GATEWAY/host/path?query.",
     )
     cache_mb: float = Field(300, gt=0, description="Megabytes that the cache of filings and economic data may take.")
+
+
+class FilingSettings(Section):
+    contact: Contact | None = Field(
+        None, description="Your name and email address, which the SEC asks of each client. Default: the chat asks once."
+    )
 
 
 class Rule(Section):
@@ -169,6 +175,7 @@ class Settings(BaseSettings):
     )
     market: MarketSettings = MarketSettings()
     sources: SourceSettings = SourceSettings()
+    filings: FilingSettings = FilingSettings()
     selection: SelectionSettings = SelectionSettings()
     agent: AgentSettings = AgentSettings()
     tools: ToolSettings = ToolSettings()

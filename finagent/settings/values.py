@@ -38,6 +38,15 @@ def _plain_key(value: SecretStr) -> SecretStr:
     return SecretStr(key)
 
 
+def plain_contact(value: str) -> str:
+    contact = " ".join(value.split())
+    name, addresses = re.subn(r"[^\s@]+@[^\s@]+\.[^\s@]+", "", contact[:200])
+    if not (addresses and any(map(str.isalpha, name)) and contact.isprintable() and len(contact) <= 200):
+        raise ValueError("give your name and your email address, such as Ann Lee ann@example.org")
+    return contact
+
+
+Contact = Annotated[str, AfterValidator(plain_contact)]
 Url = Annotated[str, AfterValidator(web_address), AfterValidator(lambda url: url.rstrip("/"))]
 Key = Annotated[SecretStr, AfterValidator(_plain_key)]
 MODEL_NAME = r"auto|none|[a-z_]+:\S+"

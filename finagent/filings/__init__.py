@@ -1,0 +1,1 @@
+"""What companies file with the SEC."""
