@@ -9,6 +9,7 @@ import typer
 from finagent.cli import files, output
 from finagent.cli.options import AsJson, Options, Resume, Thread
 from finagent.errors import InputError
+from finagent.files import decode
 
 if TYPE_CHECKING:
     from finagent.agent.answer import Answer
@@ -23,12 +24,15 @@ def ask(
     as_json: AsJson = False,
     thread: Thread = None,
     resume: Resume = False,
-    csv: Annotated[Path | None, typer.Option("--csv", metavar="FILE", help="Also save the answer's data.")] = None,
+    csv: Annotated[
+        Path | None, typer.Option("--csv", metavar="FILE", help="Also save the data, as CSV or .xlsx.")
+    ] = None,
 ) -> None:
     """Answer one question."""
     text = " ".join(question or ())
     if question in (None, [], ["-"]) and not sys.stdin.isatty():
-        text = sys.stdin.buffer.read(MAX_INPUT).decode("utf-8-sig", errors="replace")
+        decoded = decode(sys.stdin.buffer.read(MAX_INPUT))
+        text = decoded.text if decoded else ""
     if not text.strip():
         raise InputError('There is no question. Try: finagent ask "What is Apple trading at?"')
     files.check_writable(csv)
@@ -52,8 +56,15 @@ def _save_rows(path: Path, answer: "Answer") -> None:
     from finagent.render.tables import as_csv, rows_of
 
     calls = [call for call in answer.calls if call.ok and call.tool != FIND_TOOLS]
-    if rows := [{**row, "source": row.get("source", call.source)} for call in calls for row in rows_of(call.data)]:
+    rows = [{**row, "source": row.get("source", call.source)} for call in calls for row in rows_of(call.data)]
+    if not rows:
+        output.complain(f"The answer has no data, so {path} is not written.", "Warning")
+    elif path.suffix.lower() == ".xlsx":
+        from finagent.render.workbook import as_workbook
+
+        with files.writing(path):
+            workbook = as_workbook(rows)
+        files.save_bytes(path, workbook)
+    else:
         # Without the byte order mark, Excel reads UTF-8 as the local code page.
         files.save(path, as_csv(rows), "utf-8-sig")
-    else:
-        output.complain(f"The answer has no data, so {path} is not written.", "Warning")

@@ -1,29 +1,44 @@
 """Files that commands write for the user."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from finagent.cli import output
 from finagent.errors import InputError
+from finagent.files import write_whole
 
 if TYPE_CHECKING:
     from finagent.render.document import Document
 
 
 def check_writable(path: Path | None, *endings: str) -> None:
-    """Before long work, whose result would otherwise have nowhere to go."""
+    """Before long work, whose result would otherwise have nowhere to go. A terminal asks before overwriting."""
     if path and (path.is_dir() or not path.parent.is_dir()):
         raise InputError(f"{path} cannot be written. Name a file in a folder that exists.")
     if path and endings and path.suffix.lower() not in endings:
         raise InputError(f"{path.name} names a format that is not written. End it in {' or '.join(endings)}.")
+    if path and path.is_file() and (ask := output.asker()) and not ask(f"{path} exists. Overwrite it?"):
+        raise InputError(f"{path} is kept as it was. Name another file.")
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path} cannot be written ({error.strerror}). Make room, or name another file.") from None
+
+
+def save_bytes(path: Path, content: bytes) -> None:
+    with writing(path):
+        write_whole(path, content)
+    output.complain(f"Saved {path}.", "")
 
 
 def save(path: Path, text: str, encoding: str = "utf-8") -> None:
-    try:
-        path.write_bytes(text.encode(encoding, errors="replace"))
-    except OSError as error:
-        raise InputError(f"{path} cannot be written ({error.strerror}). Name another file.") from None
-    output.complain(f"Saved {path}.", "")
+    save_bytes(path, text.encode(encoding, errors="replace"))
 
 
 def save_document(path: Path, document: "Document") -> None:

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from finagent.cli import output
+from finagent.cli import files, output
 from finagent.cli.options import AsJson, Options, command
 from finagent.errors import FinagentError, InputError
+from finagent.files import write_whole
 
 if TYPE_CHECKING:
     from finagent.portfolio.importing import Imported
@@ -206,13 +207,11 @@ def export(
         return
     if file.suffix.lower() in (".xlsx", ".xls", ".db"):
         raise InputError(f"An export is CSV. Name the file {file.with_suffix('.csv')}.")
-    try:
+    if file.is_file() and not force:
+        raise InputError(f"{file} exists. Give --force to overwrite it.")
+    with files.writing(file):
         # Without the byte order mark, Excel garbles accents.
-        with file.open("w" if force else "x", encoding="utf-8-sig") as opened:
-            opened.write(as_csv(entries))
-    except OSError as error:
-        advice = "Give --force to overwrite it." if isinstance(error, FileExistsError) else "Choose another path."
-        raise InputError(f"{file} cannot be written ({error.strerror}). {advice}") from None
+        write_whole(file, as_csv(entries).encode("utf-8-sig"))
     output.write(f"Wrote {_counted(len(entries), 'row')} to {file}.")
 
 

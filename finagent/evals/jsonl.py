@@ -9,7 +9,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, StringConstraints, ValidationError
 
 from finagent.errors import InputError
-from finagent.files import as_unicode, read_bounded
+from finagent.files import decode, read_bounded
 
 MAX_BYTES = 100_000_000
 
@@ -54,8 +54,6 @@ def read_lines(path: Path, shape: type[Line]) -> Iterator[tuple[str, Line]]:
 
 def _text(path: Path) -> str:
     data = read_bounded(path, MAX_BYTES, InputError, ". Use a sample of it.")
-    try:
-        return as_unicode(data)
-    except UnicodeDecodeError as error:
-        number = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {number} is not UTF-8. Save the file as UTF-8.") from None
+    if (decoded := decode(data)) is None:
+        raise InputError(f"{path} is not text. Save the file as UTF-8.")
+    return decoded.text

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -10,6 +9,7 @@ from contextvars import ContextVar
 from pathlib import Path
 
 from finagent.errors import SettingsError
+from finagent.files import write_whole
 from finagent.settings import Settings
 from finagent.settings.values import plain_contact
 
@@ -86,10 +86,7 @@ def _stored(path: Path) -> str | None:
 
 
 def _store(path: Path, contact: str) -> None:
-    draft = path.with_suffix(f".{os.getpid()}.tmp")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_text(json.dumps({"format": FORMAT, "contact": contact}), encoding="utf-8")
-        draft.replace(path)
+        write_whole(path, json.dumps({"format": FORMAT, "contact": contact}).encode(), private=True)
     except OSError as error:
         log.warning("Your answer could not be saved in %s (%s), so you will be asked again.", path, error.strerror)

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from finagent.errors import InputError
-from finagent.knowledge.decoding import decode, plain_lines, tidy
+from finagent.files import decode
+from finagent.knowledge.decoding import plain_lines, tidy
 from finagent.language.text import one_line
 
 KINDS = {
@@ -64,7 +65,9 @@ def parse(path: Path, raw: bytes, tick: Tick) -> Document:
     if raw.startswith(b"{\\rtf"):
         raise InputError("it is rich text (RTF). Save it as plain text")
     declared = re.search(rb"(?:charset|encoding)=[\"']?([\w-]+)", raw[:4096], re.IGNORECASE) if kind == "HTML" else None
-    text, guess = decode(raw, declared[1].decode() if declared else None)
+    if (decoded := decode(raw, declared[1].decode() if declared else None)) is None:
+        raise InputError("it is not text. Save it as UTF-8 text")
+    text, guess = decoded
     found = _html(text) if kind == "HTML" else _markdown(text) if kind == "Markdown" else [Section(text)]
     sections = _checked(found)
     if not sections:

@@ -1,4 +1,4 @@
-"""A tool's data as rows, for CSV and for DataFrames."""
+"""A tool's data as rows, for CSV, workbooks and DataFrames."""
 
 import csv
 import io
@@ -29,11 +29,15 @@ def rows_of(data: Any) -> list[Row]:
     return [{**carried, **row} for row in rows_of(max(lists, key=len))]
 
 
-def as_csv(rows: Sequence[Row]) -> str:
+def as_lines(rows: Sequence[Row]) -> list[list[Any]]:
+    """The names of all columns, then each row's values under them."""
     columns = list(dict.fromkeys(name for row in rows for name in row))
+    return [columns, *([row.get(name) for name in columns] for row in rows)]
+
+
+def as_csv(rows: Sequence[Row]) -> str:
     text = io.StringIO()
-    lines: list[Sequence[Any]] = [columns, *([row.get(name) for name in columns] for row in rows)]
-    csv.writer(text).writerows(map(_cell, line) for line in lines)
+    csv.writer(text).writerows(map(_cell, line) for line in as_lines(rows))
     return text.getvalue()
 
 

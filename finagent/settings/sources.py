@@ -17,7 +17,7 @@ from platformdirs import user_data_path
 from pydantic import BaseModel
 
 from finagent.errors import SettingsError
-from finagent.files import as_unicode, read_bounded
+from finagent.files import decode, read_bounded
 
 log = logging.getLogger(__name__)
 
@@ -237,9 +237,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 def read_text(path: Path) -> str:
     raw = read_bounded(path, MAX_FILE_BYTES, SettingsError, ", so it is not a settings file. Check the path.")
-    try:
-        text = as_unicode(raw)
-    except UnicodeDecodeError:
-        text = raw.decode("cp1252", errors="replace")
+    if (decoded := decode(raw)) is None:
+        raise SettingsError(f"{path} is not text, so it is not a settings file. Check the path.")
     # Text pasted from a web page brings no-break spaces with it.
-    return re.sub(r"\r\n?", "\n", text).replace("\N{NO-BREAK SPACE}", " ")
+    return re.sub(r"\r\n?", "\n", decoded.text).replace("\N{NO-BREAK SPACE}", " ")

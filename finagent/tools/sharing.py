@@ -10,6 +10,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from finagent.errors import SettingsError
+from finagent.files import write_whole
 from finagent.settings import Settings
 from finagent.tools import consent
 
@@ -91,10 +92,7 @@ def _allowed(path: Path) -> list[str]:
 
 
 def _remember(path: Path, host: str) -> None:
-    draft = path.with_suffix(f".{os.getpid()}.tmp")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_text(json.dumps({"format": FORMAT, "hosts": [*_allowed(path), host]}), encoding="utf-8")
-        draft.replace(path)
+        write_whole(path, json.dumps({"format": FORMAT, "hosts": [*_allowed(path), host]}).encode(), private=True)
     except OSError as error:
         log.warning("Your answer could not be saved in %s (%s), so you will be asked again.", path, error.strerror)

@@ -3,10 +3,12 @@ import re
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 
 import pytest
 
+from finagent.agent.playbooks.progress import Progress
 from tests.support.models import ScriptedOllama, ScriptedOpenAI, call
 
 SUMS = """title = "Sums on {subject}"
@@ -125,3 +127,12 @@ def test_a_wrong_playbook_is_refused_before_any_work(finagent, sums, old, new, m
     run = finagent(*sums)
     assert (run.status, run.out, run.err.count("\n")) == (2, "", 1)
     assert message in run.err
+
+
+def test_the_calls_of_one_reply_run_in_order(finagent, using, serve, sums, monkeypatch):
+    deliver = Progress.deliver
+    monkeypatch.setattr(Progress, "deliver", lambda *arguments: time.sleep(0.05) or deliver(*arguments))
+    second = [call("set_deliverable", name="note", value="Done at once."), call("complete_task")]
+    model = using(ScriptedOllama(serve, [*FIRST[0], FIRST[1]], second))
+    assert "**Total:** 241\n\n**Size:** large\n\n## Second\n\nDone at once." in finagent(*sums).out
+    assert len(model.chats) == 2

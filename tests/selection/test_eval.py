@@ -90,7 +90,7 @@ def test_files_as_other_programs_save_them(saved, folder):
         ("queries", b'{"question": "x", "tools": ["weather"]}', '"query" is missing'),
         ("queries", b'{"query": "x", "tools": []}', '"tools" is not valid'),
         ("queries", b'{"query": "x", "tools": ["wether"]}', 'Did you mean "weather"'),
-        ("queries", b'{"query": "caf\xe9"}', "line 1 is not UTF-8"),
+        ("queries", bytes(range(256)), "is not text"),
         ("tools", lines(TOOLS[:1] * 2).encode(), 'line 2: a second tool is named "weather"'),
         ("examples", b'{"name": "nothing", "examples": []}', 'no tool named "nothing"'),
     ],

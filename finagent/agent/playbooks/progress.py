@@ -1,6 +1,7 @@
 """Where a run stands. It checks each deliverable, makes the transitions, and saves itself after every change."""
 
 import hashlib
+import logging
 import re
 import threading
 from contextlib import suppress
@@ -14,8 +15,11 @@ from finagent.agent.answer import Call
 from finagent.agent.figures import check
 from finagent.agent.playbooks.playbook import Deliverable, Playbook, State, Task
 from finagent.errors import InputError, SettingsError
+from finagent.files import write_whole
 from finagent.language.text import printable
 from finagent.settings import Settings
+
+log = logging.getLogger(__name__)
 
 FORMAT = 1
 _NUMBER = re.compile(r"[-+]?[$£€¥₹]?[-+]?\d[\d,]*(?:\.\d+)?(?: ?(?:%|[A-Za-z]{1,8})){0,2}")
@@ -67,6 +71,7 @@ class Progress:
         self.resumed = stored is not None
         self.saved = stored or Saved(started=datetime.now().astimezone())
         self._warned: set[str] = set()
+        self._has_failed_to_save = False
         self._lock = threading.RLock()
 
     @property
@@ -132,16 +137,16 @@ class Progress:
             self._path.unlink()
 
     def _save(self) -> None:
-        partial = self._path.with_suffix(".partial")
         try:
-            partial.parent.mkdir(parents=True, exist_ok=True)
-            partial.touch(mode=0o600)
-            partial.write_text(self.saved.model_dump_json(), encoding="utf-8")
-            partial.replace(self._path)
+            write_whole(self._path, self.saved.model_dump_json().encode(), private=True)
         except OSError as error:
-            raise SettingsError(
-                f"{partial.parent} cannot be written ({error.strerror}). Set FINAGENT_HOME to a folder that can."
-            ) from None
+            if not self._has_failed_to_save:
+                log.warning(
+                    "%s cannot be written (%s), so this run cannot be resumed if it stops.",
+                    self._path.parent,
+                    error.strerror,
+                )
+            self._has_failed_to_save = True
 
 
 def _of_type(wanted: Deliverable, text: str) -> str:

@@ -57,7 +57,8 @@ class Writer:
         selector = build_selector("standard", tools, settings=self._settings)
         graph = Agent(self._settings, tools=tools, selector=selector).graph
         start: Any = {"messages": [HumanMessage(prompt("research", task=task.name, subject=self._label))]}
-        for state in graph.stream(start, stream_mode="values"):
+        # One at a time, as a reply may set its deliverables and then complete the task.
+        for state in graph.stream(start, {"max_concurrency": 1}, stream_mode="values"):
             for call in Turn.last(state["messages"]).calls:
                 if call.ok and call.tool in task.tools:
                     progress.looked_up(task, call)

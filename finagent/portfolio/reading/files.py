@@ -1,6 +1,5 @@
 """From a file, however it was saved, to sheets of text cells."""
 
-import codecs
 import csv
 import html
 import io
@@ -15,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from finagent.errors import InputError
+from finagent.files import decode
 from finagent.language.text import one_line
 from finagent.portfolio.reading.layouts import all_column_names, name_key
 
@@ -25,12 +25,6 @@ MAX_COLUMNS = 250
 MAX_CELL = 2000
 
 _SEPARATORS = ",;\t|"
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old .xls workbook, or one with a password",
     b"%PDF": "a PDF",
@@ -75,29 +69,14 @@ def read_sheets(path: Path) -> list[Sheet]:
 
 
 def _decoded(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding, "replace")
-    head = data[:2000]
-    if head.count(0) > len(head) / 4:
-        return data.decode("utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be", "replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        pass
-    # Detection is unreliable on a few scattered accents and signs, and those are nearly always Windows' own.
-    if re.search(rb"[\x80-\xff]{4}", data):
-        from charset_normalizer import from_bytes
-
-        if (best := from_bytes(data).best()) is not None:
-            return str(best)
-    return data.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace")
+    decoded = decode(data)
+    if decoded is None or len(re.findall(r"[\x01-\x08\x0e-\x19]", decoded.text[:2000])) > 20:
+        raise InputError(f"It is not a text file or a workbook. {_SAVE_AS}")
+    return decoded.text
 
 
 def _parsed(text: str) -> list[Row]:
     _check_rows(max(text.count("\n"), text.count("\r") - text.count("\r\n")))
-    if len(re.findall(r"[\x01-\x08\x0e-\x19]", text[:2000])) > 20:
-        raise InputError(f"It is not a text file or a workbook. {_SAVE_AS}")
     if re.match(r'\s*(<[?!a-zA-Z]|[\[{]\s*["{])', text):
         raise InputError(f"It holds HTML, XML or JSON, and not a table. {_SAVE_AS}")
     head = text[:50_000]
