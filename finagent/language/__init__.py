@@ -1,1 +1,1 @@
-"""Reading questions: mentions, parameter types, embeddings and word search."""
+"""Reading English: the `Question`, the types of parameters, embeddings and word search."""

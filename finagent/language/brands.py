@@ -29,7 +29,7 @@ def described(text: str) -> Iterator[tuple[int, int, str]]:
         return
     pattern, owners = _brands()
     for brand in pattern.finditer(text):
-        lead, tail = _LEAD.search(text, 0, brand.start()), _TAIL.match(text, brand.end())
+        lead, tail = _LEAD.search(text, max(brand.start() - 80, 0), brand.start()), _TAIL.match(text, brand.end())
         # In lower case, "the company that makes windows" is about glass.
         if (lead or tail) and (not brand[1].islower() or text.islower()) and brand[1].lower() in owners:
             yield (lead or brand).start(), (tail or brand).end(), owners[brand[1].lower()]

@@ -17,6 +17,8 @@ class Period:
     window: Window | None = None
     ranged: bool = False
     """Both ends were spelt out, unlike in "in 2020"."""
+    yearless: bool = False
+    """No year was written, so it is the latest such date."""
 
     def __str__(self) -> str:
         if self.window:
@@ -35,6 +37,10 @@ class Mention:
     """False for what may be a plain word, such as "target"."""
     currency: str | None = None
     """The currency written with an amount, or the second one of a pair."""
+    scale: float = 1
+    """What the scale word of an amount multiplied it by."""
+    quarter: int | None = None
+    """The quarter written with a fiscal year."""
 
     @property
     def kind(self) -> str:
@@ -43,6 +49,10 @@ class Mention:
     @property
     def value(self) -> Any:
         return self.readings[self.kind]
+
+    @property
+    def is_instrument(self) -> bool:
+        return self.kind in ("instrument", "fund", "index", "coin", "commodity", "pair")
 
 
 def replaced(text: str, swaps: Mapping[Mention, str]) -> str:

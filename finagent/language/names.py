@@ -1,4 +1,4 @@
-"""Finds instruments and places."""
+"""Finds instruments, places and codes."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -15,6 +15,12 @@ _WORD = re.compile(r"(?:\$(?=[A-Za-z])|\^|(?<!\S)\.(?=[A-Z]))?\w(?:[\w&.:=/'’-
 _POSSESSIVE = re.compile(r"['’]s$", re.IGNORECASE)
 _SPELT_OUT = re.compile(r"[$^.].+|.+[:=].+|.+[./-][A-Za-z]{1,3}|[A-Za-z]{6}|[A-Za-z]{2}[A-Za-z0-9]{9}\d")
 _ISIN = re.compile(r"[A-Z]{2}[A-Z0-9]{9}\d")
+_FORM = re.compile(
+    r"(?<![\w$£€¥₹.,-])(?:(?:form )?(?:(?P<number>10(?=-?[kq])|[68](?=-?k)|[24]0(?=-?f))-?(?P<letter>[kqf])s?"
+    r"|(?P<other>s-[134]|def 14a|13[dfg]))|form (?P<numbered>[345]|144)s?)\b",
+    re.IGNORECASE,
+)
+_CONTRACT = re.compile(r"\b[A-Z]{1,6}\d{6}[CP]\d{8}\b", re.IGNORECASE)
 _COMPANY_CUE = re.compile(r"(?:['’]s)? (?:stock|shares?|inc|corp|plc|ltd)\b(?! (?:market|exchange|index))", re.I)
 _DETERMINER = re.compile(r"\b(?:an?|my|your|our|per|any|some) $", re.IGNORECASE)
 
@@ -75,12 +81,29 @@ def names(text: str) -> Iterator[Mention]:
         yield _Spot(text, start, end, shouted).described(company)
 
 
+def codes(text: str) -> Iterator[Mention]:
+    """The forms of filings, and the symbols of options."""
+    for match in _FORM.finditer(text):
+        name = match["other"] or match["numbered"] or f"{match['number']}-{match['letter']}"
+        yield Mention(match[0], *match.span(), {"form": name.upper()})
+    for match in _CONTRACT.finditer(text):
+        yield Mention(match[0], *match.span(), {"contract": match[0].upper()})
+
+
+def instrument_readings(found: Sequence[Listing], argument: str) -> dict[str, Any]:
+    kinds = dict.fromkeys(listing.kind for listing in found) or ["unknown"]
+    readings: dict[str, Any] = {role: argument for kind in kinds for role in _ROLES[kind]} | {"name": argument}
+    if len(found) == 1:
+        readings["listing"] = found[0]
+    return readings
+
+
 class _Spot:
     def __init__(self, text: str, start: int, end: int, shouted: bool) -> None:
         self.text, self.start, self.end = text, start, end
         self.name = _POSSESSIVE.sub("", text[start:end])
         self.capitals = self.name.isupper() and not shouted
-        self.opens = not re.search(r"[^\s.?!:] *$", text[:start])
+        self.opens = text[max(start - 10, 0) : start].rstrip()[-1:] in ".?!:"
         self.capitalised = not shouted and all(word[0].isupper() for word in self.name.split())
         self.cued = bool(_COMPANY_CUE.match(text, start + len(self.name)))
 
@@ -102,7 +125,9 @@ class _Spot:
             if len(found) == 1:
                 return self._mention(found, found[0].name, sure=self.capitalised or len(name) > 7)
         # "apples revenue", but not "the price of apples"
-        is_possessive = re.match(r" \w", self.text[self.end :]) and not self.text[: self.start].endswith(" of ")
+        is_possessive = re.match(r" \w", self.text[self.end : self.end + 2]) and not self.text.endswith(
+            " of ", 0, self.start
+        )
         if is_possessive and len(name) > 4 and name.endswith("s") and (found := symbols.named(name[:-1])):
             return self._mention(found, name[:-1], sure=not symbols.is_ordinary(name[:-1]))
         return self._by_capitals()
@@ -133,7 +158,7 @@ class _Spot:
     def _by_name(self, found: Sequence[Listing]) -> Mention | None:
         if not symbols.is_ordinary(self.name):
             return self._mention(found, self.name)
-        if _DETERMINER.search(self.text, 0, self.start) and not self.cued:
+        if _DETERMINER.search(self.text, max(self.start - 10, 0), self.start) and not self.cued:
             return None
         famous = self.name.lower() in _FAMOUS
         return self._mention(found, self.name, sure=famous or self.cued or (self.capitalised and not self.opens))
@@ -176,13 +201,10 @@ class _Spot:
 
     def _mention(self, found: Sequence[Listing], argument: str, *, sure: bool = True) -> Mention:
         """The argument stays as it was typed, so that the home market can still choose among listings."""
-        kinds = dict.fromkeys(listing.kind for listing in found) or ["unknown"]
-        readings: dict[str, Any] = {role: argument for kind in kinds for role in _ROLES[kind]} | {"name": argument}
+        readings = instrument_readings(found, argument)
         currency = None
         if found and found[0].kind in ("crypto", "currency"):
             base, _, quote = found[0].symbol.partition("-")
             readings |= {"coin": base} if found[0].kind == "crypto" else {"currency": base}
             currency = quote if argument.upper().removesuffix("=X").endswith(quote) and argument != base else None
-        if len(found) == 1:
-            readings["listing"] = found[0]
         return Mention(self.text[self.start : self.end], self.start, self.end, readings, sure, currency)

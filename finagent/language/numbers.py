@@ -1,8 +1,10 @@
 """Finds amounts, rates, currencies and arithmetic."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import pairwise
+from math import prod
 from typing import Any
 
 from finagent.language.mentions import Mention
@@ -24,21 +26,17 @@ _PRONOUN = re.compile(
     r"\b(?:the|that|this|which|each|every|no|first|last|next|top|other|\w+est|\w+al) $", re.IGNORECASE
 )
 
-_SCALES = {
-    scale: size
-    for names, size in (
-        ("dozen", 12),
-        ("hundred", 1e2),
-        ("k thousand grand", 1e3),
-        ("lakh lakhs lac lacs", 1e5),
-        ("m mm mn mil million", 1e6),
-        ("cr crore crores", 1e7),
-        ("b bn billion", 1e9),
-        ("tn trillion", 1e12),
-    )
-    for scale in names.split()
+SCALES = {
+    "dozen": 12.0,
+    "hundred": 1e2,
+    **dict.fromkeys(("k", "thousand", "grand"), 1e3),
+    **dict.fromkeys(("lakh", "lakhs", "lac", "lacs"), 1e5),
+    **dict.fromkeys(("m", "mm", "mn", "mil", "million"), 1e6),
+    **dict.fromkeys(("cr", "crore", "crores"), 1e7),
+    **dict.fromkeys(("b", "bn", "billion"), 1e9),
+    **dict.fromkeys(("t", "tn", "trillion"), 1e12),
 }
-_SCALE = "|".join(sorted(_SCALES, key=len, reverse=True))
+_SCALE = "|".join(sorted(SCALES, key=len, reverse=True))
 _SIGNS = {"us$": "USD", "c$": "CAD", "ca$": "CAD", "a$": "AUD", "au$": "AUD", "nz$": "NZD", "hk$": "HKD", "s$": "SGD"}
 _SIGNS |= {
     "r$": "BRL",
@@ -102,9 +100,10 @@ _PLAN = re.compile(r"401 ?\(?k|403 ?\(?b|457 ?\(?b", re.IGNORECASE)
 _RATE = re.compile(
     rf"(?<![\w.,])(?P<minus>[-−]|minus )?(?P<number>\d+(?:\.\d+)?|\.\d+|{_SPOKEN}|{NUMBER_WORD}){_FRACTION}"
     r" ?(?:%|per ?cent\b|pct\b|pc\b|(?P<points>bps?\b|basis points?))"
-    r"(?: ?(?:a year|per year|per annum|p\.?a\b\.?|annually|annual|yearly|/ ?y(?:ea)?r|apr)(?!\w))?",
+    r"(?: ?(?:a year|per year|per annum|p\.?a\b\.?|annually|annual|yearly|/ ?y(?:ea)?r|apr)(?!\w| compound))?",
     re.IGNORECASE,
 )
+LONGEST_SUM = 400
 _OPERATORS = {
     r"multiplied by|times|(?<=[\d )])[x×](?=[\d (])": "*",
     r"divided by|÷": "/",
@@ -146,42 +145,52 @@ def rates(text: str) -> Iterator[Mention]:
 def money(text: str) -> Iterator[Mention]:
     """Amounts, each with the currency written beside it, and currencies on their own."""
     units = list(_currencies(text))
-    sure = [unit for unit in units if unit.sure]
-    yield from sure
+    yield from (unit for unit in units if unit.sure)
+    starting = {unit.start: unit for unit in units}
+    # A code belongs to the number after it in "USD 100", but not in "GBP to USD 100".
+    targets = {second for first, second in pairwise(units) if second.start - first.end <= len(" into ")}
+    ending = {unit.end: unit for unit in units if unit.sure and unit not in targets}
     for match in _AMOUNT.finditer(text):
         start, end = match.end() - len(match[0].lstrip()), match.end()
         currency = (_SIGNS | {"p": "GBX"}).get((match["sign"] or match["after"] or "").lower())
-        following = next((unit for unit in units if unit.start >= end and not text[end : unit.start].strip()), None)
-        leading = next((unit for unit in sure if unit.end <= start and not text[unit.end : start].strip()), None)
+        following = starting.get(end + text.startswith(" ", end))
+        leading = ending.get(start - text.endswith(" ", 0, start))
         # "$100 CAD" is in Canadian dollars, but "£100 USD" asks for a conversion.
         if following and (currency is None or (match["sign"] == "$" and following.value.endswith("D"))):
             currency, end = following.value, following.end
-        elif leading and currency is None and leading.text.upper() == leading.value and _opens(leading, units):
+        elif leading and currency is None and leading.text.upper() == leading.value:
             currency, start = leading.value, leading.start
         elif (
             text[end : end + 1].isalnum()
             or _PLAN.match(text, start)
             or (
-                text[start:end].lower() == "one" and (_PRONOUN.search(text, 0, start) or text.startswith(" of my", end))
+                text[start:end].lower() == "one"
+                and (_PRONOUN.search(text, max(start - 20, 0), start) or text.startswith(" of my", end))
             )
         ):
             continue
-        yield Mention(text[start:end], start, end, _amount(match, currency), currency=currency)
+        scale = prod(SCALES[word] for word in re.findall(_SCALE, match["scales"].lower()))
+        yield Mention(text[start:end], start, end, _amount(match, currency, scale), currency=currency, scale=scale)
 
 
-def _opens(code: Mention, units: list[Mention]) -> bool:
-    """Whether a code belongs to the number after it, as in "USD 100", and unlike in "GBP to USD 100"."""
-    return not any(unit.end <= code.start and code.start - unit.end <= len(" into ") for unit in units)
+def may_share_a_scale(amounts: Sequence[Mention]) -> bool:
+    """Whether a later scale word may be meant for an earlier number too, as in "from 1.2 to 1.5 million"."""
+    bare: list[float] = []
+    for amount in amounts:
+        size = abs(amount.readings.get("amount", 0)) / amount.scale
+        if amount.scale > 1 and any(size / 50 <= earlier <= size * 50 for earlier in bare):
+            return True
+        if amount.scale == 1 and size < 1000:
+            bare.append(size)
+    return False
 
 
-def _amount(match: re.Match[str], currency: str | None) -> dict[str, Any]:
+def _amount(match: re.Match[str], currency: str | None, scale: float) -> dict[str, Any]:
     digits = match["digits"]
     # 6,5 and 10.000 mean different things in different countries.
     if digits and (not _GROUPED.fullmatch(digits) or re.fullmatch(r"[1-9]\d{0,2}\.\d\d0", digits)):
         return {"unclear": digits}
-    value = number_of(digits or match["words"]) + _fraction(match)
-    for scale in re.findall(_SCALE, match["scales"].lower()):
-        value *= _SCALES[scale]
+    value = (number_of(digits or match["words"]) + _fraction(match)) * scale
     value = float(f"{-value if match['minus'] or match['inner'] else value:.15g}")
     if currency or match["scales"]:
         return {"amount": value}
@@ -219,14 +228,18 @@ def _names() -> dict[str, str]:
 
 def arithmetic(text: str) -> Iterator[Mention]:
     """The question's numbers and all between them, if that is one sum."""
-    match = _ARITHMETIC.search(text)
+    match = _ARITHMETIC.search(text) if len(text) <= LONGEST_SUM else None
     if not match or re.search(r"\d{4}-\d\d-\d\d|\d+/\d+/\d{4}|^(?:19|20)\d\d ?- ?(?:19|20)\d\d$", match[0]):
         return
     if text[match.start() - 1 : match.start()].isalpha() or text[match.end() : match.end() + 1].isalpha():
         return
+    amounts = list(money(match[0]))
+    is_product = re.search(r"[*/x×÷%]|times|multiplied|divided|per ?cent", match[0]) and len(amounts) == 2
+    if len({amount.currency for amount in amounts} - {None}) > 1 or (may_share_a_scale(amounts) and not is_product):
+        return
     expression = re.sub(r"[$£€₹]", "", match[0].lower())
     expression = re.sub(_DIGITS, lambda n: n[0].replace(",", "") if _GROUPED.fullmatch(n[0]) else n[0], expression)
-    expression = re.sub(rf"(\d+(?:\.\d+)?) ?({_SCALE})\b", lambda n: f"{float(n[1]) * _SCALES[n[2]]:.15g}", expression)
+    expression = re.sub(rf"(\d+(?:\.\d+)?) ?({_SCALE})\b", lambda n: f"{float(n[1]) * SCALES[n[2]]:.15g}", expression)
     for words, operator in _OPERATORS.items():
         expression = re.sub(words, operator, expression)
     plain = re.sub(r"\b(?:sqrt|log|ln|exp|abs)\(", "+(", expression)

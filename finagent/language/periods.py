@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date, timedelta
 from typing import Any, NamedTuple
 
@@ -11,7 +12,7 @@ from finagent.language.mentions import Mention, Period
 from finagent.language.numbers import NUMBER_WORD, number_of
 from finagent.market.spans import MONTHS, Window
 
-_UNIT = r"days?|weeks?|wks?|months?|mths?|mos?|years?|yrs?|decades?"
+_UNIT = r"(?:trading )?days?|weeks?|wks?|months?|mths?|mos?|years?|yrs?|decades?"
 _HALF = " and a half"
 _LENGTH = re.compile(
     r"(?<![\w.,$£€¥₹])(?:(?P<past>(?:the )?(?:last|past|previous|trailing) )|(?P<ahead>(?:the )?(?:next|coming) ))?"
@@ -40,6 +41,16 @@ _NAMED: dict[Window, str] = {
     "MAX": r"max|all[ -]time|since (?:its |the )?(?:ipo|inception|listing)|(?:full|entire) history",
     "1D": r"today|intraday",
 }
+_FISCAL = re.compile(
+    r"\b(?:(?:q(?P<digit>[1-4])|(?P<ordinal>first|second|third|fourth) quarter),? (?:of )?)?"
+    r"(?:(?:fy ?|(?:fiscal|financial) year |fiscal )'?(?P<fiscal>(?:19|20)?\d\d)|(?P<year>(?:19|20)\d\d))\b(?![.,]\d)",
+    re.IGNORECASE,
+)
+_ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4}
+_COUNTED = re.compile(
+    rf"\b(?:the )?(?:last|past|previous) (\d\d?|{NUMBER_WORD}) (?:(quarters)|fiscal years)\b", re.IGNORECASE
+)
+_CALENDAR = re.compile(r"\b(?:so far )?(this|next) (week|month|year)\b", re.IGNORECASE)
 _IDIOMS = {"fortnight": "14 days", "half[ -]year": "6 months", "couple of years": "2 years"}
 
 
@@ -50,7 +61,7 @@ class _Days(NamedTuple):
 
 def periods(text: str, today: date) -> Iterator[Mention]:
     for match in _LENGTH.finditer(text):
-        if readings := _length(match, text[: match.start()].lower().split()[-1:], today):
+        if readings := _length(match, text[max(match.start() - 20, 0) : match.start()].lower().split()[-1:], today):
             yield Mention(match[0], *match.span(), readings)
     for phrase, length in _IDIOMS.items():
         for match in re.finditer(rf"\b(?:the )?(?:last|past) {phrase}\b", text, re.IGNORECASE):
@@ -61,9 +72,39 @@ def periods(text: str, today: date) -> Iterator[Mention]:
         for match in re.finditer(rf"\b(?:{pattern})\b", text, re.IGNORECASE):
             sure = match[0].lower() not in ("today", "max")
             yield Mention(match[0], *match.span(), {"window": Period(window=window)}, sure=sure)
-    starts = {"week": today - timedelta(days=today.weekday()), "month": today.replace(day=1)}
-    for match in re.finditer(r"\b(?:so far )?this (week|month)\b", text, re.IGNORECASE):
-        yield Mention(match[0], *match.span(), {"window": Period(starts[match[1].lower()])})
+    yield from _calendar(text, today)
+    yield from _fiscal(text)
+
+
+def _calendar(text: str, today: date) -> Iterator[Mention]:
+    """The `ahead` reading of "this week" is the whole of it, and its `window` the part that has passed."""
+    for match in re.finditer(r"\b(?:today|(tomorrow))\b", text, re.IGNORECASE):
+        day = today + timedelta(days=1 if match[1] else 0)
+        yield Mention(match[0], *match.span(), {"ahead": Period(day, day)}, sure=bool(match[1]))
+    units = {
+        "week": (today - timedelta(days=today.weekday()), relativedelta(weeks=1)),
+        "month": (today.replace(day=1), relativedelta(months=1)),
+        "year": (today.replace(month=1, day=1), relativedelta(years=1)),
+    }
+    for match in _CALENDAR.finditer(text):
+        first, length = units[match[2].lower()]
+        readings = {}
+        if match[1].lower() == "next":
+            first += length
+        else:
+            readings["window"] = Period(first)
+        yield Mention(match[0], *match.span(), readings | {"ahead": Period(first, first + length - timedelta(days=1))})
+
+
+def _fiscal(text: str) -> Iterator[Mention]:
+    for match in _FISCAL.finditer(text):
+        quarter = int(match["digit"]) if match["digit"] else _ORDINALS.get((match["ordinal"] or "").lower())
+        if quarter or match["fiscal"]:
+            year = int(match["fiscal"] or match["year"])
+            readings = {"fiscal_year": year if year > 100 else 2000 + year}
+            yield Mention(match[0], *match.span(), readings, quarter=quarter)
+    for match in _COUNTED.finditer(text):
+        yield Mention(match[0], *match.span(), {"quarters" if match[2] else "years": int(number_of(match[1]))})
 
 
 def _length(match: re.Match[str], before: list[str], today: date) -> dict[str, Any]:
@@ -75,9 +116,15 @@ def _length(match: re.Match[str], before: list[str], today: date) -> dict[str, A
         if not (match["past"] or match["ahead"] or (match["article"] and before in (["for"], ["in"], ["over"]))):
             return {}
     count = (number_of(match["count"]) if match["count"] else 1) + bool(match["half"] or match["more"]) / 2
+    if unit.startswith("trading"):
+        # Only the exchange knows how far back any other number of its days goes.
+        return {"window": Period(window="5D")} if count == 5 and not (match["ago"] or match["ahead"]) else {}
     months = count * (120 if unit.startswith("dec") else {"y": 12, "m": 1}.get(unit[0], 0))
     days = 0 if months else count * (7 if unit[0] == "w" else 1)
     years = months / 12 or days / 365
+    if match["ahead"] and match["count"] and unit != "m" and years <= 200 and float(months or days).is_integer():
+        last = today + relativedelta(months=int(months), days=int(days))
+        return {"duration": years, "ahead": Period(today, last)}
     if match["ahead"] or match["hence"] or (not match["past"] and before in (["in"], ["after"], ["within"])):
         return {} if unit == "m" else {"duration": years, "age": years}
     if not (0 < years <= 200 and float(months or days).is_integer()):
@@ -91,6 +138,8 @@ def _length(match: re.Match[str], before: list[str], today: date) -> dict[str, A
     if unit == "m":
         return {"window": period} if months <= 36 else {}
     readings = {"duration": years, "window": period, "age": years} | ({"days": int(days)} if unit[0] == "d" else {})
+    if float(years).is_integer() and unit[0] != "m" and months and (match["past"] or before in (["for"], ["over"])):
+        readings["years"] = int(years)
     return {"window": period} | readings if match["past"] or match["letter"] else readings
 
 
@@ -117,12 +166,17 @@ def _dated(match: re.Match[str], today: date) -> Iterator[Mention]:
         period = Period(first.first)
     else:
         period = Period(first.first, first.first if match["opening"] else first.last)
+    if not re.search(r"\d{4}|yesterday", match[0], re.IGNORECASE):
+        period = replace(period, yearless=True)
     readings: dict[str, Any] = {"date" if first.first <= today else "future": period}
+    quarter = re.match(r"q(\d)", match["first"], re.IGNORECASE)
+    if (quarter or match["first"].isdigit()) and (period.start, period.end) == first:
+        readings["fiscal_year"] = first.first.year
     if period.start == period.end:
         readings["day"] = period.start
     # "From 1950 to 2050" may be two prices.
     if not (end and end.first > today and match["first"].isdigit()):
-        yield Mention(match[0], *match.span(), readings)
+        yield Mention(match[0], *match.span(), readings, quarter=int(quarter[1]) if quarter else None)
 
 
 def _days(text: str, latest: date, today: date) -> _Days:

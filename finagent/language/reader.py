@@ -1,70 +1,32 @@
-"""Reads a question's typed mentions, for the selector, for direct answers and as hints to a small model."""
+"""Reads a question, once, for the selector, the planner and a small model's hints."""
 
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import replace
 from datetime import date
-from functools import cached_property, lru_cache
-from itertools import chain, groupby
+from functools import lru_cache
+from itertools import chain, groupby, pairwise
 
 from finagent.language import names, numbers, periods
-from finagent.language.mentions import Mention, Period, replaced
+from finagent.language.mentions import Mention
+from finagent.language.question import Question
 from finagent.market import spans, symbols
 from finagent.market.exchanges import find_exchange
 
-__all__ = ["KINDS", "Mention", "Reading", "read"]
-
-KINDS = frozenset(
-    {"instrument", "instruments", "fund", "index", "coin", "commodity", "currency", "place"}
-    | {"amount", "rate", "duration", "window", "date", "number", "expression"}
-)
 # Mentions are looked for this far into a text.
 MAX_LENGTH = 2000
-_PLACEHOLDERS = {"instrument": "company", "pair": "currency pair"}
 _LISTED_IN = re.compile(r"(?:^|\b(?:price|quote|trading|listed|shares|stock|at)) (?:in|on)(?: the)? $", re.IGNORECASE)
+_LABEL = re.compile(r" ?\((?:(?P<exchange>[A-Za-z]+) ?: ?)?(?P<ticker>[A-Z0-9][A-Z0-9.]{0,11})\)(?:['’]s)?")
+_COUNTS = re.compile(r" (?:(?:shares?|units?|stocks?) (?:of|in) )?", re.IGNORECASE)
+Reading = Question
 
 
-@dataclass(frozen=True)
-class Reading:
-    text: str
-    mentions: tuple[Mention, ...]
-    """In the order of the text. They do not overlap."""
-
-    @cached_property
-    def sure(self) -> tuple[Mention, ...]:
-        return tuple(mention for mention in self.mentions if mention.sure)
-
-    @cached_property
-    def instruments(self) -> tuple[str, ...]:
-        """Each instrument as a `ticker` argument."""
-        return tuple(dict.fromkeys(mention.readings["instrument"] for mention in self.sure if _is_instrument(mention)))
-
-    @cached_property
-    def kinds(self) -> frozenset[str]:
-        kinds = {mention.kind for mention in self.sure}
-        kinds |= {"currency"} if "pair" in kinds else set()
-        kinds |= {"instrument", "instruments"} if len(self.instruments) > 1 else set()
-        kinds |= {"instrument"} if self.instruments else set()
-        return frozenset(kinds & KINDS)
-
-    @cached_property
-    def masked(self) -> str:
-        """The text with each instrument replaced by a word for its kind, as a name says nothing about the tool."""
-        named = filter(_is_instrument, self.sure)
-        return replaced(self.text, {mention: _PLACEHOLDERS.get(mention.kind, mention.kind) for mention in named})
-
-    @cached_property
-    def hints(self) -> str:
-        """What a small model would otherwise have to work out: symbols, codes, full amounts and dates."""
-        pairs = ((mention.text, _spelt_out(mention)) for mention in self.sure)
-        return "; ".join(dict.fromkeys(f"{text} = {meant}" for text, meant in pairs if meant and meant != text))
-
-
-def read(text: str) -> Reading:
+def read(text: str) -> Question:
     return _read(text, spans.today())
 
 
 @lru_cache(maxsize=1024)
-def _read(text: str, today: date) -> Reading:
+def _read(text: str, today: date) -> Question:
     # Each space keeps its place, so that positions hold for the original text.
     plain = re.sub(r"\s", " ", text[:MAX_LENGTH])
     found = chain(
@@ -72,25 +34,28 @@ def _read(text: str, today: date) -> Reading:
         numbers.rates(plain),
         periods.periods(plain, today),
         numbers.money(plain),
+        names.codes(plain),
         names.names(plain),
     )
+    mentions = _with_labels(plain, _longest(found, len(plain)))
+    return Question(text, tuple(_with_quantities(plain, _with_exchange(plain, _with_subject(mentions)))))
+
+
+def _longest(found: Iterable[Mention], length: int) -> list[Mention]:
+    """Of mentions that overlap, the longest."""
     chosen: list[Mention] = []
+    taken = bytearray(length)
     by_length = sorted(found, key=lambda mention: (_is_guess(mention), mention.start - mention.end, mention.start))
-    for _, same in groupby(by_length, key=lambda mention: (mention.start, mention.end)):
-        mention = _merged(list(same))
-        if all(mention.end <= other.start or other.end <= mention.start for other in chosen):
-            chosen.append(mention)
-    chosen.sort(key=lambda mention: mention.start)
-    return Reading(text, tuple(_with_exchange(plain, _with_subject(chosen))))
+    for (start, end), same in groupby(by_length, key=lambda mention: (mention.start, mention.end)):
+        if not any(taken[start:end]):
+            taken[start:end] = b"x" * (end - start)
+            chosen.append(_merged(list(same)))
+    return sorted(chosen, key=lambda mention: mention.start)
 
 
 def _is_guess(mention: Mention) -> bool:
     """Capitalised words that name nothing known give way to every other reading."""
     return not mention.sure and "name" in mention.readings and "listing" not in mention.readings
-
-
-def _is_instrument(mention: Mention) -> bool:
-    return mention.kind in ("instrument", "fund", "index", "coin", "commodity", "pair")
 
 
 def _merged(same: list[Mention]) -> Mention:
@@ -103,9 +68,50 @@ def _merged(same: list[Mention]) -> Mention:
     return replace(same[0], readings=readings)
 
 
+def _with_labels(text: str, mentions: list[Mention]) -> list[Mention]:
+    """ "Airbnb (NASDAQ: ABNB)" is one company."""
+    kept: list[Mention] = []
+    for mention in mentions:
+        if kept and mention.start < kept[-1].end:
+            continue
+        label = _LABEL.match(text, mention.end) if "name" in mention.readings else None
+        kept.append(_labelled(text, mention, label) if label else mention)
+    return kept
+
+
+def _labelled(text: str, name: Mention, label: re.Match[str]) -> Mention:
+    ticker, exchange = label["ticker"], find_exchange(label["exchange"] or "")
+    symbol = f"{ticker}:{exchange.code}" if exchange and exchange.country != "US" else ticker
+    whole = replace(name, text=text[name.start : label.end()], end=label.end(), sure=True)
+    is_known = name.sure and "listing" in name.readings
+    if found := symbols.find(f"{name.readings['name']} ({symbol})"):
+        is_same = not is_known or found[0].name == name.readings["listing"].name
+    else:
+        is_same = bool(exchange) and not is_known
+    if is_same:
+        return replace(whole, readings=names.instrument_readings(found or symbols.find(symbol), symbol))
+    # A name with another company's ticker could mean either.
+    return replace(whole, readings={"unclear": whole.text}) if exchange else name
+
+
+def _with_quantities(text: str, mentions: list[Mention]) -> list[Mention]:
+    """In "100 Apple shares" and "2 bitcoin" the number is no sum of money, and in "50 of AAPL" it may not be."""
+    changed = {}
+    for number, name in pairwise(mentions):
+        if "amount" not in number.readings or number.currency or not name.is_instrument or name.kind == "pair":
+            continue
+        readings = {kind: value for kind, value in number.readings.items() if kind != "amount"}
+        if _COUNTS.fullmatch(text, number.end, name.start) and (name.sure or name.text.isupper()):
+            counted = {} if "date" in readings else {"quantity": number.readings["amount"]}
+            changed[number] = replace(number, readings=readings | counted)
+        elif text[number.end : name.start].lower() == " of " and name.sure:
+            changed[number] = replace(number, readings=readings or {"unclear": number.text})
+    return [changed.get(mention, mention) for mention in mentions]
+
+
 def _with_subject(mentions: list[Mention]) -> list[Mention]:
     """ "3M" is the company when the question names no other."""
-    if any(mention.sure and _is_instrument(mention) for mention in mentions):
+    if any(mention.sure and mention.is_instrument for mention in mentions):
         return mentions
     return [
         replace(mention, readings={"instrument": "3M", **mention.readings})
@@ -118,7 +124,7 @@ def _with_subject(mentions: list[Mention]) -> list[Mention]:
 def _with_exchange(text: str, mentions: list[Mention]) -> list[Mention]:
     """Let "on the NSE" or "price in London" choose the listing. "Sales in Japan" is not about a listing."""
     subjects = [mention for mention in mentions if mention.sure and "security" in mention.readings]
-    venues = [mention for mention in mentions if "exchange" in mention.readings and mention not in subjects]
+    venues = [mention for mention in mentions if "exchange" in mention.readings and "security" not in mention.readings]
     if not subjects or len(venues) != 1:
         return mentions
     venue = venues[0]
@@ -134,14 +140,3 @@ def _with_exchange(text: str, mentions: list[Mention]) -> list[Mention]:
         readings = {kind: found[0] if kind == "listing" else found[0].symbol for kind in (*subject.readings, "listing")}
         changed[subject] = replace(subject, readings=readings)
     return [changed.get(mention, mention) for mention in mentions]
-
-
-def _spelt_out(mention: Mention) -> str:
-    value = mention.value
-    if mention.kind in ("coin", "currency") or isinstance(value, Period):
-        return "a future date" if mention.kind == "future" else str(value)
-    if mention.kind == "amount":
-        return f"{value:.15g}" + (f" {mention.currency}" if mention.currency else "")
-    if _is_instrument(mention) and ":" in value:
-        return str(value)
-    return ""

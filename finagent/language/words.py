@@ -1,15 +1,13 @@
-"""Word search: terms, BM25 and spelling repair."""
+"""Single words: their stems, their singulars and their spelling."""
 
 import re
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import chain
 
-import numpy as np
 import Stemmer
-from numpy.typing import NDArray
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
@@ -36,6 +34,15 @@ def stem(word: str) -> str:
 
 
 @lru_cache(maxsize=100_000)
+def singular(word: str) -> str:
+    """A lower-case word without its plural ending. A stem would go too far, as a "rating" is not a "rate"."""
+    if len(word) <= 3 or not word.endswith("s") or word == "futures":
+        return word
+    shorter = re.sub(r"ies$", "y", word) if word.endswith("ies") else re.sub(r"(?<=ss)es$|(?<=x)es$|s$", "", word)
+    return shorter if stem(shorter) == stem(word) else word
+
+
+@lru_cache(maxsize=100_000)
 def _terms_of(chunk: str) -> tuple[str, ...]:
     return tuple(stem(word) for word in words(chunk) if _tells(word))
 
@@ -54,40 +61,10 @@ def _tells(word: str) -> bool:
     return word.lower() not in STOP_WORDS and not word.isdigit()
 
 
-class BM25:
-    """Okapi BM25 with Lucene's idf, which is never negative. Every weight is worked out once, when it is built."""
-
-    def __init__(self, documents: Sequence[Sequence[str]], k1: float = 1.5, b: float = 0.75) -> None:
-        self._size = size = len(documents)
-        flat = list(chain.from_iterable(documents))
-        self._ids = {term: number for number, term in enumerate(dict.fromkeys(flat))}
-        lengths = np.array([len(document) for document in documents], dtype=np.int64)
-        term_ids = np.fromiter(map(self._ids.__getitem__, flat), np.int64, len(flat))
-        pairs, counts = np.unique(term_ids * size + np.repeat(np.arange(size), lengths), return_counts=True)
-        term, self._documents = np.divmod(pairs, max(size, 1))
-        frequency = np.bincount(term, minlength=len(self._ids))
-        self._starts = np.concatenate([[0], np.cumsum(frequency)])
-        idf = np.log1p((size - frequency + 0.5) / (frequency + 0.5))
-        relative_length = lengths[self._documents] * size / max(len(flat), 1)
-        self._weights = idf[term] * counts * (k1 + 1) / (counts + k1 * (1 - b + b * relative_length))
-
-    def __contains__(self, term: str) -> bool:
-        return term in self._ids
-
-    def scores(self, query: Iterable[str]) -> NDArray[np.float64]:
-        """Each document's score. A term counts once, however often the query repeats it."""
-        scores = np.zeros(self._size)
-        for term in dict.fromkeys(query):
-            if (number := self._ids.get(term)) is not None:
-                span = slice(self._starts[number], self._starts[number + 1])
-                scores[self._documents[span]] += self._weights[span]
-        return scores
-
-
 class Speller:
     """Repairs slips towards the words of a corpus. `is_word` protects real words that the corpus happens to lack."""
 
-    def __init__(self, corpus: str, is_word: Callable[[str], bool]) -> None:
+    def __init__(self, corpus: str, is_word: Callable[[str], bool] = lambda word: False) -> None:
         self._counts: Counter[str] = Counter()
         for chunk, count in Counter(corpus.split()).items():
             for word in words(chunk):
@@ -106,13 +83,27 @@ class Speller:
 
         return re.sub(r"\b[A-Za-z][a-z]{3,24}\b", repaired, text)
 
+    def certain(self, word: str) -> str:
+        """The one word of the corpus that a lower-case word must be a slip for, or else the word itself."""
+        if word in self._counts or len(word) < 4 or not word.isalpha():
+            return word
+        # Among short words another letter makes another word ("prize"), so only a swapped or lost letter counts there.
+        near = [
+            known
+            for known, *_ in self._near(word, slips=1)
+            if len(known) >= 8 or len(known) > len(word) > 4 or sorted(known) == sorted(word)
+        ]
+        return near[0] if len(near) == 1 else word
+
+    def _near(self, word: str, slips: int) -> list[tuple[str, float, int]]:
+        # People seldom get the first letter wrong.
+        return process.extract(word, self._by_initial.get(word[0], []), scorer=OSA.distance, score_cutoff=slips)
+
     def _nearest(self, typed: str, *, maybe_name: bool) -> str:
         word = typed.lower()
         if word in self._counts or word in STOP_WORDS or self._is_word(word):
             return typed
-        slips = (1 if len(word) < 7 else 2) - maybe_name
-        # People seldom get the first letter wrong.
-        near = process.extract(word, self._by_initial.get(word[0], []), scorer=OSA.distance, score_cutoff=slips)
+        near = self._near(word, slips=(1 if len(word) < 7 else 2) - maybe_name)
         if not near:
             return typed
 

@@ -14,11 +14,12 @@ from rapidfuzz import fuzz, process
 
 from finagent.errors import InputError
 from finagent.language.embeddings_cache import TextCache
+from finagent.language.reader import read
 from finagent.language.words import Speller, words
 from finagent.selection.catalogue import Examples, describe, distinct
-from finagent.selection.conversation import asks_for_something, is_follow_up
+from finagent.selection.conversation import is_follow_up
 from finagent.selection.lexical import WordIndex
-from finagent.selection.questions import mask_examples, respell, shorten, understand, with_subject
+from finagent.selection.questions import mask_examples, respell, shorten, with_subject
 from finagent.settings import Settings, load_settings
 
 Scores = NDArray[np.floating[Any]]
@@ -155,7 +156,7 @@ class Selector(ABC):
         turns: list[str] = []
         for turn in reversed(earlier):
             leans = is_follow_up(turn)
-            if not leans or asks_for_something(turn):
+            if not leans or read(turn).has_request:
                 turns.append(turn)
             if not leans or len(turns) == TURNS_RANKED:
                 break
@@ -168,7 +169,7 @@ class Selector(ABC):
         kept, called = in_play
         scores = total(parts)
         own = self._pick(scores)
-        if asks_for_something(shorten(question)):
+        if read(shorten(question)).has_request:
             sure = max(called, 1)
             order = own[:1] + kept[:sure] + _alternate(own[1:], kept[sure:], lead=2)
         else:
@@ -181,7 +182,7 @@ class StandardSelector(Selector):
     """Offers every tool, in the catalogue's order. Its scores, by words alone, only serve `rank` and `nearest`."""
 
     def _evidence(self, question: str) -> Parts:
-        return {"words": self._words.scores(understand(question))}
+        return {"words": self._words.scores(question, read(question).masked)}
 
     def _decide(self, question: str, earlier: Sequence[str], used: Sequence[str]) -> tuple[Parts, list[int]]:
         return self._score(question), list(range(len(self.tools)))

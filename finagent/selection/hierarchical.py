@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from finagent.language.embeddings import Vectors, cosines, unit
+from finagent.language.reader import read
 from finagent.selection.base import Parts
-from finagent.selection.questions import understand
 from finagent.selection.semantic import SemanticToolSelector
 
 MIN_GROUPS = 3
@@ -20,7 +20,7 @@ class HierarchicalSelector(SemanticToolSelector):
     """Tools outside the best groups rank after all those inside them."""
 
     def _evidence(self, question: str) -> Parts:
-        asked = understand(question)
+        asked = read(question)
         vectors = self._embed([asked.masked])
         if vectors is None:
             return {"words": self._words.scores(asked)}

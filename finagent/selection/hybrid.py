@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 
 from finagent.language.embeddings import LocalEmbeddings, cosines, unit
+from finagent.language.question import Question
+from finagent.language.reader import read
 from finagent.language.words import gist
 from finagent.selection.base import Parts, Scores, best_first, lift, total
-from finagent.selection.questions import Question, respell, split, understand
+from finagent.selection.questions import respell, split
 from finagent.selection.rules import Rules
 from finagent.selection.semantic import SemanticToolSelector
 from finagent.selection.store import ToolStore
@@ -30,13 +32,13 @@ class HybridSelector(SemanticToolSelector):
     def _evidence(self, question: str) -> Parts:
         repaired = respell(question, self._speller)
         # A company's name alone is like every example about a company, and asks for its price.
-        if understand(repaired).masked.strip("?!. ") in ("company", "fund", "index"):
+        if read(repaired).masked.strip("?!. ") in ("company", "fund", "index"):
             repaired = f"{repaired.strip('?!. ')} price"
-        asked = [understand(text) for text in (repaired, *split(repaired))]
+        asked = [read(text) for text in (repaired, *split(repaired))]
         whole, *parts = [self._weigh(one, meaning) for one, meaning in zip(asked, self._meanings(asked), strict=True)]
         if parts:
             whole["part"] = self._for_parts(total(whole), [total(part) for part in parts])
-        return whole | {"rule": self._rules.fired(understand(question))}
+        return whole | {"rule": self._rules.fired(read(question))}
 
     def _meanings(self, asked: list[Question]) -> list[Parts]:
         views = [(one.masked, one.text, gist(one.masked)) for one in asked]
@@ -49,7 +51,7 @@ class HybridSelector(SemanticToolSelector):
 
     def _weigh(self, asked: Question, meaning: Parts) -> Parts:
         found = meaning | {
-            "words": self._words.scores(asked),
+            "words": self._words.scores(asked.text, asked.masked),
             "keywords": self._rules.keywords(asked),
             "mentions": self._rules.mentions(asked),
         }

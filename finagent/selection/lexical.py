@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from finagent.language.words import BM25, stem, terms
+from finagent.language.bm25 import BM25
+from finagent.language.words import stem, terms
 from finagent.selection.catalogue import Entry
-from finagent.selection.questions import Question
 
 # The BM25 score that counts as about three quarters of a perfect match.
 SCALE = 30.0
@@ -26,6 +26,6 @@ class WordIndex:
     def knows(self, word: str) -> bool:
         return stem(word) in self._index
 
-    def scores(self, question: Question) -> NDArray[np.float64]:
+    def scores(self, question: str, masked: str) -> NDArray[np.float64]:
         """From 0 to 1. Not scaled to the best match, so that one stray word stays weak evidence."""
-        return np.tanh(self._index.scores(terms(f"{question.text} {question.masked}")) / SCALE)
+        return np.tanh(self._index.scores(terms(f"{question} {masked}")) / SCALE)

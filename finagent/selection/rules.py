@@ -8,11 +8,12 @@ import numpy as np
 from langchain_core.tools import BaseTool
 
 from finagent.errors import SettingsError
-from finagent.language.reader import KINDS
+from finagent.language.question import KINDS, Question
+from finagent.language.reader import read
 from finagent.language.words import stem, terms, words
 from finagent.selection.base import Parts, Scores, Selector
 from finagent.selection.catalogue import Entry, Examples
-from finagent.selection.questions import Question, respell, understand
+from finagent.selection.questions import respell
 from finagent.settings import Settings
 from finagent.settings.schema import Rule
 
@@ -91,12 +92,12 @@ class RuleSelector(Selector):
         self._rules = Rules(self._entries, self._settings.selection.rules)
 
     def _evidence(self, question: str) -> Parts:
-        asked = understand(respell(question, self._speller))._replace(text=question)
+        asked = read(respell(question, self._speller))
         return {
             "keywords": 0.15 * self._rules.keywords(asked),
             "mentions": 0.1 * self._rules.mentions(asked),
-            "words": 0.75 * self._words.scores(asked),
-            "rule": self._rules.fired(understand(question)),
+            "words": 0.75 * self._words.scores(question, asked.masked),
+            "rule": self._rules.fired(read(question)),
         }
 
 

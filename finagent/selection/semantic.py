@@ -12,9 +12,9 @@ from langchain_core.tools import BaseTool
 from finagent.errors import InputError, ModelError
 from finagent.language.embeddings import Vectors, build_embeddings, cosines, embed_questions, explain_failure
 from finagent.language.embeddings_cache import checked, identity
+from finagent.language.reader import read
 from finagent.selection.base import Parts, Selector
 from finagent.selection.catalogue import Examples
-from finagent.selection.questions import understand
 from finagent.selection.store import Matrix, Source, ToolStore
 from finagent.settings import Settings
 
@@ -66,7 +66,7 @@ class SemanticToolSelector(Selector):
             self._warn(error)
 
     def _evidence(self, question: str) -> Parts:
-        asked = understand(question)
+        asked = read(question)
         vectors = self._embed([asked.masked])
         if vectors is None:
             return {"words": self._words.scores(asked)}

@@ -2,7 +2,8 @@ from math import log
 
 import pytest
 
-from finagent.language.words import BM25, Speller, terms
+from finagent.language.bm25 import BM25
+from finagent.language.words import Speller, terms
 
 
 def test_terms_take_identifiers_apart_and_drop_what_says_nothing():
