@@ -1,7 +1,9 @@
-"""The return on shares bought once, from prices that the user gives."""
+"""The return on a holding and its cost, from prices that the user gives."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from finagent.errors import InputError
 from finagent.finance import checks
 
 MIN_YEARS_TO_ANNUALISE = 0.08
@@ -52,3 +54,29 @@ def investment_return(
         total_return_pct=(current_price + dividends_per_share - buy_price) / buy_price * 100,
         annual_return_pct=annual,
     )
+
+
+@dataclass(frozen=True)
+class Position:
+    quantity: float
+    cost: float
+    average_cost: float
+
+
+def average_cost(quantities: Sequence[float], prices: Sequence[float], fees: float = 0) -> Position:
+    """Of purchases only: what a sale does to the cost depends on the tax rules."""
+    if len(quantities) != len(prices):
+        raise InputError(f"There are {len(quantities)} quantities but {len(prices)} prices. Give a price for each.")
+    for quantity, price in zip(quantities, prices, strict=True):
+        checks.positive("quantity bought", quantity)
+        checks.not_negative("price", price)
+    checks.not_negative("fees", fees)
+    cost = checks.result(fees + sum(quantity * price for quantity, price in zip(quantities, prices, strict=True)))
+    return Position(sum(quantities), cost, cost / sum(quantities))
+
+
+def break_even_pct(cost: float, price: float) -> float:
+    """The change that takes `price` back to `cost`."""
+    checks.not_negative("buy price", cost)
+    checks.positive("current price", price)
+    return checks.result((cost / price - 1) * 100)

@@ -1,13 +1,10 @@
-"""Growth, loans and savings goals. Interest compounds monthly at a twelfth of the rate; payments fall at month end."""
+"""Growth and savings goals. Interest compounds monthly at a twelfth of the rate; payments fall at month end."""
 
-import math
 from dataclasses import dataclass
 
 from finagent.errors import InputError
 from finagent.finance import checks
-
-# e to this power is far past any result we accept, and far short of a float's overflow.
-_MAX_EXPONENT = 600
+from finagent.finance.rates import annuity_factor, growth_factor
 
 
 @dataclass(frozen=True)
@@ -22,14 +19,6 @@ class Growth:
     """The final value in today's money, when inflation is given."""
     balances: tuple[tuple[int, float], ...]
     """(month, balance) at each year end and at the last month."""
-
-
-@dataclass(frozen=True)
-class Loan:
-    months: int
-    monthly_payment: float
-    total_paid: float
-    total_interest: float
 
 
 @dataclass(frozen=True)
@@ -57,14 +46,14 @@ def compound_growth(
     real = None
     if inflation_pct is not None:
         inflation = checks.rate("inflation rate", inflation_pct)
-        real = checks.result(final * _factor(inflation, -months / 12))
+        real = checks.result(final * growth_factor(inflation, -months / 12))
     paid = principal + monthly_contribution * months
     return Growth(
         months=months,
         final_value=final,
         total_contributed=paid,
         interest_earned=final - paid,
-        effective_annual_rate_pct=(_factor(rate, 12) - 1) * 100,
+        effective_annual_rate_pct=(growth_factor(rate, 12) - 1) * 100,
         real_value=real,
         balances=tuple(
             (month, _balance(principal, monthly_contribution, rate, month))
@@ -73,22 +62,14 @@ def compound_growth(
     )
 
 
-def loan_payment(principal: float, annual_rate_pct: float, years: float) -> Loan:
-    checks.positive("amount borrowed", principal)
-    checks.not_negative("annual rate", annual_rate_pct)
-    rate, months = _monthly(annual_rate_pct), checks.whole_months(years)
-    payment = principal / -_annuity(rate, -months)
-    return Loan(months, payment, payment * months, payment * months - principal)
-
-
 def monthly_needed(target: float, annual_rate_pct: float, years: float, current_savings: float = 0) -> SavingsPlan:
     """The monthly amount that reaches `target` in time: zero when the savings get there by themselves."""
     checks.positive("target", target)
     checks.not_negative("amount already saved", current_savings)
     rate, months = _monthly(annual_rate_pct), checks.whole_months(years)
-    checks.result(_annuity(rate, months))
-    shortfall = target - current_savings * _factor(rate, months)
-    return _plan(current_savings, max(shortfall, 0) / _annuity(rate, months), rate, months)
+    checks.result(annuity_factor(rate, months))
+    shortfall = target - current_savings * growth_factor(rate, months)
+    return _plan(current_savings, max(shortfall, 0) / annuity_factor(rate, months), rate, months)
 
 
 def time_needed(
@@ -119,15 +100,4 @@ def _monthly(annual_rate_pct: float) -> float:
 
 
 def _balance(principal: float, monthly: float, rate: float, months: int) -> float:
-    return principal * _factor(rate, months) + monthly * _annuity(rate, months)
-
-
-def _factor(rate: float, periods: float) -> float:
-    return math.exp(min(periods * math.log1p(rate), _MAX_EXPONENT))
-
-
-def _annuity(rate: float, periods: int) -> float:
-    """((1 + rate)^periods - 1) / rate, in a form that keeps its digits as the rate nears zero."""
-    if abs(rate) < 1e-18:
-        return periods
-    return math.expm1(min(periods * math.log1p(rate), _MAX_EXPONENT)) / rate
+    return principal * growth_factor(rate, months) + monthly * annuity_factor(rate, months)

@@ -24,7 +24,18 @@ def undecorated(value: Any) -> Any:
     return value
 
 
+def _items(value: Any) -> Any:
+    """A list written as text. Where a space follows the separators, a bare comma groups thousands."""
+    if not isinstance(value, str):
+        return value
+    spaced = re.search(r",\s|;", value) or re.search(r",0\d", value)
+    if not spaced and re.match(r"[\[( ]*-?\d\d?,\d{3}\b", value):
+        raise ValueError("its commas may group thousands or part the items; give a list of numbers")
+    return [item.strip("'\" ") for item in re.split(r",\s+|;" if spaced else ",", value.strip("[]() "))]
+
+
 Lenient = BeforeValidator(undecorated)
+Listed = BeforeValidator(_items)
 MONTHLY = Fill(
     "amount",
     before="monthly, sip of, sip, monthly contribution of, monthly contributions of, monthly deposits of",

@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from finagent.finance.holding import investment_return
-from finagent.finance.interest import compound_growth, loan_payment, monthly_needed, time_needed
+from finagent.finance.interest import compound_growth, monthly_needed, time_needed
+from finagent.finance.loans import loan_payment
 
 seeded = settings(derandomize=True, max_examples=60, deadline=None, database=None)
 amounts = st.integers(1, 10**9).map(lambda cents: cents / 100)

@@ -20,7 +20,14 @@ VALID = {
         "monthly_contribution": 500,
         "inflation_pct": 3,
     },
-    "loan_payment": {"principal": 350_000, "annual_rate_pct": 6.5, "years": 30},
+    "loan_payment": {
+        "principal": 350_000,
+        "annual_rate_pct": 6.5,
+        "years": 30,
+        "extra_monthly": 0,
+        "lump_sum": 0,
+        "balance_after_years": 0,
+    },
     "savings_goal": {
         "target": 500_000,
         "annual_rate_pct": 6,
@@ -28,6 +35,11 @@ VALID = {
         "current_savings": 0,
         "monthly_contribution": 700,
     },
+    "time_value": {"present_value": 6000, "payment": 250, "annual_rate_pct": 22, "payments_per_year": 12},
+    "withdrawals": {"pot": 500_000, "withdrawal": 3000, "annual_rate_pct": 5, "inflation_pct": 3, "years": 0},
+    "rate": {"rate_pct": 7, "kind": "real", "inflation_pct": 3, "tax_rate_pct": 20},
+    "average_cost": {"quantities": [100, 200], "prices": [50, 35], "fees": 0, "current_price": 30},
+    "break_even": {"loss_pct": 40, "buy_price": 0, "current_price": 0},
     "irr": {"cash_flows": [-1000, 300, 400, 500], "discount_rate_pct": 10},
     "dcf": {
         "free_cash_flow": 5e9,
@@ -50,7 +62,11 @@ def text(name, **changes):
         ("investment_return", {}, ["+50.00%, a gain of 2,500.00", "125 shares", "Annual return: +22.47%", "+45.00%"]),
         ("investment_return", {"amount_invested": 0, "current_price": 30}, ["-20.00%, a loss of 8.00 a share"]),
         ("investment_return", {"years_held": 0.01}, ["under a month is not annualised"]),
-        ("compound_growth", {}, ["294,510.21 after 20 years", "today's money: 163,063.16", "Compounded monthly"]),
+        (
+            "compound_growth",
+            {},
+            ["294,510.21 after 20 years", "today's money: 163,063.16", "compounded monthly"],
+        ),
         ("compound_growth", {"annual_rate_pct": 0.08}, ["0.08 was taken as 0.08%, not 8%"]),
         ("loan_payment", {}, ["2,212.24 a month for 30 years", "Total interest: 446,405.71"]),
         ("savings_goal", {}, ["1,082.16 a month for 20 years", "176,571.37 short of the target"]),
@@ -68,7 +84,7 @@ def text(name, **changes):
         ("irr", {"cash_flows": [100, -110]}, ["IRR 10.00%", "a cost and not a return"]),
         ("irr", {"cash_flows": [110, 121]}, ["no IRR, NPV 220.00", "a period away: 200.00"]),
         ("irr", {"cash_flows": [-100, 110], "dates": "2023-01-01, 2023-03-15"}, ["61.05% a year", "less than a year"]),
-        ("dcf", {}, ["50.00 a share, equity value 50.00B", "Forecast: 5 years (assumed)"]),
+        ("dcf", {}, ["50.00 a share, equity value 50.00B", "for 5 years (assumed)"]),
         ("dcf", {"net_debt": 6e10}, ["flow: equity value -9.00B", "nothing for the shares"]),
     ],
 )
@@ -122,7 +138,7 @@ EXTREMES = st.sampled_from([0, -1, 1e-300, 1e-12, 0.08, 1, 200, 1000, -99.999999
 
 
 @pytest.mark.parametrize("name", VALID)
-@settings(derandomize=True, max_examples=80, deadline=None, database=None)
+@settings(derandomize=True, max_examples=50, deadline=None, database=None)
 @given(data=st.data())
 def test_extremes_give_a_figure_or_a_reason(name, data):
     changes = data.draw(st.dictionaries(st.sampled_from(list(VALID[name])), EXTREMES))

@@ -9,6 +9,7 @@ from finagent.finance.cashflows import discounted_cash_flow
 from finagent.language.parameters import Fill, Unset
 from finagent.tools import formats
 from finagent.tools.amounts import Lenient, counted, fraction_warning, rate
+from finagent.tools.calculators.shared import READING
 from finagent.tools.cards import Card
 from finagent.tools.spec import Result, tool_spec
 
@@ -115,15 +116,18 @@ def calculate_dcf(
     notes = ["Flows fall at year end. Small changes in the rates move the result a lot."]
     if value.equity_value <= 0:
         notes.insert(0, "Net debt exceeds the value of the business, which leaves nothing for the shares.")
+    reading = [
+        f"last year's free cash flow of {_amount(free_cash_flow)}",
+        restated("growth_rate_pct", f"growing {rate(used['growth_rate_pct'])}"),
+        restated("years", f"for {counted(used['years'], 'year')}"),
+        restated("terminal_growth_pct", f"then {rate(used['terminal_growth_pct'])} for ever"),
+        restated("discount_rate_pct", f"discounted at {rate(used['discount_rate_pct'])}"),
+    ]
     card = Card(
         title="Discounted cash flow",
         headline=headline,
         facts={
-            "Last year's free cash flow": _amount(free_cash_flow),
-            "Growth": restated("growth_rate_pct", rate(used["growth_rate_pct"])),
-            "Forecast": restated("years", counted(used["years"], "year")),
-            "Terminal growth": restated("terminal_growth_pct", rate(used["terminal_growth_pct"])),
-            "Discount rate": restated("discount_rate_pct", rate(used["discount_rate_pct"])),
+            READING: ", ".join(reading),
             "Enterprise value": _amount(value.enterprise_value),
             "Of which terminal value": formats.percent(value.terminal_share_pct),
             "Net debt": restated("net_debt", _amount(used["net_debt"])),

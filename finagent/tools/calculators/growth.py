@@ -9,13 +9,9 @@ from finagent.finance import interest
 from finagent.language.parameters import Fill, Unset
 from finagent.tools import formats
 from finagent.tools.amounts import MONTHLY, Lenient, fraction_warning, rate, term
+from finagent.tools.calculators.shared import EARNING, INFLATION, READING, monthly_saving
 from finagent.tools.cards import Card, thinned
 from finagent.tools.spec import Result, tool_spec
-
-CONVENTION = "Compounded monthly, with contributions at the end of each month."
-
-Rate = Annotated[float, Field(description="Percent a year"), Lenient, Fill("rate")]
-Years = Annotated[float, Lenient, Fill("duration")]
 
 
 @tool_spec(
@@ -59,29 +55,22 @@ def calculate_compound_growth(
             never="save for, invest for, to have, to get, to make, to, into, become, end up with, want, need",
         ),
     ] = 0,
-    annual_rate_pct: Rate,
-    years: Years,
+    annual_rate_pct: Annotated[float, Field(description="Percent a year"), Lenient, Fill("rate", beside=EARNING)],
+    years: Annotated[float, Lenient, Fill("duration", beside="in, after")],
     monthly_contribution: Annotated[float, Field(description="Added each month, default 0"), Lenient, MONTHLY] = 0,
     inflation_pct: Annotated[
         float | Unset,
         Field(description="Percent a year, only if asked"),
         Lenient,
-        Fill(
-            "rate",
-            before="inflation, inflation of, inflation at, inflation is, prices rise, prices rising",
-            after="inflation",
-            plain=False,
-        ),
+        INFLATION,
     ] = None,
 ) -> Result:
     """Future value of a lump sum or monthly savings at a given rate, compounded monthly."""
     inflation = inflation_pct or None
     growth = interest.compound_growth(principal, annual_rate_pct, years, monthly_contribution, inflation)
-    facts = {"Starting amount": formats.number(principal)}
-    if monthly_contribution:
-        facts["Monthly contribution"] = formats.number(monthly_contribution)
-    facts |= {
-        "Rate": f"{rate(annual_rate_pct)} ({formats.percent(growth.effective_annual_rate_pct)} effective)",
+    facts = {
+        READING: f"{monthly_saving(principal, monthly_contribution, annual_rate_pct)}, for {term(growth.months)}",
+        "Effective rate": f"{formats.percent(growth.effective_annual_rate_pct)} a year",
         "Total paid in": formats.number(growth.total_contributed),
         "Growth": formats.number(growth.interest_earned),
     }
@@ -92,7 +81,7 @@ def calculate_compound_growth(
         headline=f"{formats.number(growth.final_value)} after {term(growth.months)}",
         facts=facts,
         series=thinned([principal, *(balance for _, balance in growth.balances)]),
-        notes=[CONVENTION, *fraction_warning(annual_rate_pct, inflation)],
+        notes=fraction_warning(annual_rate_pct, inflation),
     )
     inputs = {"principal": principal, "annual_rate_pct": annual_rate_pct, "years": years}
     inputs |= {"monthly_contribution": monthly_contribution}

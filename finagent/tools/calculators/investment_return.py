@@ -9,6 +9,7 @@ from finagent.finance.holding import investment_return
 from finagent.language.parameters import Fill, Unset
 from finagent.tools import formats
 from finagent.tools.amounts import Lenient, counted
+from finagent.tools.calculators.shared import READING, money, span
 from finagent.tools.cards import Card
 from finagent.tools.spec import Result, tool_spec
 
@@ -94,7 +95,9 @@ def calculate_investment_return(
     outcome = f"{'gain' if held.gain >= 0 else 'loss'} of " + (
         formats.number(abs(held.gain)) if amount else f"{formats.price(abs(held.gain))} a share"
     )
-    facts = {"Buy price": formats.price(buy_price), "Current price": formats.price(current_price)}
+    bought = f"{money(amount)} invested" if amount else "one share bought"
+    later = f"{span(years)} later" if years else "now"
+    facts = {READING: f"{bought} at {money(buy_price)} a share, and at {money(current_price)} {later}"}
     notes = []
     if amount:
         facts["Invested"] = f"{formats.number(amount)} ({counted(round(held.shares, 6), 'share')})"
@@ -104,7 +107,6 @@ def calculate_investment_return(
         facts["Dividends"] = f"{formats.price(dividends_per_share)} a share{in_all}, not reinvested"
         facts["Return from price alone"] = formats.percent(held.price_return_pct, signed=True)
     if years:
-        facts["Held"] = counted(round(years, 3), "year")
         facts["Annual return"] = formats.percent(held.annual_return_pct, signed=True)
         if held.annual_return_pct is None:
             notes.append("A holding of under a month is not annualised.")

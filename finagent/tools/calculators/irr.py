@@ -1,36 +1,26 @@
 """The internal rate of return and present value of cash flows."""
 
-import re
 from dataclasses import asdict
 from datetime import date
-from typing import Annotated, Any
+from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from finagent.finance.cashflows import Appraisal, appraise
 from finagent.language.parameters import Fill, Unset
 from finagent.tools import formats
-from finagent.tools.amounts import Lenient, fraction_warning
+from finagent.tools.amounts import Lenient, Listed, fraction_warning
 from finagent.tools.calculators.dcf import DISCOUNT_RATE
+from finagent.tools.calculators.shared import READING
 from finagent.tools.cards import Card
 from finagent.tools.spec import Result, tool_spec
 
 MAX_FLOWS_SHOWN = 8
 
 
-def _items(value: Any) -> Any:
-    """A list written as text. Where a space follows the separators, a bare comma groups thousands."""
-    if not isinstance(value, str):
-        return value
-    spaced = re.search(r",\s|;", value) or re.search(r",0\d", value)
-    if not spaced and re.match(r"[\[( ]*-?\d\d?,\d{3}\b", value):
-        raise ValueError("its commas may group thousands or part the flows; give a list of numbers")
-    return [item.strip("'\" ") for item in re.split(r",\s+|;" if spaced else ",", value.strip("[]() "))]
-
-
 @tool_spec(
     group="calculators",
-    keywords="irr, xirr, npv, xnpv, internal rate of return, net present value, present value, money-weighted",
+    keywords="irr, xirr, npv, xnpv, internal rate of return, net present value, money-weighted",
     words="cash flow, cash flows, cashflows, flows, project, investment, then, and, yearly, annual, calculate",
     examples=[
         "IRR of -1000, 300, 400, 500",
@@ -53,13 +43,13 @@ def calculate_irr(
     cash_flows: Annotated[
         list[Annotated[float, Lenient]],
         Field(description="In order, one a year; money paid in is negative"),
-        BeforeValidator(_items),
+        Listed,
         Fill("amount"),
     ],
     dates: Annotated[
         list[date] | Unset,
         Field(description="YYYY-MM-DD of each flow, only if given"),
-        BeforeValidator(_items),
+        Listed,
         Fill("day"),
     ] = None,
     discount_rate_pct: Annotated[float | Unset, Field(description="Percent, for NPV"), Lenient, DISCOUNT_RATE] = None,
@@ -87,7 +77,7 @@ def calculate_irr(
         title="Cash flows",
         headline=", ".join(answers),
         facts={
-            "Flows": "; ".join(flows),
+            READING: "; ".join(flows) + ("" if dates else ", a period apart, the first today"),
             "Paid in": formats.number(found.paid_in),
             "Received": formats.number(found.received),
             "NPV if the first flow is a period away": formats.number(later),

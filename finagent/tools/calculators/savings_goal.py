@@ -9,8 +9,8 @@ from finagent.errors import InputError
 from finagent.finance import interest
 from finagent.language.parameters import Fill, Unset
 from finagent.tools import formats
-from finagent.tools.amounts import MONTHLY, Lenient, fraction_warning, rate, term
-from finagent.tools.calculators.growth import CONVENTION
+from finagent.tools.amounts import MONTHLY, Lenient, fraction_warning, term
+from finagent.tools.calculators.shared import READING, money, monthly_saving
 from finagent.tools.cards import Card
 from finagent.tools.spec import Result, tool_spec
 
@@ -70,11 +70,7 @@ def calculate_savings_goal(
     monthly_contribution: Annotated[float, Field(description="Omit to find the amount needed"), Lenient, MONTHLY] = 0,
 ) -> Result:
     """Monthly saving needed to reach a target amount, or the time needed to reach it."""
-    facts = {
-        "Target": formats.number(target),
-        "Already saved": formats.number(current_savings),
-        "Rate": rate(annual_rate_pct),
-    }
+    facts = {}
     data = {"target": target, "annual_rate_pct": annual_rate_pct, "current_savings": current_savings}
     if years:
         plan = interest.monthly_needed(target, annual_rate_pct, years, current_savings)
@@ -91,7 +87,10 @@ def calculate_savings_goal(
         facts["Months"] = str(plan.months)
     else:
         raise InputError("Give years to find the monthly amount needed, or monthly_contribution to find the time.")
-    facts |= {
+    saving = monthly_saving(current_savings, None if years else monthly_contribution, annual_rate_pct)
+    facts = {
+        READING: f"{saving}, to reach {money(target)}" + (f" in {term(plan.months)}" if years else ""),
+        **facts,
         "Total paid in": formats.number(plan.total_contributed),
         "Growth": formats.number(plan.interest_earned),
         "Final balance": formats.number(plan.final_value),
@@ -101,5 +100,5 @@ def calculate_savings_goal(
         gap = f"{formats.number(abs(reached - target))} {'above' if reached >= target else 'short of'} the target"
         facts[f"At {formats.number(monthly_contribution)} a month instead"] = f"{formats.number(reached)}, {gap}"
         data |= {"planned_contribution": monthly_contribution, "planned_final_value": reached}
-    notes = [CONVENTION, *fraction_warning(annual_rate_pct)]
+    notes = fraction_warning(annual_rate_pct)
     return Result(data | asdict(plan), [Card(title="Savings goal", headline=headline, facts=facts, notes=notes)])
