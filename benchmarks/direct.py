@@ -11,15 +11,14 @@ from datetime import date
 from pathlib import Path
 from unittest.mock import patch
 
-from finagent import ALL_TOOLS
-from finagent.agent.direct import Planner
 from finagent.finance.expression import evaluate
 from finagent.market import places, spans, symbols
-from finagent.tools.spec import spec_of
+from finagent.planning.planner import Planner
+from finagent.tools.builtin import builtin_specs
 
 # The labels of questions such as "the last 18 months" count back from this day.
 LABELLED_ON = date(2026, 12, 25)
-TOOLS = {tool.name: tool for tool in ALL_TOOLS}
+TOOLS = builtin_specs()
 
 
 def meaning(kind, value):
@@ -41,8 +40,8 @@ def meaning(kind, value):
 
 def normal(name, arguments):
     tool = TOOLS[name]
-    kinds = {parameter: fill.kind for parameter, fill in spec_of(tool).fills.items()}
-    values = dict(tool.args_schema.model_validate(arguments))
+    kinds = {parameter: fill.kind for parameter, fill in tool.fills.items()}
+    values = dict(tool.arguments.model_validate(arguments))
     if name == "get_technical_indicators" and values["period"] in (14, 20, 50, 200):
         values["period"] = None  # Shown whether asked for or not.
     return name, {parameter: meaning(kinds.get(parameter), value) for parameter, value in values.items()}
@@ -54,15 +53,17 @@ def main():
     parser.add_argument("--misses", action="store_true")
     options = parser.parse_args()
     rows = [json.loads(line) for line in options.questions.read_text(encoding="utf-8").splitlines()]
-    planner = Planner(ALL_TOOLS)
+    planner = Planner(TOOLS.values())
     direct = right = 0
     for row in rows:
         with patch.object(spans, "today", lambda: LABELLED_ON):
-            call = planner.plan(row["question"])
-        is_right = bool(call) and normal(*call) in [normal(each["tool"], each["arguments"]) for each in row["calls"]]
-        direct, right = direct + bool(call), right + is_right
-        if options.misses and not is_right and (call or row["calls"]):
-            print("WRONG" if call else "aside", row["question"], "->", call and tuple(call), row["calls"][:1])
+            calls = planner.plan(row["question"])
+        is_right = len(calls) == 1 and normal(*calls[0]) in [
+            normal(each["tool"], each["arguments"]) for each in row["calls"]
+        ]
+        direct, right = direct + bool(calls), right + is_right
+        if options.misses and not is_right and (calls or row["calls"]):
+            print("WRONG" if calls else "aside", row["question"], "->", *calls)
     plain = sum(bool(row["calls"]) for row in rows)
     print(f"{len(rows)} questions, {len(rows) - plain} of which need a model")
     print(f"right:    {right} of {direct} direct answers ({right / direct:.1%})")

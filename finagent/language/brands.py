@@ -23,6 +23,10 @@ def _brands() -> tuple[re.Pattern[str], dict[str, str]]:
     return re.compile(rf"(?i)\b({'|'.join(map(re.escape, sorted(owners, key=len, reverse=True)))})s?\b"), owners
 
 
+def is_brand(name: str) -> bool:
+    return name.lower() in _brands()[1]
+
+
 def described(text: str) -> Iterator[tuple[int, int, str]]:
     """The start and end of each description, and the company's name."""
     if not _CUE.search(text):

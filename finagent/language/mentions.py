@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
+from finagent.market import symbols
 from finagent.market.spans import Window
 
 
@@ -53,6 +54,11 @@ class Mention:
     @property
     def is_instrument(self) -> bool:
         return self.kind in ("instrument", "fund", "index", "coin", "commodity", "pair")
+
+    @property
+    def is_everyday_word(self) -> bool:
+        """Whether it is a name only by accident, as "strategy" is."""
+        return not self.sure and self.text.islower() and symbols.is_ordinary(self.text)
 
 
 def replaced(text: str, swaps: Mapping[Mention, str]) -> str:

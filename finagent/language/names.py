@@ -186,7 +186,7 @@ class _Spot:
     def _by_capitals(self) -> Mention | None:
         """Something that the directory lacks, or knows only in part."""
         name = self.name
-        if self.capitals and re.fullmatch(r"[A-Z]{3,10}(?:[.-][A-Z])?", name):
+        if self.capitals and re.fullmatch(r"[A-Z]{3,10}(?:[.-][A-Z])?", name) and not brands.is_brand(name):
             return self._mention(symbols.find(name), name, sure=False)
         if not self.capitalised or name.isupper() or len(name) < 3 or not name[0].isalpha():
             return None

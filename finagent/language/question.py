@@ -10,7 +10,7 @@ from typing import NamedTuple
 from finagent.language import follow_ups
 from finagent.language.mentions import Mention, Period, replaced
 from finagent.language.phrases import Phrases, Word, split_words
-from finagent.language.vocabulary import COURTESY
+from finagent.language.vocabulary import COURTESY, FREQUENCY_ADJECTIVES
 from finagent.market.symbols.directory import ISIN
 
 # The kinds of mention that the selector's rules can name.
@@ -19,6 +19,7 @@ KINDS = frozenset(
     | {"amount", "rate", "duration", "window", "date", "number", "expression"}
 )
 _SUBJECTS = frozenset({"instrument", "fund", "index", "coin", "commodity", "place"})
+_PERIODS = frozenset({"window", "date", "duration", "fiscal_year", "years", "quarters", "ahead"})
 _PLACEHOLDERS = {"instrument": "company", "pair": "currency pair"}
 _JOINT = re.compile(
     r"(?P<stop>(?<=[.?!;])\s+)|:\s+|,\s+(?!\W?\d)(?:and\s+)?|"
@@ -148,9 +149,30 @@ class Question:
         """Whether "it" or "they" stands for something that the question does not name."""
         return not self.subjects and bool(follow_ups.PRONOUN.search(self.text))
 
+    @property
+    def has_singular_pronoun(self) -> bool:
+        return any(word.form in ("it", "its") for word in self.words)
+
+    @property
+    def has_yearless_date(self) -> bool:
+        return any(isinstance(mention.value, Period) and mention.value.yearless for mention in self.sure)
+
+    @cached_property
+    def scope(self) -> frozenset[str]:
+        """What narrows it, apart from its subjects: periods, places, currencies, figures and frequencies."""
+        kinds = {mention.kind for mention in self.sure if not mention.is_instrument}
+        frequencies = {word.form for word in self.words} & FREQUENCY_ADJECTIVES
+        return frozenset(
+            {"period" if kind in _PERIODS else kind for kind in kinds} | ({"frequency"} if frequencies else set())
+        )
+
     def with_subject(self, name: str) -> str:
         """The text with a name in the place of its pronoun."""
         return follow_ups.PRONOUN.sub(lambda _: name, self.text, count=1)
+
+    @property
+    def asks_what(self) -> bool:
+        return bool(self.words) and self.words[0].form == "what"
 
     @cached_property
     def asks_meaning(self) -> bool:

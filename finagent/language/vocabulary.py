@@ -29,6 +29,10 @@ COURTESY = Phrases(_COURTESY)
 FILLER = Phrases(_COURTESY, _FILLER)
 # How people set out a sum.
 SUM_FILLER = Phrases(_COURTESY, _FILLER, _SCENARIO)
+# "What is the latest GDP figure?" does not ask what GDP is.
+MEANING_FILLER = Phrases(
+    "what, is, are, does, do, a, an, the, of, exactly, please, thanks, can you, could you, tell me"
+)
 COMPARING = Phrases("compare, comparison, compared, side by side, both, each of")
 
 # How many times a year, the adjectives that say so, and what follows an amount to say so.
@@ -46,7 +50,7 @@ FREQUENCY_ADJECTIVES = Phrases("annual, yearly, semiannual, quarterly, monthly, 
 # These change what a figure is, so beside figures they count only when they are bound to one, or within a phrase.
 QUALIFIERS = Phrases(
     *(f"{adjectives}, {adverbs}" for _, adjectives, adverbs in FREQUENCIES.values()),
-    """after, before, half, double, twice, fixed, real, net, gross, only, plus, minus, more, less, extra, another, down,
+    """after, before, half, twice, fixed, real, net, gross, only, plus, minus, more, less, extra, another, down,
     off, first, last, left, remaining, until, till, by""",
 ).forms - {"a"}
 # Beside a stated time these name a second one: "worth today in ten years", "in 2020 and now".

@@ -21,10 +21,10 @@ OVERBOUGHT, OVERSOLD = 70, 30
 
 @tool_spec(
     group="analysis",
-    keywords="""technicals, technical, technical analysis, technical indicators, indicators, rsi, relative strength
-        index, macd, sma, ema, dma, moving average, moving averages, bollinger, bollinger bands, overbought,
-        oversold""",
-    words="simple, exponential, above, below, trading, signal, line, histogram, bands, and, or, momentum, level",
+    keywords="""technicals, technical, technical analysis, technical indicators, indicators, rsi,
+        relative strength index, macd, sma, ema, dma, moving average, moving averages, bollinger, bollinger bands,
+        overbought, oversold, momentum""",
+    words="simple, exponential, above, below, trading, signal, line, histogram, bands, or, level, analyse, analyze",
     examples=[
         "RSI for Nvidia",
         "Is Apple above its 200-day moving average?",

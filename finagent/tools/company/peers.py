@@ -12,8 +12,8 @@ from finagent.tools.spec import Result, tool_spec
     keywords="""peer, competitor, rival, competition, compete, similar, similar to, companies like, stocks like, comps,
         comparable, comparables, alternatives, same industry, same sector, up against, line of business, same business,
         same space, go up against""",
-    words="""who, which, main, top, biggest, closest, companies, other, group, some, as, against, industry, name, a few,
-        else, most, firms, key, direct, major, listed, stocks""",
+    words="""who, which, main, top, closest, companies, other, group, some, as, against, industry, name, a few, else,
+        firms, key, direct, major, listed, stocks""",
     examples=[
         "Who are Nvidia's competitors?",
         "companies similar to Costco",

@@ -17,7 +17,7 @@ from finagent.tools.spec import Result, tool_spec
 @tool_spec(
     group="company",
     keywords="""snapshot, overview, summary, rundown, run down, lowdown, tell me about, everything, full picture,
-        all about, profile, info, information, details, at a glance, full report""",
+        all about, profile, info, information, details, at a glance, full report, what is, who is""",
     words="full, complete, whole, brief, you have, you've got, some, all, more, general, overall, picture",
     examples=[
         "Tell me about Apple",

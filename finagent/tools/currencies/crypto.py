@@ -31,7 +31,7 @@ from finagent.tools.spec import Result, tool_spec
 )
 def get_crypto_price(
     market: Market,
-    symbol: Annotated[str, Field(description="Coin name or symbol"), Fill("coin")],
+    symbol: Annotated[str, Field(description="Coin name or symbol"), Fill("coin", never="in, to, into")],
     currency: Annotated[str, Field(description="ISO code, default USD"), Fill("currency")] = "USD",
 ) -> Result:
     """Latest price of a cryptocurrency."""

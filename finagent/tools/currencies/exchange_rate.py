@@ -11,6 +11,8 @@ from finagent.tools.amounts import Lenient
 from finagent.tools.cards import Card
 from finagent.tools.spec import Result, tool_spec
 
+_CONVERTED = Fill("amount", beside="convert, change, exchange, swap, turn, have, for, worth, buy, get, equal, make")
+
 
 @tool_spec(
     group="currencies",
@@ -21,6 +23,7 @@ from finagent.tools.spec import Result, tool_spec
         how is, how's, buying, fetch, fetching, going for, quoted, level, much, amount, into, converted, gets, gives,
         interbank, mid market, please convert""",
     bare=True,
+    accepts=lambda arguments: arguments["from_currency"] != arguments["to_currency"],
     examples=[
         "Convert 100 dollars to euros",
         "USD to INR",
@@ -47,7 +50,7 @@ def get_currency_exchange_rate(
     to_currency: Annotated[
         str, Field(description="ISO code"), Fill("currency", before="how many, to, into, against, vs, versus, in")
     ],
-    amount: Annotated[float, Field(ge=0, le=1e18, description="Default 1"), Lenient, Fill("amount")] = 1,
+    amount: Annotated[float, Field(ge=0, le=1e18, description="Default 1"), Lenient, _CONVERTED] = 1,
 ) -> Result:
     """Exchange rate between two currencies, and an amount converted."""
     quote = market.rate(from_currency, to_currency)

@@ -13,7 +13,7 @@ from finagent.tools.spec import Result, tool_spec
         made of, made up of, positions, weights, weighting, sector, expense ratio, ter, fee, ongoing charge, invest in,
         invested in, stocks are in, stocks in, companies are in, companies in, mer, ocf""",
     words="""top, top 10, top ten, top 5, top five, biggest, largest, main, breakdown, allocation, etf, fund, which,
-        companies, and, exposure, split, mix, charge, annual, management, portfolio, actually, each year, a year""",
+        companies, exposure, split, mix, charge, management, portfolio, actually, annual fee, annual charge""",
     examples=[
         "What does SPY hold?",
         "top 10 holdings of QQQ",

@@ -22,7 +22,7 @@ def listings_table(listings: Sequence[Listing]) -> Table:
     group="lookup",
     keywords="""ticker, symbol, stock code, share code, scrip code, isin, listing, listed, listed under, trade under,
         search, search for""",
-    words="find, look up, lookup, which, where, exchange, code, use, has, trade, whose",
+    words="find, look up, lookup, which, where, exchange, code, use, has, trade, whose, asset, details",
     examples=[
         "What's the ticker for Spotify?",
         "find the symbol of Tata Motors",

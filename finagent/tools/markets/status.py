@@ -17,8 +17,9 @@ from finagent.tools.spec import Result, tool_spec
     group="markets",
     keywords="""open, closed, shut, opening, hours, trading hours, market hours, timings, what time, when does, when do,
         when will, market holiday, trading holiday, market status, reopen, opening bell, closing bell, in session""",
-    words="""market, exchange, stock exchange, close, closing, next, time, when, still, yet, trading, or, and, start,
-        end, for trading, status, will, until, how long, till, even, already, bell, operating, business, closes""",
+    words="""market, exchange, stock exchange, close, closing, next, time, when, still, yet, trading, start, end,
+        for trading, status, will, until, how long, till, even, already, bell, operating, business, closes,
+        open and close, opening and closing, open or closed""",
     examples=[
         "Is the market open?",
         "Is the NYSE open today?",

@@ -1,0 +1,204 @@
+"""The ways in which a stretch of a question could fill a parameter."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any
+
+from dateutil.relativedelta import relativedelta
+
+from finagent.language import vocabulary
+from finagent.language.mentions import Mention, Period
+from finagent.language.phrases import Phrases, Word
+from finagent.language.question import Question
+from finagent.market import spans
+from finagent.planning.profiles import FIGURES, INSTRUMENTS, PERIODS, Profile, Slot
+
+_READINGS = {"start": ("window", "date"), "window": ("window",)}
+_READINGS_AHEAD = {"start": ("ahead", "date", "future")}
+
+
+@dataclass(frozen=True)
+class Claim:
+    slot: Slot
+    value: Any
+    span: range
+    """The words that give the value."""
+    mention: Mention | None = None
+    cue: range = range(0)
+    also: Mapping[str, Any] = field(default_factory=dict)
+    """Other arguments that the same words give."""
+    excused: frozenset[int] = frozenset()
+    """The words next to a figure that its parameter allows there."""
+    touching: frozenset[int] = frozenset()
+    """The words next to a figure that might qualify it. The claim stands only if another claim takes them."""
+
+
+def mention_claims(mention: Mention, question: Question, words: Sequence[Word], tool: Profile) -> Iterator[Claim]:
+    span = question.positions(mention)
+    for slot in tool.slots:
+        for value, also in _values(mention, slot, tool):
+            if slot.fill.when and not slot.fill.when(value):
+                continue
+            if _before(slot.never, span, words) or _after(slot.never_then, span, words):
+                continue
+            cues = _before(slot.before, span, words) + _after(slot.after, span, words)
+            is_bound = slot.kind in PERIODS and span.start > 0 and words[span.start - 1].form in vocabulary.BOUNDS
+            if slot.fill.plain and not is_bound:
+                cues.append(range(0))
+            for cue in cues:
+                excused, touching = _neighbours(slot, span, cue, words) if slot.kind in FIGURES else ((), ())
+                arguments = {**slot.fill.sets, **also}
+                yield Claim(slot, value, span, mention, cue, arguments, frozenset(excused), frozenset(touching))
+
+
+def _values(mention: Mention, slot: Slot, tool: Profile) -> Iterator[tuple[Any, dict[str, Any]]]:
+    """The value that a mention gives a parameter, if any, with the other arguments that must go with it."""
+    kind, readings = slot.kind, mention.readings
+    for reading in (_READINGS_AHEAD if slot.fill.ahead else _READINGS).get(kind, (kind,)):
+        if reading not in readings:
+            continue
+        value = readings[reading]
+        if kind == "window":
+            yield from [(value.window, {})] if value.window else []
+        elif kind == "start":
+            yield from _dates(_coming(value) if slot.fill.ahead else value, slot, tool)
+        elif kind == "day":
+            period = readings.get("date") or readings["future"]
+            yield (_coming(period) if slot.fill.ahead else period).start, {}
+        elif kind == "fiscal_year" and mention.quarter:
+            yield from ((value, {**each.fill.sets, each.name: mention.quarter}) for each in tool.taking("quarter"))
+        elif mention.currency and kind in ("amount", "coin", "currency") and (currencies := tool.taking("currency")):
+            # The currency of an amount is the one to convert from, and the second of a pair the one to convert to.
+            yield value, {currencies[0 if kind == "amount" else -1].name: mention.currency}
+        elif not (mention.currency and kind in ("coin", "currency")):
+            yield value, {}
+
+
+def _dates(period: Period, slot: Slot, tool: Profile) -> Iterator[tuple[date, dict[str, Any]]]:
+    first = spans.today().replace(month=1, day=1) if period.window == "YTD" else period.start
+    if first is None or (period.window and tool.taking("window")):
+        return
+    if period.end is None or (slot.fill.opens and not period.ranged):
+        yield first, {}
+    else:
+        yield from ((first, {end.name: period.end}) for end in tool.taking("end"))
+
+
+def _coming(period: Period) -> Period:
+    """Looking ahead, "in January" is the next one."""
+    if period.yearless and period.start and period.end and period.end < spans.today():
+        return Period(period.start + relativedelta(years=1), period.end + relativedelta(years=1))
+    return period
+
+
+def _before(cues: Phrases, span: range, words: Sequence[Word]) -> list[range]:
+    """The cues that end just before a mention, but for linking words."""
+    return [cue for cue in cues.spans(words) if _linked(cue.stop, span.start, vocabulary.LINKS, words)]
+
+
+def _after(cues: Phrases, span: range, words: Sequence[Word]) -> list[range]:
+    found = (cue for cue in cues.spans(words) if _linked(span.stop, cue.start, ("of", "in"), words))
+    return [cue for cue in found if not _describes_the_next(cue[-1], words)]
+
+
+def _linked(start: int, stop: int, links: Collection[str], words: Sequence[Word]) -> bool:
+    is_unbroken = start <= stop and not any(word.after_pause for word in words[start : stop + 1])
+    return is_unbroken and all(word.form in links for word in words[start:stop])
+
+
+def _describes_the_next(at: int, words: Sequence[Word]) -> bool:
+    if words[at].form not in vocabulary.FREQUENCY_ADJECTIVES or at + 1 == len(words) or words[at + 1].after_pause:
+        return False
+    following = words[at + 1].form
+    return following.isalpha() and following not in vocabulary.NEUTRAL | vocabulary.PREPOSITIONS | {"starting"}
+
+
+def _neighbours(slot: Slot, span: range, cue: range, words: Sequence[Word]) -> tuple[set[int], set[int]]:
+    """The words beside a figure that its parameter allows, and the others that could change what it is."""
+    allowed = _before(slot.before, span, words) + _before(slot.beside, span, words)
+    allowed += _after(slot.after, span, words) + _after(slot.beside, span, words)
+    if cue and cue.start >= span.stop:
+        allowed += _after(slot.beside, cue, words)
+    excused = {at for phrase in allowed for at in phrase}
+    touching = set()
+    left = span.start
+    while (
+        left > 0
+        and not words[left].after_pause
+        and words[left - 1].form in vocabulary.LINKS
+        and left - 1 not in excused
+    ):
+        left -= 1
+    is_neutral = left == 0 or words[left - 1].form in vocabulary.NEUTRAL | vocabulary.LEADS[slot.kind]
+    if not (is_neutral or words[left].after_pause):
+        touching.add(left - 1)
+    right = words[span.stop] if span.stop < len(words) else None
+    if right and not right.after_pause and right.form not in vocabulary.NEUTRAL | vocabulary.PREPOSITIONS:
+        touching.add(span.stop)
+    return excused, touching - excused
+
+
+def compound_claims(question: Question, words: Sequence[Word], tool: Profile) -> list[Claim]:
+    """Those that are made of several mentions or words, and so can be read in one way only."""
+    finders = {"weight": _weights, "condition": _conditions, "text": _text}
+    return [claim for slot in tool.taking(*finders) for claim in finders[slot.kind](slot, question, words)]
+
+
+def _weights(slot: Slot, question: Question, words: Sequence[Word]) -> Iterator[Claim]:
+    """ "60% VTI" or "VTI 60%"."""
+    parts = [each for each in question.mentions if each.kind == "rate" or each.is_instrument]
+    parts = [each for each in parts if each.sure or each.text.isupper()]
+    for pair in zip(parts[::2], parts[1::2], strict=False):
+        first, second = map(question.positions, pair)
+        rate, name = sorted(pair, key=lambda mention: mention.is_instrument)
+        if rate.kind == "rate" and name.is_instrument and _linked(first.stop, second.start, ("in", "of", "at"), words):
+            weight = f"{name.readings['instrument']} {rate.value:g}"
+            yield Claim(slot, weight, range(first.start, second.stop), also=slot.fill.sets)
+
+
+def _conditions(slot: Slot, question: Question, words: Sequence[Word]) -> Iterator[Claim]:
+    """ "P/E under 10"."""
+    figures = {question.positions(each).start: each for each in question.sure if each.currency in (None, "USD")}
+    fields = slot.choices.longest(words)
+    for comparator, sign in vocabulary.COMPARATORS.longest(words):
+        figure = figures.get(comparator.stop)
+        value = figure and figure.readings.get("rate", figure.readings.get("amount"))
+        for span, name in fields:
+            if figure and value is not None and _linked(span.stop, comparator.start, ("of", "is"), words):
+                whole = range(span.start, question.positions(figure).stop)
+                yield Claim(slot, f"{name} {sign} {value:.15g}", whole, also=slot.fill.sets)
+
+
+def _text(slot: Slot, question: Question, words: Sequence[Word]) -> Iterator[Claim]:
+    """From a cue to the end of its clause, or to a mention that another parameter may want."""
+    wanted = [each for each in question.sure if {"instrument", "form", "window", "date", *PERIODS} & set(each.readings)]
+    for cue, _ in slot.before.longest(words):
+        ends = [clause.end for clause in question.clauses] + [each.start for each in wanted]
+        end = min((end for end in ends if end >= words[cue[-1]].end), default=0)
+        stop = sum(word.end <= end for word in words)
+        while stop > cue.stop and words[stop - 1].form in vocabulary.FILLER.forms:
+            stop -= 1
+        if stop > cue.stop:
+            span = range(cue.stop, stop)
+            yield Claim(slot, question.quote(span), span, cue=cue, also=slot.fill.sets)
+            return
+
+
+def choice_claims(words: Sequence[Word], tool: Profile, taken: Collection[int]) -> list[Claim]:
+    """The longest cues first, so that "annual report" is not also "annual"."""
+    found = [
+        Claim(slot, value, span, also=slot.fill.sets)
+        for slot in tool.taking("choice", "term", "measure")
+        for span, value in slot.choices.longest(words, taken)
+    ]
+    return [claim for claim in found if not any(set(claim.span) < set(other.span) for other in found)]
+
+
+def may_be_a_word(mention: Mention, forms: Sequence[str], known: Collection[str]) -> bool:
+    """In "price target" and "a momentum strategy", the last word names no company."""
+    if mention.sure or not INSTRUMENTS & set(mention.readings):
+        return False
+    if mention.text.isupper() and "listing" in mention.readings:
+        return False
+    return mention.is_everyday_word or all(form in known for form in forms)

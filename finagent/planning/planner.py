@@ -1,0 +1,311 @@
+"""Chooses the calls that answer a question in full, or says what it could not explain."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from finagent.language import vocabulary
+from finagent.language.phrases import Word
+from finagent.language.question import Question, measure_names
+from finagent.language.reader import read
+from finagent.language.words import Speller
+from finagent.market import symbols
+from finagent.planning.binding import Binder, Fit
+from finagent.planning.profiles import FIGURES, INSTRUMENTS, PERIODS, PLACES, Profile
+from finagent.tools.spec import ToolSpec
+
+MAX_WORDS = 80
+MAX_CLAUSES = 12
+MAX_CALLS = 8
+
+
+class PlannedCall(NamedTuple):
+    tool: str
+    arguments: dict[str, Any]
+
+    def __str__(self) -> str:
+        shown = (
+            f"{name}=[{', '.join(map(str, value))}]" if isinstance(value, list) else f"{name}={value}"
+            for name, value in self.arguments.items()
+        )
+        return f"{self.tool}({', '.join(shown)})"
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """How near the nearest tool came to a question that got no calls."""
+
+    tool: str | None = None
+    arguments: dict[str, Any] | None = None
+    unexplained: Sequence[range] = ()
+    """Runs of the question's words."""
+    missing: Sequence[str] = ()
+    """Required parameters that nothing filled."""
+
+
+class Planner:
+    def __init__(self, specs: Iterable[ToolSpec]) -> None:
+        self.tools = {spec.name: Profile(spec) for spec in specs}
+        self._common = vocabulary.SUM_FILLER.forms | vocabulary.COMPARING.forms | vocabulary.COMPARATORS.forms
+        self._common |= vocabulary.JOINERS
+        own = (tool.forms for tool in self.tools.values())
+        self._known = self._common.union(*own, vocabulary.QUALIFIERS, measure_names().forms)
+        self._speller = Speller(" ".join(self._known))
+        self._mended = lru_cache(maxsize=256)(self._mend)
+
+    def plan(self, text: str, previous: Sequence[PlannedCall] = ()) -> list[PlannedCall]:
+        """Calls that explain every word, or none. `previous` has the calls of the turn before."""
+        if len(text.split()) > MAX_WORDS:
+            return []
+        question = read(" ".join(text.split()))
+        previous = [call for call in previous if call.tool in self.tools]
+        calls = self._following(question, previous) if previous and question.follows_up else self._new(question)
+        distinct = list({str(call): call for call in calls}.values())
+        return distinct if len(distinct) <= MAX_CALLS else []
+
+    def doubt(self, text: str) -> Doubt:
+        """Why `plan` gave no calls. Positions are those of `read(text)`."""
+        if len(text.split()) > MAX_WORDS:
+            return Doubt()
+        question = read(text)
+        fits = [fit for tool in self.tools.values() for fit in self._binder(question, tool).fits()]
+        asked = [fit for fit in fits if fit.asking or (fit.tool.spec.bare and len(fit.claims) > 1)]
+        if not asked:
+            words = self._mended(question)
+            named = {at for mention in question.sure for at in question.positions(mention)}
+            return Doubt(
+                unexplained=_runs(at for at in set(range(len(words))) - named if words[at].form not in self._known)
+            )
+        fit = min(asked, key=lambda fit: (len(fit.unexplained), len(fit.tool.missing(fit.calls[0])), -fit.asking))
+        return Doubt(
+            fit.tool.name,
+            _call(fit.tool, fit.calls[0]).arguments,
+            _runs(fit.unexplained),
+            fit.tool.missing(fit.calls[0]),
+        )
+
+    def _new(self, question: Question) -> list[PlannedCall]:
+        # On its own, "And Microsoft?" would be a quote whatever was asked before.
+        if question.fragment is not None:
+            calls = self._whole(read(question.fragment), keyword_needed=True) or self._whole(
+                question, keyword_needed=True
+            )
+        else:
+            calls = self._whole(question)
+        return calls or self._in_parts(question) or self._whole(question, defining=True)
+
+    def _whole(self, question: Question, *, keyword_needed: bool = False, defining: bool = False) -> list[PlannedCall]:
+        """The calls of the one tool that best explains all of it. A meaning is given only when no figure can be."""
+        if question.asks_verdict or (question.asks_meaning and not defining):
+            return []
+        best = []
+        for tool in self.tools.values():
+            if ("term" in tool.kinds) == defining:
+                fits = [fit for fit in self._complete(question, tool) if all(map(tool.accepts, fit.calls))]
+                asked = [fit for fit in fits if _is_asked(fit, question, keyword_needed)]
+                best += [(max(asked, key=_merit), asked)] if asked else []
+        if not best:
+            return []
+        fit, rivals = max(best, key=lambda each: _preference(each[0]))
+        return [_call(fit.tool, arguments) for arguments in fit.calls] if _is_sole(fit, rivals) else []
+
+    def _in_parts(self, question: Question) -> list[PlannedCall]:
+        """Several requests, each explained in full. One that names no subject shares its neighbour's."""
+        clauses = [clause for clause in question.clauses if clause.start < clause.end]
+        if not 1 < len(clauses) <= MAX_CLAUSES:
+            return []
+        calls: list[PlannedCall] = []
+        scopes: dict[int, frozenset[str]] = {}
+        first = 0
+        while first < len(clauses):
+            for last in range(len(clauses) - 1 - (first == 0), first - 1, -1):
+                part = read(question.text[clauses[first].start : clauses[last].end])
+                if found := self._part(part, _shared_subjects(question)):
+                    break
+            else:
+                return []
+            # In "revenue and dividends in 2023" the year may be meant for both.
+            if scopes.setdefault(clauses[first].sentence, part.scope) != part.scope:
+                return []
+            calls, first = calls + found, last + 1
+        return calls
+
+    def _part(self, part: Question, subjects: Sequence[str]) -> list[PlannedCall]:
+        if not part.subjects and subjects and (calls := self._about(subjects, part, keyword_needed=True)):
+            return calls
+        return [] if part.has_pronoun and subjects else self._whole(part, keyword_needed=True)
+
+    def _about(self, subjects: Sequence[str], question: Question, *, keyword_needed: bool) -> list[PlannedCall]:
+        if question.asks_meaning:
+            return []
+        calls = self._whole(read(f"{' and '.join(subjects)}, {question.text}"), keyword_needed=keyword_needed)
+        return calls if calls and self.tools[calls[0].tool].kinds & INSTRUMENTS else []
+
+    def _following(self, question: Question, previous: Sequence[PlannedCall]) -> list[PlannedCall]:
+        rest = question if question.fragment is None else read(question.fragment)
+        # A name alone is a follow-up with a question mark, and a quote without one.
+        is_opened = question.fragment is not None or question.text.endswith("?")
+        alone = self._whole(rest, keyword_needed=is_opened)
+        earlier = self.tools[previous[0].tool]
+        if alone and not (question.fragment is not None and alone[0].tool == earlier.name):
+            # "And is the market open?" may be about the place, and "it" about the instrument, of the turn before.
+            tool, kinds = self.tools[alone[0].tool], PLACES | INSTRUMENTS
+            lacks_subject = tool.kinds & kinds and not tool.names(kinds) & set(alone[0].arguments)
+            had_place = earlier.names(PLACES) & set(previous[0].arguments)
+            if not (lacks_subject and (had_place or (rest.has_pronoun and tool.kinds & INSTRUMENTS))):
+                return alone
+        # "And on 5 March?" is likely in the year of the earlier date.
+        if rest.has_yearless_date and earlier.names(PERIODS) & set(previous[0].arguments):
+            return []
+        amended = self._amended(rest, previous[0], is_opened) if len(previous) == 1 else []
+        calls = amended or self._same_subject(rest, previous)
+        return calls or ([] if alone or rest.has_pronoun else self._new(question))
+
+    def _amended(self, fragment: Question, previous: PlannedCall, is_opened: bool) -> list[PlannedCall]:
+        """The previous call with what the fragment changes: "and Microsoft?", "in euros?", "at 6%?"."""
+        tool = self.tools[previous.tool]
+        fits = (
+            []
+            if fragment.asks_meaning
+            else [fit for fit in self._complete(fragment, tool, continued=True) if fit.claims]
+        )
+        if not fits or not _is_sole(fit := max(fits, key=_merit), fits, in_order=False):
+            return []
+        changed = {claim.slot.kind for claim in fit.claims}
+        if (changed & INSTRUMENTS and not is_opened) or not _replaces_plainly(fit, previous):
+            return []
+        dropped = tool.names(PERIODS) if changed & PERIODS else set()
+        kept = {name: value for name, value in previous.arguments.items() if name not in dropped}
+        calls = [kept | arguments for arguments in fit.calls]
+        return [_call(tool, arguments) for arguments in calls] if all(map(tool.accepts, calls)) else []
+
+    def _same_subject(self, question: Question, previous: Sequence[PlannedCall]) -> list[PlannedCall]:
+        """Another question about the previous instruments: "and its 52-week high?"."""
+        subjects = list(dict.fromkeys(name for call in previous for name in _subjects(self.tools[call.tool], call)))
+        earlier, arguments = self.tools[previous[0].tool], previous[0].arguments
+        if not subjects or question.subjects or (len(subjects) > 1 and question.has_singular_pronoun):
+            return []
+        if any(arguments.get(slot.name) not in (None, "USD") for slot in earlier.taking("currency")):
+            return []
+        # After a price, "what about five years?" is about prices. After a balance sheet it is not.
+        is_price = earlier.spec.bare and len(previous) == 1 and not earlier.kinds & FIGURES
+        calls = self._about(subjects, question, keyword_needed=not (is_price and question.mentions))
+        period = {name: arguments[name] for name in earlier.names(PERIODS) if arguments.get(name)}
+        if not (calls and period) or self.tools[calls[0].tool].names(PERIODS) & set(calls[0].arguments):
+            return calls
+        if set(period) <= self.tools[calls[0].tool].names(PERIODS):
+            return [PlannedCall(call.tool, call.arguments | period) for call in calls]
+        # After "revenue in 2020", "and its dividend?" may be that year's, which the tool cannot give.
+        return [] if {"end", "fiscal_year"} & set(period) else calls
+
+    def _complete(self, question: Question, tool: Profile, *, continued: bool = False) -> list[Fit]:
+        words = self._mended(question)
+        named = {at for mention in question.mentions for at in question.positions(mention)}
+        others = {word.form for at, word in enumerate(words) if at not in named} - self._common
+        if not (others <= tool.forms or "text" in tool.kinds):
+            return []
+        return [fit for fit in self._binder(question, tool).fits(continued=continued) if not fit.unexplained]
+
+    def _binder(self, question: Question, tool: Profile) -> Binder:
+        return Binder(question, self._mended(question), tool, self._known)
+
+    def _mend(self, question: Question) -> list[Word]:
+        return [word._replace(form=self._speller.certain(word.form)) for word in question.words]
+
+
+def _is_asked(fit: Fit, question: Question, keyword_needed: bool) -> bool:
+    if "term" in fit.tool.kinds:
+        return bool(fit.keywords) or question.asks_what
+    if fit.asking:
+        return True
+    mentions = [claim.mention for claim in fit.claims if claim.mention]
+    is_clear = bool(mentions) and all(mention.sure or mention.text.isupper() for mention in mentions)
+    return fit.tool.spec.bare and is_clear and not keyword_needed
+
+
+def _merit(fit: Fit) -> tuple[int, ...]:
+    """Among the readings by one tool."""
+    return fit.asking, fit.cued, fit.likeliness
+
+
+def _preference(fit: Fit) -> tuple[int, ...]:
+    """Among tools, each of which explains every word. A tool's own keyword outranks the table of measures."""
+    return fit.asking, -len(fit.calls), len(fit.keywords), fit.likeliness, fit.tool.spec.priority
+
+
+def _is_sole(best: Fit, fits: Iterable[Fit], *, in_order: bool = True) -> bool:
+    """Whether no other reading is as good. Two currencies with no cue are read in order, as in "euro dollar"."""
+
+    def values(fit: Fit) -> list[tuple[str, Any]]:
+        return [
+            ("" if in_order and each.slot.kind == "currency" else each.slot.name, each.value) for each in fit.claims
+        ]
+
+    return all(_merit(fit) < _merit(best) or fit.calls == best.calls or values(fit) == values(best) for fit in fits)
+
+
+def _replaces_plainly(fit: Fit, previous: PlannedCall) -> bool:
+    """Whether what a fragment gives can only be meant to take the place of one earlier argument."""
+    tool = fit.tool
+    for claim in fit.claims:
+        slot, mention, earlier = claim.slot, claim.mention, previous.arguments.get(claim.slot.name)
+        # "And Microsoft?" after a comparison may add to the list or replace it.
+        if slot.is_list and slot.kind != "measure" and (len(earlier or ()) > 1 or slot.kind not in INSTRUMENTS):
+            return False
+        alike = tool.names(frozenset({slot.kind})) - {slot.name}
+        if mention and not claim.cue and alike & set(previous.arguments):
+            return False
+        # "And 15?" may be years or a rate, "and 2020?" a year, and "and £500?" may not be the listing's currency.
+        if mention and slot.kind == "amount":
+            is_unitless = mention.kind == "date" or (
+                mention.kind == "number" and "rate" in tool.kinds and not claim.cue
+            )
+            if is_unitless or (mention.currency and tool.kinds & INSTRUMENTS):
+                return False
+        # The amount was in the old listing's currency.
+        if slot.kind in INSTRUMENTS and tool.names(frozenset({"amount"})) & set(previous.arguments):
+            found = [symbols.find(name) for name in (*_subjects(tool, previous), claim.value)]
+            if not all(found) or len({listing.currency for listings in found for listing in listings}) > 1:
+                return False
+    return True
+
+
+def _subjects(tool: Profile, call: PlannedCall) -> list[str]:
+    values = [value for name, value in call.arguments.items() if name in tool.names(INSTRUMENTS) and value]
+    return [str(each) for value in values for each in (value if isinstance(value, list) else [value])]
+
+
+def _shared_subjects(question: Question) -> list[str]:
+    """The subjects of a part that names none: all the question's, if they stand together, or else none."""
+    subjects = question.subjects
+    if not subjects:
+        return []
+    first, last = question.positions(subjects[0]), question.positions(subjects[-1])
+    named = {at for subject in subjects for at in question.positions(subject)}
+    between = {question.words[at].form for at in range(first.stop, last.start) if at not in named}
+    return list(question.instruments) if between <= vocabulary.JOINERS or len(question.instruments) == 1 else []
+
+
+def _runs(positions: Iterable[int]) -> list[range]:
+    runs: list[range] = []
+    for at in sorted(positions):
+        if runs and runs[-1].stop == at:
+            runs[-1] = range(runs[-1].start, at + 1)
+        else:
+            runs.append(range(at, at + 1))
+    return runs
+
+
+def _call(tool: Profile, arguments: dict[str, Any]) -> PlannedCall:
+    names = (name for name in tool.spec.arguments.model_fields if arguments.get(name) is not None)
+    return PlannedCall(tool.name, {name: as_written(arguments[name]) for name in names})
+
+
+def as_written(value: Any) -> Any:
+    if isinstance(value, list):
+        return [as_written(each) for each in value]
+    if isinstance(value, date):
+        return value.isoformat()
+    return int(value) if isinstance(value, float) and value.is_integer() else value
