@@ -1,1 +1,1 @@
-"""Graph assembly, middleware, model clients and direct answers."""
+"""The graph, its middleware, sessions and threads."""

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from copy import copy
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Any
@@ -13,13 +14,12 @@ from finagent.agent.answer import FIND_TOOLS
 from finagent.agent.schemas import signature
 from finagent.agent.turns import Turn
 from finagent.errors import InputError
-from finagent.selection import Selector
+from finagent.selection import Selector, build_selector
 from finagent.settings import Settings
 from finagent.tools.context import Sources
 from finagent.tools.spec import spec_of
 
 NEAREST = 3
-SCORED = 15
 # Some tool always ranks first, also for "what did I say?", so advice needs a sign that the data is the user's.
 _OWN = re.compile(r"\b(?:my|our|i (?:own|hold|added|saved|wrote)|database|knowledge base|sql)\b", re.IGNORECASE)
 
@@ -27,13 +27,15 @@ _OWN = re.compile(r"\b(?:my|our|i (?:own|hold|added|saved|wrote)|database|knowle
 class Catalogue:
     """A caller's own selector needs only `select(question)`; `offer`, `rank` and `nearest` are used if it has them."""
 
-    def __init__(self, tools: Sequence[BaseTool], selector: Selector, settings: Settings) -> None:
+    def __init__(self, tools: Sequence[BaseTool], selector: Selector | None, settings: Settings) -> None:
         self.tools = {each.name: each for each in tools}
         if len(self.tools) < len(tools):
             name = Counter(each.name for each in tools).most_common(1)[0][0]
             raise InputError(f"Two tools are named {name}. Rename one of them.")
-        self._selector = selector
-        self._sources = Sources(settings)
+        self.selector = selector or build_selector(None, tools, settings=settings)
+        self.sources = Sources(settings)
+        # A selector that the caller built keeps its own top k.
+        self._may_widen = selector is None
 
     def get(self, name: str) -> BaseTool | None:
         return self.tools.get(name) or (self.finder if name == FIND_TOOLS else None)
@@ -41,11 +43,17 @@ class Catalogue:
     def has(self, name: str) -> bool:
         return name in self.tools or name == FIND_TOOLS
 
-    def offer(self, turn: Turn) -> tuple[list[dict[str, Any]], str]:
+    def would_offer_more(self, count: int) -> bool:
+        return self._may_widen and self.selector.top_k < min(count, len(self.tools))
+
+    def offer(self, turn: Turn, top_k: int | None = None) -> tuple[list[dict[str, Any]], str]:
         """The tools for a turn. One with no data behind it gives way to the next, and if it is the best, to advice."""
-        selector, asked = self._selector, (turn.question, turn.earlier_questions, turn.used_before)
+        selector, asked = self.selector, (turn.question, turn.earlier_questions, turn.used_before)
         if not self.tools:
             return [], ""
+        if top_k:
+            selector = copy(selector)
+            selector.top_k = top_k
         if hasattr(selector, "offer"):
             scored = [(match.tool.name, match.score) for match in selector.offer(*asked)]
         else:
@@ -69,23 +77,11 @@ class Catalogue:
 
     def _advice(self, name: str) -> str | None:
         spec = spec_of(self.tools.get(name))
-        return spec.unavailable(self._sources) if spec else None
-
-    def scores(self, question: str) -> dict[str, float]:
-        """On one scale for every strategy: 1 for the best tool, and 0 for those outside the best few."""
-        if not hasattr(self._selector, "rank"):
-            return {each.name: 1 / place for place, each in enumerate(self._selector.select(question), 1)}
-        best = self._selector.rank(question)[:SCORED]
-        span = best[0].score - best[-1].score or 1
-        return {match.tool.name: (match.score - best[-1].score) / span for match in best}
-
-    def respelt(self, question: str) -> str:
-        """With its slips mended as the selector mends them, if it does."""
-        return self._selector.respelt(question) if hasattr(self._selector, "respelt") else question
+        return spec.unavailable(self.sources) if spec else None
 
     def nearest(self, name: str) -> list[BaseTool]:
-        if self.tools and hasattr(self._selector, "nearest"):
-            return self.usable(self._selector.nearest(name, 2 * NEAREST))[:NEAREST]
+        if self.tools and hasattr(self.selector, "nearest"):
+            return self.usable(self.selector.nearest(name, 2 * NEAREST))[:NEAREST]
         return [self.tools[near] for near in get_close_matches(name, self.tools, NEAREST, cutoff=0)]
 
     @cached_property
@@ -93,7 +89,7 @@ class Catalogue:
         @tool(FIND_TOOLS, response_format="content_and_artifact")
         def find_tools(need: str) -> tuple[str, list[str]]:
             """Search for other tools."""
-            found = self.usable(self._selector.select(need))[:NEAREST]
+            found = self.usable(self.selector.select(need))[:NEAREST]
             lines = ["You can now call:", *map(signature, found)] if found else ["No tool does that."]
             return "\n".join(lines), [each.name for each in found]
 

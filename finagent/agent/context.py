@@ -6,15 +6,19 @@ old turns, then the tails of this turn's results. The system prompt and the ques
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage
+from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage, merge_message_runs
 
+from finagent.agent.reasoning import Prefix
 from finagent.agent.turns import Round, Turn, facts
 from finagent.errors import ModelError
 
 REPLY_TOKENS = 1024
 MESSAGE_TOKENS = 12
+ATTACHMENT_TOKENS = 1000
+# A large window holds far more of an old conversation than is worth paying for on every call.
+HISTORY_TOKENS = 30_000
 CUT = "\n[cut to fit]"
 
 # Many tokenizers spend a token on every digit and mark, and one on every byte of a rare script.
@@ -31,6 +35,7 @@ def tokens(text: str) -> int:
 def size(messages: Sequence[AnyMessage]) -> int:
     calls = [call for message in messages for call in getattr(message, "tool_calls", ())]
     written = sum(tokens(message.text) + MESSAGE_TOKENS for message in messages)
+    written += ATTACHMENT_TOKENS * sum(len(Turn([each]).attachments) for each in messages if each.type == "human")
     return written + sum(tokens(json.dumps([call["name"], call["args"]], default=str)) + 8 for call in calls)
 
 
@@ -62,33 +67,86 @@ def fitted(texts: Sequence[str], room: int) -> list[str]:
     return kept
 
 
-def replayed(rounds: Sequence[Round], texts: Sequence[str] | None = None) -> list[AnyMessage]:
-    """The calls and their results as messages. `texts` stand in for the results' own."""
-    shown = iter(texts or [call.text for round_ in rounds for call in round_.calls])
-    messages: list[AnyMessage] = []
+def question(turn: Turn, text: str) -> HumanMessage:
+    """`text` in the place of the question's own, with whatever was attached to it."""
+    if not turn.attachments:
+        return HumanMessage(text)
+    return HumanMessage([*([{"type": "text", "text": text}] if text else []), *turn.attachments])
+
+
+def with_rounds(
+    before: Sequence[AnyMessage], rounds: Sequence[Round], prefix: Prefix, texts: Sequence[str]
+) -> list[AnyMessage]:
+    """`before`, and then the calls of this turn with their results. `texts` stand in for the results' own."""
+    messages, shown = list(before), iter(texts)
     for round_ in rounds:
-        messages.append(round_.reply)
-        messages += [
-            ToolMessage(as_data(next(shown)), tool_call_id=result.tool_call_id, name=result.name, status=result.status)
-            for result in round_.results
-        ]
+        results = [next(shown) for _ in round_.calls]
+        messages += _replayed(round_, results) if prefix.allows(round_.reply, messages) else _retold(round_, results)
     return messages
 
 
-def history(earlier: Sequence[Turn], room: int, *, with_calls: bool) -> list[AnyMessage]:
-    """The latest turns that fit: whole if possible, or else as question and answer."""
+def history(earlier: Sequence[Turn], room: int, prefix: Prefix | None) -> list[AnyMessage]:
+    """The latest turns that fit: whole if possible, or else as question and answer, as they are with no `prefix`."""
     kept: list[AnyMessage] = []
+    room = min(room, HISTORY_TOKENS)
     for turn in reversed(earlier):
-        question, answer = HumanMessage(turn.question), _answer(turn)
-        forms: list[list[AnyMessage]] = [[question, *replayed(turn.rounds), AIMessage(answer)]] if with_calls else []
-        forms.append([question, AIMessage(answer)])
+        asked, answer = HumanMessage(turn.question or "(An attachment.)"), _answer(turn)
+        forms: list[list[AnyMessage]] = [[*_whole(turn, prefix), AIMessage(answer)]] if prefix else []
+        forms.append([asked, AIMessage(answer)])
         if not kept:
-            forms.append([question, AIMessage(fitted([answer], room // 2)[0])])
+            forms.append([asked, AIMessage(fitted([answer], room // 2)[0])])
         form = next((form for form in forms if size(form) <= room), None)
         if form is None:
             break
         kept, room = form + kept, room - size(form)
     return kept
+
+
+def alternating(messages: Sequence[AnyMessage]) -> list[AnyMessage]:
+    """With user messages in a row made one, since some chat templates refuse two."""
+    merged: list[AnyMessage] = []
+    for message in messages:
+        if merged and isinstance(message, HumanMessage) and isinstance(merged[-1], HumanMessage):
+            merged[-1:] = merge_message_runs([merged[-1], message])  # type: ignore[assignment]
+        else:
+            merged.append(message)
+    return merged
+
+
+def redacted(message: AnyMessage, redact: Callable[[str], str]) -> AnyMessage:
+    if isinstance(message.content, str):
+        return message.model_copy(update={"content": redact(message.content)})
+    if not isinstance(message, HumanMessage):
+        return message
+    parts = [{"type": "text", "text": part} if isinstance(part, str) else part for part in message.content]
+    return HumanMessage([part | {"text": redact(part["text"])} if "text" in part else part for part in parts])
+
+
+def _whole(turn: Turn, prefix: Prefix) -> list[AnyMessage]:
+    messages: list[AnyMessage] = [question(turn, turn.question)]
+    for round_ in turn.rounds:
+        results = [call.text for call in round_.calls]
+        messages += _replayed(round_, results) if prefix.allows(round_.reply, None) else _retold(round_, results)
+    return messages
+
+
+def _replayed(round_: Round, texts: Sequence[str]) -> list[AnyMessage]:
+    """The reply as it came, and a tool message for each of its calls."""
+    shown = iter(texts)
+    messages: list[AnyMessage] = [round_.reply]
+    for call, result in zip(round_.reply.tool_calls, round_.results, strict=True):
+        text = result.text if facts(result).get("skipped") else as_data(next(shown))
+        messages.append(ToolMessage(text, tool_call_id=result.tool_call_id, name=call["name"], status=result.status))
+    return messages
+
+
+def _retold(round_: Round, texts: Sequence[str]) -> list[AnyMessage]:
+    """The calls and their results as data in a user message."""
+    told = [
+        f"{call['name']}({json.dumps(call['args'], ensure_ascii=False, default=str)}) returned:\n{result.text}"
+        for call, result in zip(round_.reply.tool_calls, _replayed(round_, texts)[1:], strict=True)
+    ]
+    return [HumanMessage("\n".join(told))]
 
 
 def _answer(turn: Turn) -> str:

@@ -1,47 +1,52 @@
 """The agent: LangGraph's prebuilt ReAct graph, with one middleware for each behaviour."""
 
 from collections.abc import Collection, Mapping, Sequence
+from copy import copy
 from difflib import get_close_matches
 from typing import Any
 
 from langchain.agents import create_agent
 from langchain.agents.middleware import AgentMiddleware
-from langchain_core.language_models import BaseChatModel, GenericFakeChatModel
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import SystemMessage
 from langchain_core.runnables import RunnableConfig
 from langchain_core.tools import BaseTool
 from langchain_core.tools import tool as make_tool
 from langgraph.graph.state import CompiledStateGraph
+from langgraph.store.base import BaseStore
 from langgraph.types import Checkpointer
 from pydantic import ValidationError
 
 from finagent.agent.catalogue import Catalogue
 from finagent.agent.delegates import full_catalogue
-from finagent.agent.middleware.calling import CallModel, FindModel
+from finagent.agent.middleware.calling import CallModel
 from finagent.agent.middleware.checking import CheckFigures
 from finagent.agent.middleware.concluding import Conclude
 from finagent.agent.middleware.direct import AnswerDirectly
+from finagent.agent.middleware.finding import FindModel, RequireModel
 from finagent.agent.middleware.guarding import GuardPersonalData
-from finagent.agent.middleware.guiding import Guide
 from finagent.agent.middleware.limits import Limit
 from finagent.agent.middleware.prompting import WritePrompt
 from finagent.agent.middleware.repairing import Repair
 from finagent.agent.middleware.running import RunTools
 from finagent.agent.middleware.selecting import SelectTools
 from finagent.agent.middleware.steering import ChooseTool, StopAtTool
-from finagent.agent.models import Models
+from finagent.agent.middleware.step import NO_MODEL_YET
 from finagent.agent.steps import StepLog
 from finagent.agent.turns import State
 from finagent.errors import SettingsError
-from finagent.market.service import Market
-from finagent.selection import Selector, build_selector
+from finagent.models.finding import Models
+from finagent.models.info import ALLOWANCES
+from finagent.selection import Selector
 from finagent.settings import Settings, load_settings
 from finagent.settings.tools import ToolUseSettings
 
 Graph = CompiledStateGraph[Any, Any, Any, Any]
+Middleware = AgentMiddleware[Any, Any, Any]
 
 
 class Agent:
-    """A compiled graph, with the parts that a session asks about."""
+    """A compiled graph, with the parts that a session asks about. `options` go to `create_agent`."""
 
     def __init__(
         self,
@@ -49,42 +54,56 @@ class Agent:
         model: str | BaseChatModel | None = None,
         tools: Sequence[BaseTool] | None = None,
         selector: Selector | None = None,
-        checkpointer: Checkpointer = None,
+        middleware: Sequence[Middleware] = (),
+        **options: Any,
     ) -> None:
-        self.settings, self._model = settings, model
-        self.models = Models(settings, model)
+        self.settings, self.models = settings, Models(settings, model)
         if tools is None:
             tools = getattr(selector, "tools", None) or full_catalogue(settings, model)
         tools = [tool if isinstance(tool, BaseTool) else make_tool(tool) for tool in tools]
-        self.selector = selector or build_selector(None, tools, settings=settings)
-        self.catalogue = catalogue = Catalogue(tools, self.selector, settings)
+        self.catalogue = Catalogue(tools, selector, settings)
+        self._theirs, self._options = list(middleware), options
+        self.graph = self._compile()
+
+    @property
+    def selector(self) -> Selector:
+        return self.catalogue.selector
+
+    def override(self, *, model: str | None = None, direct: bool = True) -> "Agent":
+        """One with the same tools, and another model or no direct answers."""
+        other = copy(self)
+        other.settings = self.settings.model_copy(update={"direct": direct and self.settings.direct})
+        other.models = Models(other.settings, model) if model else self.models
+        other.graph = other._compile()
+        return other
+
+    def _compile(self) -> Graph:
+        settings, catalogue = self.settings, self.catalogue
         choice, stops = _tool_use(settings.tool_use, catalogue)
         # Outermost first: a step goes down this list, and the reply comes back up.
-        middleware: list[AgentMiddleware[Any, Any]] = [
-            Conclude(),
-            SelectTools(catalogue),
+        middleware: list[Middleware] = [
+            Conclude(self.models, self._options.get("name")),
             *([AnswerDirectly(catalogue, choice)] if settings.direct else []),
-            *([StopAtTool(stops)] if stops else []),
-            FindModel(self.models),
-            GuardPersonalData(settings),
-            Limit(settings.agent),
+            StopAtTool(catalogue, stops),
+            FindModel(settings),
+            SelectTools(catalogue, settings),
+            Limit(settings),
             CheckFigures(),
-            Guide(catalogue, direct=settings.direct) if choice == "auto" else ChooseTool(catalogue, choice),
+            *([ChooseTool(catalogue, choice)] if choice != "auto" else []),
+            RunTools(catalogue, settings),
+            # Here a request has its model, its prompt and its tools, and can still be given others.
+            *self._theirs,
+            RequireModel(),
+            GuardPersonalData(settings),
             Repair(catalogue),
-            WritePrompt(self.models, settings),
+            WritePrompt(settings),
             CallModel(settings),
-            RunTools(catalogue, Market(settings), settings),
         ]
-        # The real model and the tools are supplied by middleware, so neither costs anything until it is used.
-        unused = GenericFakeChatModel(messages=iter(()))
-        graph = create_agent(unused, middleware=middleware, state_schema=State, checkpointer=checkpointer)
+        graph: Graph = create_agent(NO_MODEL_YET, middleware=middleware, state_schema=State, **self._options)
         logged: RunnableConfig = {"callbacks": [StepLog(settings)]} if settings.verbose else {}
-        self.graph: Graph = graph.with_config(logged, recursion_limit=2 * settings.agent.max_steps + 10)
-
-    def but(self, *, model: str | None = None, direct: bool = True) -> "Agent":
-        """One with the same tools, and another model or no direct answers."""
-        settings = self.settings.model_copy(update={"direct": direct and self.settings.direct})
-        return Agent(settings, model or self._model, list(self.catalogue.tools.values()), self.selector)
+        # A round has a node for the model, one for the tools, and up to two for each of the user's middleware.
+        rounds = max(settings.agent.max_steps, ALLOWANCES["capable"].steps) + 5
+        return graph.with_config(logged, recursion_limit=rounds * 2 * (1 + len(self._theirs)))
 
 
 def build_graph(
@@ -96,13 +115,30 @@ def build_graph(
     *,
     tool_choice: str | None = None,
     after_tool: str | Sequence[str] | None = None,
+    middleware: Sequence[Middleware] = (),
+    system_prompt: str | SystemMessage | None = None,
+    response_format: Any = None,
+    store: BaseStore | None = None,
+    name: str | None = None,
 ) -> Graph:
     """The agent as a graph over `messages`. `None` means from the settings; `tools` replaces the catalogue.
 
-    The last message of a run is always the final answer, or says why there is none. Its
+    `middleware`, `system_prompt`, `response_format`, `store` and `name` are as in LangChain's `create_agent`.
+    Without a `response_format`, the last message of a run is always the final answer, or says why there is none. Its
     `response_metadata["finagent"]` has the `status`, the `error` and the checked `figures`.
     """
-    return Agent(steered(load_settings(settings), tool_choice, after_tool), model, tools, selector, checkpointer).graph
+    return Agent(
+        steered(load_settings(settings), tool_choice, after_tool),
+        model,
+        tools,
+        selector,
+        middleware,
+        checkpointer=checkpointer,
+        system_prompt=system_prompt,
+        response_format=response_format,
+        store=store,
+        name=name,
+    ).graph
 
 
 def steered(settings: Settings, choice: str | None, after: str | Sequence[str] | None) -> Settings:

@@ -35,6 +35,14 @@ def is_machine_text(text: str) -> bool:
     return bool(_JSON_START.match(text) or _CALL_MARK.search(text) or _CALL_KEY.search(text))
 
 
+def is_json_answer(text: str, is_tool: Callable[[str], bool]) -> bool:
+    """Whether this has whole JSON, bare or in a fence, which is not an attempt at a call."""
+    values = list(json_values(text[:LONGEST_CALL]))
+    if "<tool_call" in text or None in values or any("calls" in value for value in values if isinstance(value, dict)):
+        return False
+    return not written_calls(text, is_tool) and bool(values or isinstance(loose_json(text), list))
+
+
 def draft_of(text: str) -> str:
     """The part of a half-written reply that can be shown."""
     return re.split(r"[{<]|```|\A\[|\[TOOL|\A\w+_\w*", without_thinking(text), maxsplit=1)[0].rstrip()

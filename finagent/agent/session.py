@@ -13,9 +13,10 @@ from finagent.agent.answer import Answer
 from finagent.agent.events import Event, Watcher
 from finagent.agent.graph import Agent, steered
 from finagent.agent.memory import Memory
+from finagent.agent.reasoning import without_reasoning
 from finagent.agent.turns import Turn, answer_of
-from finagent.agent.watching import abandoned
 from finagent.errors import InputError
+from finagent.models.watching import abandoned
 from finagent.selection import Explanation, Selector
 from finagent.settings import Settings, load_settings
 
@@ -54,20 +55,22 @@ class Session:
 
     def ask(self, question: str, on_event: Listener | None = None, *, direct: bool = True) -> Answer:
         """Answer one question. `on_event` is called in this thread. An interrupted turn is forgotten whole."""
-        return _converse(self._agent if direct else self._agent.but(direct=False), self._memory, question, on_event)
+        return _converse(
+            self._agent if direct else self._agent.override(direct=False), self._memory, question, on_event
+        )
 
     def reset(self, thread: str | None = None) -> None:
         self._memory = Memory(self.settings, thread)
 
     def use_model(self, name: str) -> None:
-        self._agent = self._agent.but(model=name)
+        self._agent = self._agent.override(model=name)
 
     def why(self) -> list[Explanation]:
         """The selector's scores for the last question, or nothing before the first."""
         if not (messages := self._memory.messages()):
             return []
         turn = Turn.last(messages)
-        offered = {each["tool"] for each in self._agent.catalogue.offer(turn)[0]}
+        offered = {each["tool"] for each in turn.offered or self._agent.catalogue.offer(turn)[0]}
         lines = self.selector.explain(turn.question, turn.earlier_questions, turn.used_before)
         return [line._replace(offered=line.tool in offered) for line in lines]
 
@@ -119,5 +122,6 @@ def _converse(agent: Agent, memory: Memory, question: str, on_event: Listener | 
                 for event in watcher.token(item) if mode == "messages" else watcher.update(item):
                     on_event(event)
     if not (state["turn"]["refusal"] or abandoned.get().is_set()):
-        memory.add({"messages": state["messages"][len(earlier) :], "turn": state["turn"]})
+        added = [without_reasoning(message) for message in state["messages"][len(earlier) :]]
+        memory.add({"messages": added, "turn": state["turn"]})
     return answer_of(state, agent.settings)

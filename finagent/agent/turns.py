@@ -3,13 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any, NotRequired, TypedDict
+from typing import Annotated, Any, NotRequired, TypeVar
 
 from langchain.agents.middleware.types import AgentState, OmitFromInput
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, SystemMessage, ToolCall, ToolMessage
+from typing_extensions import TypedDict  # pydantic cannot make a schema of the built-in one before Python 3.12
 
 from finagent.agent.answer import FIND_TOOLS, Answer, Call, Offer, Usage
 from finagent.settings import Settings
+
+Message = TypeVar("Message", AIMessage, ToolMessage)
 
 
 class Opening(TypedDict):
@@ -32,7 +35,7 @@ def facts(message: AnyMessage) -> dict[str, Any]:
     return noted
 
 
-def noting(message: AIMessage, **more: Any) -> AIMessage:
+def noting(message: Message, **more: Any) -> Message:
     metadata = {**message.response_metadata, "finagent": {**facts(message), **more}}
     return message.model_copy(update={"response_metadata": metadata})
 
@@ -61,7 +64,15 @@ class Round:
 
     @cached_property
     def calls(self) -> list[Call]:
-        return [call_of(call, result) for call, result in zip(self.reply.tool_calls, self.results, strict=True)]
+        """Those that ran."""
+        pairs = zip(self.reply.tool_calls, self.results, strict=True)
+        return [call_of(call, result) for call, result in pairs if not facts(result).get("skipped")]
+
+    @property
+    def seconds(self) -> float:
+        """The calls run side by side."""
+        slowest: float = max(facts(result).get("took", 0) for result in self.results)
+        return slowest
 
 
 @dataclass(frozen=True)
@@ -80,6 +91,18 @@ class Turn:
     @property
     def question(self) -> str:
         return self.messages[0].text.strip()
+
+    @property
+    def attachments(self) -> list[str | dict[Any, Any]]:
+        """The parts of the question that are not text, such as an image."""
+        content = self.messages[0].content
+        return [part for part in content if isinstance(part, dict) and part.get("type") != "text"]
+
+    @property
+    def seconds(self) -> float:
+        """The time that its steps have taken. What passed between them, as for a person's approval, is not counted."""
+        replies: float = sum(facts(each).get("took", 0) for each in self.messages if isinstance(each, AIMessage))
+        return replies + sum(round_.seconds for round_ in self.rounds)
 
     @cached_property
     def rounds(self) -> list[Round]:
@@ -112,6 +135,11 @@ class Turn:
         return last if isinstance(last, AIMessage) and not last.tool_calls else None
 
     @property
+    def offered(self) -> list[dict[str, Any]]:
+        """The tools that a model was offered, if they were not those of the opening."""
+        return next((facts(each)["offered"] for each in self.messages if "offered" in facts(each)), [])
+
+    @property
     def earlier_questions(self) -> list[str]:
         return [turn.question for turn in self.earlier]
 
@@ -138,5 +166,5 @@ def answer_of(state: Mapping[str, Any], settings: Settings) -> Answer:
     prices = settings.agent.input_price, settings.agent.output_price
     if prices != (None, None):
         usage.cost = round((usage.input_tokens * (prices[0] or 0) + usage.output_tokens * (prices[1] or 0)) / 1e6, 8)
-    offered = [Offer(**offer) for offer in state["turn"]["offered"]]
+    offered = [Offer(**offer) for offer in turn.offered or state["turn"]["offered"]]
     return Answer.model_validate({**noted, "offered": offered, "calls": turn.calls, "usage": usage})

@@ -31,9 +31,9 @@ def doctor(options: Options, as_json: AsJson = False) -> None:
 
 
 def _checks(settings: "Settings") -> Iterator[Check]:
-    from finagent.agent.models import check_model
     from finagent.language import embeddings
     from finagent.market.service import Market
+    from finagent.models.health import check_model
 
     yield _tried("State folder", lambda: _writable(settings))
     if settings.model == "none":

@@ -17,9 +17,9 @@ from finagent.agent.answer import Answer
 from finagent.agent.events import Draft, Event, ToolFinished, ToolStarted
 from finagent.agent.session import Listener
 from finagent.agent.showing import spelt, view_of
-from finagent.agent.watching import abandoned
 from finagent.cli import output
 from finagent.language.text import printable
+from finagent.models.watching import abandoned
 from finagent.render import terminal
 from finagent.tools import consent
 

@@ -9,12 +9,13 @@ from statistics import fmean, median
 
 from pydantic import BaseModel, ValidationError
 
-from finagent.agent.models import Models, check_model
 from finagent.errors import InputError
 from finagent.evals import answers_agents
 from finagent.evals.answers_agents import Attempt
 from finagent.evals.answers_questions import Case, load_questions
 from finagent.evals.answers_scoring import fault_in, is_needed
+from finagent.models.finding import Models
+from finagent.models.health import check_model
 from finagent.settings import Settings, load_settings
 
 __all__ = ["AGENTS", "Outcome", "Row", "evaluate_answers"]

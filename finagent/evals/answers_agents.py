@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Sequence
-from datetime import datetime
 from typing import Any
 
 from langchain.agents import create_agent
@@ -12,16 +11,17 @@ from langchain_core.tools import BaseTool
 from pydantic import BaseModel
 
 from finagent.agent.answer import Answer, Usage
-from finagent.agent.failures import explain
 from finagent.agent.figures import check
 from finagent.agent.graph import Agent
-from finagent.agent.models import Link, Models
-from finagent.agent.prompts import prompt
+from finagent.agent.prompts import role, rules
 from finagent.agent.turns import Turn, answer_of, facts
 from finagent.errors import InputError
 from finagent.evals.selection import TextbookSelector
 from finagent.language.embeddings import build_embeddings
 from finagent.market.service import Market
+from finagent.models.failures import NoModel, explain
+from finagent.models.finding import Models
+from finagent.models.info import ModelInfo
 from finagent.settings import Settings
 from finagent.tools import ALL_TOOLS
 from finagent.tools.context import using
@@ -72,10 +72,12 @@ def textbook(settings: Settings) -> Answerer:
 
 def _baseline(settings: Settings, select: Callable[[str], Sequence[BaseTool]]) -> Answerer:
     """The prebuilt graph with our tools, system prompt and step limit, and none of our middleware."""
-    if not (link := Models(settings).link()):
-        raise InputError("A baseline needs a model. Name one with --model.")
+    try:
+        model = Models(settings).connect()
+    except NoModel:
+        raise InputError("A baseline needs a model. Name one with --model.") from None
     market = Market(settings)
-    system = prompt("system", today=f"{datetime.now().astimezone():%A %Y-%m-%d}")
+    system = f"{role(model.size)}\n{rules()}"
     select("price")
 
     def answer(questions: Sequence[str], first_calls_only: bool) -> Attempt:
@@ -83,7 +85,7 @@ def _baseline(settings: Settings, select: Callable[[str], Sequence[BaseTool]]) -
         for question in questions:
             started, failure = time.time(), None
             limit: Any = ModelCallLimitMiddleware(run_limit=settings.agent.max_steps)
-            graph = create_agent(link.chat, select(question), system_prompt=system, middleware=[limit])
+            graph = create_agent(model.chat, select(question), system_prompt=system, middleware=[limit])
             messages = [*messages, HumanMessage(question)]
             start: Any = {"messages": messages}
             try:
@@ -94,13 +96,13 @@ def _baseline(settings: Settings, select: Callable[[str], Sequence[BaseTool]]) -
                             messages = [*messages, AIMessage(messages[-1].text.partition("\n")[0])]
                             break
             except Exception as error:
-                failure = str(explain(error, link.name, link.address, settings))
-        return _attempt(Turn.last(messages), link, time.time() - started, failure)
+                failure = str(explain(error, model, settings))
+        return _attempt(Turn.last(messages), model, time.time() - started, failure)
 
     return answer
 
 
-def _attempt(turn: Turn, link: Link, seconds: float, failure: str | None) -> Attempt:
+def _attempt(turn: Turn, model: ModelInfo, seconds: float, failure: str | None) -> Attempt:
     spent = [each.usage_metadata for each in turn.messages if isinstance(each, AIMessage) and each.usage_metadata]
     text = turn.final.text if turn.final else ""
     shown = [call.text for each in (turn, *turn.earlier) for call in each.calls]
@@ -108,7 +110,7 @@ def _attempt(turn: Turn, link: Link, seconds: float, failure: str | None) -> Att
         status="failed" if failure else "answered",
         answer=text,
         error=failure,
-        model=link.name,
+        model=model.name,
         calls=turn.calls,
         figures=check(text, shown, "\n".join([*turn.earlier_questions, turn.question])),
         usage=Usage(

@@ -6,8 +6,8 @@ import threading
 import pytest
 
 from finagent import FinagentError, Settings, ask
-from finagent.agent.models import check_model
 from finagent.agent.session import Session
+from finagent.models.health import check_model
 from tests.support.models import OFFLINE, call
 
 QUOTE = call("get_stock_quote", ticker="AAPL")

@@ -13,6 +13,7 @@ from finagent.agent.middleware.base import Behaviour, Flow, Step
 from finagent.agent.prompts import prompt
 from finagent.agent.turns import facts, noting
 from finagent.errors import ModelError
+from finagent.models.info import UNKNOWN_WINDOW
 
 # Results older than these have left the window of most models.
 EARLIER_RESULTS = 40
@@ -26,11 +27,16 @@ class CheckFigures(Behaviour):
             return reply
         reply = _checked(reply, step)
         wrong = _unverified(reply)
-        if not wrong or any(facts(round_.reply).get("mending") for round_ in turn.rounds):
+        is_final = facts(reply).get("structured") or facts(reply).get("error")
+        if not wrong or is_final or any(facts(round_.reply).get("mending") for round_ in turn.rounds):
             return reply
         try:
-            second: AIMessage = yield step.but(draft=reply.text, note=prompt("mend", figures=", ".join(wrong)))
-        except ModelError:
+            second: AIMessage = yield step.telling(prompt("mend", figures=", ".join(wrong)), draft=reply.text)
+        except Exception as error:
+            if isinstance(error, ModelError) or error is step.visit.failure:
+                return reply
+            raise
+        if facts(second).get("error"):
             return reply
         if second.tool_calls:
             made = [(call.tool, call.arguments) for call in turn.calls]
@@ -44,7 +50,7 @@ def _checked(reply: AIMessage, step: Step) -> AIMessage:
     turn = step.turn
     before = [call.evidence for earlier in reversed(turn.earlier) for call in earlier.calls][:EARLIER_RESULTS]
     # What was cut to fit the window is no source: the model never saw it.
-    window = step.link.window
+    window = step.visit.used.window if step.visit.used else UNKNOWN_WINDOW
     shown = [*fitted([call.evidence for call in turn.calls], window), *fitted(before, window)]
     question = "\n".join([*turn.earlier_questions[-3:], turn.question])
     figures: list[dict[str, Any]] = []

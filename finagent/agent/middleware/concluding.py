@@ -1,15 +1,20 @@
-"""Gives every reply its cost, and the last one its status and the notices that no model may leave out."""
+"""Gives every reply its cost, and the last one its status and its warnings, such as of sample data."""
 
 import time
 from collections.abc import Iterator
-from dataclasses import asdict
+from typing import Any
 
+from langchain.agents.middleware import ModelRequest
 from langchain_core.messages import AIMessage
 
 from finagent.agent.answer import Call, doubting
 from finagent.agent.middleware.base import Behaviour, Flow, Step
-from finagent.agent.turns import facts, noting
+from finagent.agent.middleware.step import Visit
+from finagent.agent.personal import are_personal, personal_turns
+from finagent.agent.turns import Turn, facts, noting
 from finagent.errors import ModelError
+from finagent.models.failures import NoModel
+from finagent.models.finding import Models
 from finagent.selection.conversation import is_follow_up
 from finagent.tools.cards import OUT_OF_DATE
 
@@ -18,18 +23,38 @@ STALE = "Out of date: the source could not be reached, so this uses data saved e
 
 
 class Conclude(Behaviour):
+    def __init__(self, models: Models, agent_name: str | None) -> None:
+        self._models = models
+        self._agent_name = agent_name
+
+    def begin(self, request: ModelRequest[Any]) -> Step:
+        return Step(request).carrying(finagent_visit=Visit(self._models, Turn.last(request.messages).seconds))
+
     def around(self, step: Step) -> Flow:
         if refusal := step.opening["refusal"]:
-            reply = noting(step.in_hand(error=refusal), refused=True)
+            reply = noting(step.answer_from_results(error=refusal), refused=True)
         else:
             try:
                 reply = yield step
+            except NoModel as error:
+                reply = noting(AIMessage(""), status="needs_model", error=str(error))
             except ModelError as error:
-                reply = step.in_hand(error=str(error))
+                reply = step.answer_from_results(error=str(error))
         if any(reply.id == message.id for message in step.request.messages):
             # A message with a known id would replace the earlier one.
             reply = reply.model_copy(update={"id": None})
-        reply = noting(reply, **asdict(step.meter))
+        reply.name, visit = self._agent_name or reply.name, step.visit
+        reply = noting(
+            reply,
+            model=visit.used.name if visit.used else None,
+            model_calls=visit.model_calls,
+            input_tokens=visit.input_tokens,
+            output_tokens=visit.output_tokens,
+            took=round(visit.stopwatch.seconds, 3),
+        )
+        if facts(reply).get("structured"):
+            # Its content is the caller's, so the warnings go only into the metadata.
+            return noting(reply, **facts(self._final(step, reply)))
         return reply if reply.tool_calls else self._final(step, reply)
 
     def _final(self, step: Step, reply: AIMessage) -> AIMessage:
@@ -44,7 +69,8 @@ class Conclude(Behaviour):
             used = [*used, *(call for earlier in turn.earlier for call in earlier.calls)]
         elif not used and is_follow_up(turn.question):
             used = turn.calls_before
-        notices = list(dict.fromkeys([*noted.get("notices", ()), *_warnings(used)])) if text else []
+        raised = [notice for each in (*turn.messages, reply) for notice in facts(each).get("notices", ())]
+        notices = list(dict.fromkeys([*raised, *_warnings(used)])) if text or noted.get("structured") else []
         if (advice := step.opening.get("advice")) and not turn.lookups:
             notices, error = ([*notices, advice], error) if text else (notices, f"{advice} {error}")
         answer = "\n\n".join(filter(None, [text, "\n".join(notices)]))
@@ -56,6 +82,7 @@ class Conclude(Behaviour):
             answer=answer,
             error=error,
             notices=notices,
+            personal=are_personal(turn.calls) or (bool(personal_turns(turn.earlier)) and not step.visit.withheld),
             model=next(filter(None, models), None),
             seconds=round(time.time() - step.opening["started"], 3),
         )

@@ -6,7 +6,7 @@ from langchain_core.messages import AIMessage
 
 from finagent.agent.catalogue import Catalogue
 from finagent.agent.direct import DirectCall, Planner
-from finagent.agent.middleware.base import Behaviour, Flow, Step, down
+from finagent.agent.middleware.base import Behaviour, Flow, Step, call_next
 from finagent.agent.replies import new_call
 from finagent.agent.turns import facts, noting
 
@@ -23,15 +23,15 @@ class AnswerDirectly(Behaviour):
     def around(self, step: Step) -> Flow:
         rounds = step.turn.rounds
         if rounds and (reading := facts(rounds[0].reply).get("reading")):
-            return noting(step.in_hand(), reading=reading)
+            return noting(step.answer_from_results(), reading=reading)
         if (
-            not rounds
+            not (rounds or step.turn.attachments or step.request.response_format)
             and (plan := (yield lambda: self._plan(step)))
             and self._choice in ("auto", "required", plan.tool)
         ):
             call = AIMessage("", tool_calls=[new_call(plan.tool, plan.arguments)])
             return noting(call, reading=_spelt(plan))
-        return (yield from down(step))
+        return (yield from call_next(step))
 
     def _plan(self, step: Step) -> DirectCall | None:
         before = step.turn.calls_before

@@ -1,61 +1,69 @@
-"""Ends a turn that loops, or takes too many steps or too long, with an answer from the data in hand."""
+"""Ends a turn that loops, or takes too many steps or too long, with an answer from the data in hand.
 
-import time
-from typing import Any
+LangChain's own limits end such a turn with no answer, and count a direct call as the model's.
+"""
 
 from langchain_core.messages import AIMessage
 
-from finagent.agent.failures import OutOfTime
 from finagent.agent.middleware.base import Behaviour, Flow, Step
 from finagent.agent.turns import facts, noting
-from finagent.agent.watching import abandoned
-from finagent.settings.schema import AgentSettings
+from finagent.models.failures import OutOfTime
+from finagent.models.info import Allowance, allowance
+from finagent.settings import Settings
 
-MOST_CALLS_AT_ONCE = 12
+REPEATED = "Not run again: you have made this very call, and have its result."
+TOO_MANY = "Not run: at most {} calls run in one round. Make this call again if you still need it."
 
 
 class Limit(Behaviour):
-    def __init__(self, limits: AgentSettings) -> None:
-        self._limits = limits
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
 
     def around(self, step: Step) -> Flow:
-        seconds = self._limits.time_limit
         try:
-            # Loading the embedder for the first question must not use up the model's only chance.
-            if abandoned.get().is_set() or (step.turn.rounds and time.time() - step.opening["started"] > seconds):
-                raise OutOfTime
-            return (yield from self._within_steps(step))
+            return (yield from self._within(allowance(step.model if step.has_model else None, self._settings), step))
         except OutOfTime:
-            return step.in_hand(notice=f"Stopped at the time limit of {seconds:g} s. Raise agent.time_limit for more.")
+            seconds = self._settings.agent.time_limit
+            notice = f"Stopped at the time limit of {seconds:g} s. Raise agent.time_limit for more."
+            return step.answer_from_results(notice=notice)
 
-    def _within_steps(self, step: Step) -> Flow:
+    def _within(self, allowed: Allowance, step: Step) -> Flow:
         notices = []
-        if len(step.turn.rounds) >= self._limits.max_steps:
-            notices = [f"Stopped at the limit of {self._limits.max_steps} steps. Raise agent.max_steps for more."]
+        if len(step.turn.rounds) >= allowed.steps:
+            notices = [f"Stopped at the limit of {allowed.steps} steps. Raise agent.max_steps for more."]
         else:
             reply: AIMessage = yield step
-            if not reply.tool_calls:
+            if _is_answer(reply):
                 return reply
-            # A playbook's tools answer differently as the work goes on.
-            stateful = {tool.name for tool in step.tools if (tool.metadata or {}).get("stateful")}
-            made = [(call.tool, _plain(call.arguments)) for call in step.turn.calls if call.tool not in stateful]
-            fresh = []
-            for call in reply.tool_calls:
-                if (key := (call["name"], _plain(call["args"]))) not in made:
-                    made.append(key)
-                    fresh.append(call)
-            if fresh == reply.tool_calls and len(fresh) <= MOST_CALLS_AT_ONCE:
-                return reply
-            if fresh:
-                return noting(AIMessage("", id=reply.id, tool_calls=fresh[:MOST_CALLS_AT_ONCE]), **facts(reply))
+            # The reply stays as it came, since its reasoning is bound to its calls.
+            skipped = _skipped(reply, step, allowed.calls_in_a_round)
+            if len(skipped) < len(reply.tool_calls):
+                return noting(reply, skipped=skipped, result_chars=allowed.result_chars)
         if step.turn.all_failed:
-            return step.in_hand()
-        reply = yield step.but(tools=())
-        if reply.tool_calls:
-            return step.in_hand(notice=notices[0] if notices else "Stopped, as the model kept repeating a call.")
+            return step.answer_from_results()
+        reply = yield step.override(tools=[])
+        if not _is_answer(reply):
+            notice = notices[0] if notices else "Stopped, as the model kept repeating a call."
+            return step.answer_from_results(notice=notice)
         return noting(reply, notices=[*facts(reply).get("notices", ()), *notices])
 
 
-def _plain(arguments: dict[str, Any]) -> dict[str, Any]:
-    """A symbol in another case is the same call. Longer text, such as a query, is compared as it is."""
-    return {name: v.upper() if isinstance(v, str) and " " not in v else v for name, v in arguments.items()}
+def _is_answer(reply: AIMessage) -> bool:
+    return not reply.tool_calls or bool(facts(reply).get("structured"))
+
+
+def _skipped(reply: AIMessage, step: Step, most: int) -> dict[str, str]:
+    """What the model is told in place of a result, by the id of each call that is not to run."""
+    # A playbook's tools answer differently as the work goes on.
+    stateful = {tool.name for tool in step.tools if (tool.metadata or {}).get("stateful")}
+    made = [(call.tool, call.arguments) for call in step.turn.calls if call.tool not in stateful]
+    room, skipped = most, {}
+    for call in reply.tool_calls:
+        if (call["name"], call["args"]) in made:
+            skipped[call["id"] or ""] = REPEATED
+        elif not room:
+            skipped[call["id"] or ""] = TOO_MANY.format(most)
+        else:
+            made.append((call["name"], call["args"]))
+            room -= 1
+    return skipped

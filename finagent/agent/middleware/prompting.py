@@ -2,44 +2,49 @@
 
 import json
 from collections.abc import Sequence
-from datetime import datetime
 from typing import Any
 
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, SystemMessage
+from langchain_core.tools import BaseTool
 from langgraph.constants import TAG_NOSTREAM
 
 from finagent.agent import context, replies, schemas
-from finagent.agent.failures import ToolsRefused
-from finagent.agent.middleware.base import Behaviour, Flow, Step, down
-from finagent.agent.models import Models
-from finagent.agent.prompts import prompt
+from finagent.agent.middleware.base import Behaviour, Flow, Step, call_next
+from finagent.agent.prompts import prompt, rules
+from finagent.agent.reasoning import Prefix
 from finagent.agent.schemas import Schema
 from finagent.agent.subject import Subject
 from finagent.settings import Settings
 
 MOST_CONSTRAINED_CALLS = 8
-# The tokens of earlier turns that a guided model is shown, when it is shown any.
-GUIDED_HISTORY = 300
+# The tokens of earlier turns that go with a task, when any do.
+TASK_HISTORY = 300
 FRAME_TOKENS = 24
+# A server may refuse first the API, and then the tools.
+ADAPTATIONS = 2
 
 
 class WritePrompt(Behaviour):
-    def __init__(self, models: Models, settings: Settings) -> None:
-        self._models = models
+    def __init__(self, settings: Settings) -> None:
         self._settings = settings
 
     def around(self, step: Step) -> Flow:
-        forced = step.request.tool_choice
-        # Ollama's client drops tool_choice, but its server does hold a reply to a schema.
-        if not (step.link.constrained or (forced and step.link.kind == "ollama")):
+        for _ in range(ADAPTATIONS):
             try:
-                return (yield from down(self._native(step)))
-            except ToolsRefused:
-                if self._settings.agent.calling != "auto":
+                return (yield from self._ask(step))
+            except Exception as error:
+                if error is not step.visit.failure or not (yield lambda: _adapt(step)):
                     raise
-                step = step.but(connected=self._models.constrain(step.link))
-        if guidance := step.guidance:
-            return (yield from down(self._plain(step, guidance.instruction, guidance.data, guidance.schema)))
+        return (yield from self._ask(step))
+
+    def _ask(self, step: Step) -> Flow:
+        model, forced = step.model, step.request.tool_choice
+        if task := step.task:
+            return (yield from call_next(self._plain(step, task.instruction, task.data, task.schema)))
+        # Ollama's client drops tool_choice, but its server does hold a reply to a schema.
+        is_native = model.calling == "native" and not (forced and model.provider == "ollama")
+        if is_native or step.request.response_format:
+            return (yield from self._native(step))
         data = [call.text for call in step.turn.calls]
         if step.tools:
             options = [schemas.one_call(tool.name, schemas.parameters(tool)) for tool in step.tools]
@@ -49,77 +54,91 @@ class WritePrompt(Behaviour):
             reply: AIMessage = yield self._plain(step, f"{menu}\n{_asked(step)}", data, schema)
             if forced or replies.loose_json(replies.without_thinking(reply.text)) != {"calls": []}:
                 return reply
-        return (yield from down(self._plain(step, f"{_asked(step)}\n{prompt('answer')}", data, None)))
+        return (yield from call_next(self._plain(step, f"{_asked(step)}\n{prompt('answer')}", data, None)))
 
-    def _native(self, step: Step) -> Step:
-        turn, system = step.turn, _system(step)
-        tools = [schemas.native(tool) for tool in step.tools]
-        note = step.note or (prompt("answer") if turn.rounds and not tools else "")
-        question = HumanMessage(_asked(step, label=""))
-        ending = [*_draft(step), *([HumanMessage(note)] if note else [])]
-        frames = context.size(context.replayed(turn.rounds, [""] * len(turn.calls)))
+    def _native(self, step: Step) -> Flow:
+        turn, model, system = step.turn, step.model, _system(step)
+        tools = [schemas.native(tool) if isinstance(tool, BaseTool) else tool for tool in step.request.tools]
+        choice, ending = step.request.tool_choice, _asides(step)
+        if choice and not model.takes_tool_choice:
+            ending = ending or [HumanMessage(prompt("require", tool="a tool" if choice == "any" else choice))]
+            choice = None
+        if turn.rounds and not (tools or ending or step.request.response_format):
+            ending = [HumanMessage(prompt("answer"))]
+        question = context.question(turn, _asked(step, label=""))
+        prefix = Prefix(model, system.content, tools)
+        frames = context.size(context.with_rounds([], turn.rounds, prefix, [""] * len(turn.calls)))
         fixed = context.size([system, question, *ending]) + frames + _compact_size(tools)
-        room = context.room_in(step.link.window, fixed)
+        room = context.room_in(model.window, fixed)
         texts = context.fitted([call.text for call in turn.calls], room)
-        earlier = context.history(turn.earlier, room - sum(map(context.tokens, texts)), with_calls=True)
-        messages = [*earlier, question, *context.replayed(turn.rounds, texts), *ending]
-        return self._request(step, system, messages, tools=tools, tool_choice=step.request.tool_choice)
+        earlier = context.history(turn.earlier, room - sum(map(context.tokens, texts)), prefix)
+        messages = [*context.with_rounds([*earlier, question], turn.rounds, prefix, texts), *ending]
+        reply: AIMessage = yield self._request(step, system, messages, tools=tools, tool_choice=choice)
+        return prefix.mark(reply, messages)
 
     def _plain(self, step: Step, task: str, data: Sequence[str], schema: Schema | None) -> Step:
         """Only user and assistant messages, since a template without tools drops the other kinds."""
-        system, draft = _system(step), _draft(step)
-        if step.note and not draft:
-            task = f"{task}\n{step.note}"
-        ending = [*draft, HumanMessage(step.note)] if draft else []
-        fixed = context.size([system, HumanMessage(task), *ending]) + FRAME_TOKENS * len(data)
-        room = context.room_in(step.link.window, fixed)
+        model, system, ending = step.model, _system(step), _asides(step)
+        fixed = context.size([system, context.question(step.turn, task), *ending]) + FRAME_TOKENS * len(data)
+        room = context.room_in(model.window, fixed)
         texts = context.fitted(data, room)
         room -= sum(map(context.tokens, texts))
-        if step.guidance:
-            room = min(room, GUIDED_HISTORY if step.guidance.remembers else 0)
-        earlier = context.history(step.turn.earlier, room, with_calls=False)
-        messages = [*earlier, HumanMessage("\n".join([*map(context.as_data, texts), task])), *ending]
+        if step.task:
+            room = min(room, TASK_HISTORY if step.task.remembers else 0)
+        question = context.question(step.turn, "\n".join([*map(context.as_data, texts), task]))
+        messages = [*context.history(step.turn.earlier, room, None), question, *ending]
         if schema is None:
             return self._request(step, system, messages)
         # The JSON is no draft of the answer, so it is kept out of the graph's stream.
-        quiet = step.link.chat.with_config(tags=[TAG_NOSTREAM])
+        quiet = model.chat.with_config(tags=[TAG_NOSTREAM])
         forms: dict[str, Any] = {
             "ollama": {"format": schema},
             "openai": {"response_format": {"type": "json_schema", "json_schema": {"name": "calls", "schema": schema}}},
         }
-        return self._request(step, system, messages, model=quiet, model_settings=forms.get(step.link.kind, {}))
+        settings = step.request.model_settings | forms.get(model.provider, {})
+        return self._request(step, system, messages, model=quiet, model_settings=settings)
 
     def _request(self, step: Step, system: SystemMessage, messages: list[AnyMessage], **changes: Any) -> Step:
-        safe = [
-            message.model_copy(update={"content": self._settings.redact(message.content)})
-            if isinstance(message.content, str)
-            else message
-            for message in messages
-        ]
-        changes = {"model": step.link.chat, "tools": [], "tool_choice": None, **changes}
-        return step.but(request=step.request.override(system_message=system, messages=safe, **changes))
+        redact = self._settings.redactor()
+        safe = [context.redacted(message, redact) for message in context.alternating(messages)]
+        changes = {"model": step.model.chat, "tools": [], "tool_choice": None, **changes}
+        return step.override(system_message=system, messages=safe, **changes)
+
+
+def _adapt(step: Step) -> bool:
+    visit = step.visit
+    if visit.failure and (changed := visit.models.adapted(step.model, visit.failure)):
+        visit.used = changed
+        return True
+    return False
 
 
 def _system(step: Step) -> SystemMessage:
-    """The same text for every call of a day, which a server can keep in its cache."""
-    today = f"{datetime.now().astimezone():%A %Y-%m-%d}"
-    own = prompt("system_small" if step.guidance else "system", today=today)
+    """The request's system prompt and our rules: the same for every call of a day, which a server can keep cached."""
     given = [message.text for message in step.request.messages if isinstance(message, SystemMessage)]
-    return SystemMessage("\n\n".join([own, *given]))
+    added = "\n\n".join([rules(), *given])
+    own = step.request.system_message.content if step.request.system_message else ""
+    if isinstance(own, str):
+        return SystemMessage(f"{own}\n{added}".lstrip())
+    return SystemMessage([*own, {"type": "text", "text": added}])
 
 
 def _asked(step: Step, label: str = "Question: ") -> str:
-    """A large model reads a question better than our reader does, so only the others get its hints."""
-    hints = Subject(step.turn).hints if step.link.kind == "ollama" or step.link.constrained else ""
+    """A capable model reads a question better than our reader does, so only the others get its hints."""
+    hints = Subject(step.turn).hints if step.model.size != "capable" else ""
     made = [f"{call.tool}({json.dumps(call.arguments)})" for call in step.turn.calls] if label else []
     lines = [label + step.turn.question, f"({hints})" if hints else "", f"Done: {', '.join(made)}" if made else ""]
     return "\n".join(filter(None, lines))
 
 
-def _draft(step: Step) -> list[AnyMessage]:
-    return [AIMessage(context.fitted([step.draft], step.link.window // 8)[0])] if step.draft else []
+def _asides(step: Step) -> list[AnyMessage]:
+    room = step.model.window // 4
+    return [
+        AIMessage(context.fitted([aside.text], room)[0]) if isinstance(aside, AIMessage) else aside
+        for aside in step.asides
+    ]
 
 
 def _compact_size(tools: list[Schema]) -> int:
     # JSON's punctuation merges into few tokens, and a template adds its own instructions.
-    return len(json.dumps(tools)) // 3 + 80 if tools else 0
+    return len(json.dumps(tools, default=str)) // 3 + 80 if tools else 0

@@ -1,15 +1,18 @@
 """Runs a call to any tool of the catalogue, offered or not. A failure comes back as a result, never an exception."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from langchain.agents.middleware import AgentMiddleware
 from langchain.agents.middleware.types import ToolCallRequest
-from langchain_core.messages import ToolMessage
+from langchain_core.messages import AIMessage, ToolMessage
+from langchain_core.tools import BaseTool
 from langgraph.types import Command
 
 from finagent.agent.catalogue import Catalogue
-from finagent.market.service import Market
+from finagent.agent.stopwatch import Stopwatch
+from finagent.agent.turns import Turn, facts, noting
 from finagent.settings import Settings
 from finagent.tools.context import using
 from finagent.tools.sources.running import arun_tool, run_tool
@@ -18,29 +21,70 @@ Outcome = ToolMessage | Command[Any]
 
 
 class RunTools(AgentMiddleware[Any, Any]):
-    def __init__(self, catalogue: Catalogue, market: Market, settings: Settings) -> None:
+    """It stands above the user's middleware, which then sees the tool itself and any exception that it raises."""
+
+    def __init__(self, catalogue: Catalogue, settings: Settings) -> None:
         self._catalogue = catalogue
-        self._market = market
         self._settings = settings
 
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Outcome]) -> Outcome:
-        if (tool := self._catalogue.get(request.tool_call["name"])) is None:
-            return self._unknown(request)
-        with using(self._market):
-            return run_tool(tool, request.tool_call, self._settings, lambda it: handler(request.override(tool=it)))
+        turn = Turn.last(request.state["messages"])
+        if isinstance(tool := self._tool_or_refusal(request, turn), ToolMessage):
+            return tool
+        with self._running() as stopwatch:
+            outcome = run_tool(
+                tool,
+                request.tool_call,
+                self._sized(turn),
+                lambda it: handler(request.override(tool=it)),
+                time_left=self._settings.agent.time_limit - turn.seconds,
+            )
+        return _timed(outcome, stopwatch)
 
     async def awrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[Outcome]]
     ) -> Outcome:
-        if (tool := self._catalogue.get(request.tool_call["name"])) is None:
-            return self._unknown(request)
-        with using(self._market):
-            return await arun_tool(
-                tool, request.tool_call, self._settings, lambda it: handler(request.override(tool=it))
+        turn = Turn.last(request.state["messages"])
+        if isinstance(tool := self._tool_or_refusal(request, turn), ToolMessage):
+            return tool
+        with self._running() as stopwatch:
+            outcome = await arun_tool(
+                tool,
+                request.tool_call,
+                self._sized(turn),
+                lambda it: handler(request.override(tool=it)),
+                time_left=self._settings.agent.time_limit - turn.seconds,
             )
+        return _timed(outcome, stopwatch)
 
-    def _unknown(self, request: ToolCallRequest) -> ToolMessage:
-        name = request.tool_call["name"]
+    @contextmanager
+    def _running(self) -> Iterator[Stopwatch]:
+        stopwatch = Stopwatch()
+        with using(self._catalogue.sources), stopwatch.stopping_for_questions():
+            yield stopwatch
+
+    def _tool_or_refusal(self, request: ToolCallRequest, turn: Turn) -> BaseTool | ToolMessage:
+        name, call_id = request.tool_call["name"], request.tool_call["id"]
+        if reason := _noted(turn).get("skipped", {}).get(call_id):
+            return noting(ToolMessage(reason, tool_call_id=call_id, name=name, status="error"), skipped=True)
+        # A tool that the user's middleware brought comes with the request.
+        if tool := request.tool or self._catalogue.get(name):
+            return tool
         nearest = ", ".join(each.name for each in self._catalogue.nearest(name))
         text = f"Error: There is no tool named {name[:60]}." + (f" The nearest are {nearest}." if nearest else "")
-        return ToolMessage(text, tool_call_id=request.tool_call["id"], name=name, status="error")
+        return ToolMessage(text, tool_call_id=call_id, name=name, status="error")
+
+    def _sized(self, turn: Turn) -> Settings:
+        """The settings, with as much room for a result as the model that asked for it has."""
+        tools = self._settings.tools
+        room = _noted(turn).get("result_chars", tools.max_result_chars)
+        return self._settings.model_copy(update={"tools": tools.model_copy(update={"max_result_chars": room})})
+
+
+def _noted(turn: Turn) -> dict[str, Any]:
+    """About the reply whose calls are being run."""
+    return next((facts(message) for message in reversed(turn.messages) if isinstance(message, AIMessage)), {})
+
+
+def _timed(outcome: Outcome, stopwatch: Stopwatch) -> Outcome:
+    return noting(outcome, took=round(stopwatch.seconds, 3)) if isinstance(outcome, ToolMessage) else outcome

@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from functools import wraps
+from math import inf
 from typing import Any, TypeVar
 
 from langchain_core.messages import ToolCall, ToolMessage
@@ -35,15 +36,17 @@ def run_tool(
     invoke: Callable[[BaseTool], T] | None = None,
     *,
     cut: bool = True,
+    time_left: float = inf,
 ) -> ToolMessage | T:
-    """Run `call`. Only LangGraph's interrupts and Ctrl-C are raised. A tool's `metadata["timeout"]` is its own limit.
+    """Run `call`. Only LangGraph's interrupts and Ctrl-C are raised. A tool's `metadata["timeout"]` is its own limit,
+    unless the turn has less `time_left`.
 
     `invoke` is for a graph, whose handler injects arguments: it is given the tool to use. A thread cannot be stopped,
     so a sync tool that is out of time is left behind; an async one is cancelled.
     """
     if refusal := _unknown_argument(tool, call):
         return refusal
-    clock = _Clock(tool, settings)
+    clock = _Clock(tool, settings, time_left)
     ready = _with_invoke(tool, clock)
     with clock.stopping_for_questions():
         future = in_thread(invoke or (lambda it: it.invoke(_whole(call))), ready)
@@ -57,12 +60,17 @@ def run_tool(
 
 
 async def arun_tool(
-    tool: BaseTool, call: ToolCall, settings: Settings, invoke: Callable[[BaseTool], Awaitable[T]] | None = None
+    tool: BaseTool,
+    call: ToolCall,
+    settings: Settings,
+    invoke: Callable[[BaseTool], Awaitable[T]] | None = None,
+    *,
+    time_left: float = inf,
 ) -> ToolMessage | T:
     """`run_tool` for an async run. An async tool runs in the caller's event loop, and a sync one in its own thread."""
     if refusal := _unknown_argument(tool, call):
         return refusal
-    clock = _Clock(tool, settings)
+    clock = _Clock(tool, settings, time_left)
     ready = _with_ainvoke(tool)
     with clock.stopping_for_questions():
         task = asyncio.ensure_future(invoke(ready) if invoke else ready.ainvoke(_whole(call)))
@@ -79,7 +87,7 @@ async def arun_tool(
 class _Clock:
     """One call's time, without the time that the user takes over a question."""
 
-    def __init__(self, tool: BaseTool, settings: Settings) -> None:
+    def __init__(self, tool: BaseTool, settings: Settings, time_left: float) -> None:
         own = (tool.metadata or {}).get("timeout")
         self._limit = own if isinstance(own, int | float) and own > 0 else settings.tools.timeout
         self._ended = False
@@ -88,6 +96,9 @@ class _Clock:
             f"{tool.name} did not finish in {self._limit:g} s, and may still take effect. "
             "Try again, or raise tools.timeout."
         )
+        if time_left < self._limit:
+            self._limit = max(time_left, TICK)
+            self.excuse = f"{tool.name} was stopped at the time limit, and may still take effect. Raise agent.time_limit for more."
 
     def ticks(self) -> Iterator[None]:
         spent = 0.0

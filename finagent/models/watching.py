@@ -10,7 +10,10 @@ from typing import Any
 
 from langchain_core.callbacks import BaseCallbackHandler
 
-from finagent.agent.failures import OutOfTime
+from finagent.models.failures import OutOfTime
+
+# Set by a front end that has stopped waiting for the turn. The default is never set.
+abandoned: ContextVar[threading.Event] = ContextVar("abandoned", default=threading.Event())  # noqa: B039
 
 
 @dataclass
@@ -19,21 +22,25 @@ class Watch:
     arguments: defaultdict[int, str] = field(default_factory=lambda: defaultdict(str))
     """Each call's arguments as they were written. LangChain completes a stream that stops at 10 of 1000."""
 
+    def check(self) -> None:
+        if time.time() > self.deadline or abandoned.get().is_set():
+            raise OutOfTime
+
+    def end(self) -> None:
+        self.deadline = 0
+
 
 watch: ContextVar[Watch | None] = ContextVar("watch", default=None)
-# Set by a front end that has stopped waiting for the turn. The default is never set.
-abandoned: ContextVar[threading.Event] = ContextVar("abandoned", default=threading.Event())  # noqa: B039
 
 
 class StreamWatcher(BaseCallbackHandler):
-    """Stops a reply that streams past the time limit, since a client's own timeout only covers silence."""
+    """Notes the arguments as they come, and ends a stream that nobody waits for any more, so that it costs no more."""
 
     raise_error = run_inline = True
 
     def on_llm_new_token(self, token: Any, *, chunk: Any = None, **kwargs: Any) -> None:
         if current := watch.get():
-            if time.time() > current.deadline or abandoned.get().is_set():
-                raise OutOfTime
+            current.check()
             for piece in getattr(getattr(chunk, "message", None), "tool_call_chunks", ()):
                 if piece["index"] is not None:
                     current.arguments[piece["index"]] += piece["args"] or ""
