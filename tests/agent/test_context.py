@@ -40,7 +40,7 @@ def test_a_local_model_gets_hints_and_whole_schemas(ollama):
 
 @pytest.mark.parametrize("calling", ["native", "constrained"])
 def test_a_long_chat_keeps_the_system_prompt_the_question_and_the_latest_turn(scripted, calling):
-    model = scripted("Markets move for many reasons. " * 40)
+    model = scripted("Bonds fall as rates go up, and so on. " * 33)
     session = Session(model.settings(agent={"num_ctx": 2048, "calling": calling}))
     for topic in "abcdefghijklmnopqrstuvwx":
         session.ask(f"Tell me of topic-{topic}")
@@ -53,7 +53,7 @@ def test_a_long_chat_keeps_the_system_prompt_the_question_and_the_latest_turn(sc
 
 def test_two_years_of_five_tickers_reach_the_model_as_summaries(scripted, price):
     model = scripted([call("get_stock_price_history", ticker=each, window="2Y") for each in FIVE], "Shown.")
-    answer = ask(f"Two years of prices for {', '.join(FIVE)}", settings=model.settings())
+    answer = ask(f"Two years of prices for {', '.join(FIVE)}", settings=model.settings(agent={"num_ctx": 8192}))
     assert all(price(each) in model.prompt() for each in FIVE)
     assert rough_tokens(model.chats[-1]) < 2500
     assert min(len(each.data["points"]) for each in answer.calls) > 100
@@ -66,7 +66,9 @@ def test_a_huge_result_is_cut_and_a_short_one_is_kept(scripted):
         return "\n".join(f"row {n}: 123456.78" for n in range(size))
 
     model = scripted([call("read", size=20_000), call("read", size=2)], "Shown.")
-    Session(model.settings(tools={"max_result_chars": 500_000}), tools=[read]).ask("Read the rows")
+    Session(model.settings(tools={"max_result_chars": 500_000}, agent={"num_ctx": 8192}), tools=[read]).ask(
+        "Read the rows"
+    )
     huge, short = (message["content"] for message in model.chats[-1]["messages"][-2:])
     assert huge.endswith(": 123456.78\n[cut to fit]\n</data>")
     assert short == "<data>\nrow 0: 123456.78\nrow 1: 123456.78\n</data>"

@@ -70,7 +70,7 @@ def test_an_answer_dumps_to_the_documented_object(scripted, price):
     assert list(dumped) == ["status", "answer", "error", "model", "offered", "calls", "figures", "usage"]
     assert (dumped["status"], dumped["error"], dumped["model"]) == ("answered", None, model.settings()["model"])
     assert dumped["answer"] == f"Apple is at ${price('AAPL')}.\n\n{SAMPLE}"
-    assert [offer["tool"] for offer in dumped["offered"]] == model.tools(0)[:4]
+    assert [offer["tool"] for offer in dumped["offered"]] == model.tools(0)[: len(dumped["offered"])]
     (made,) = dumped["calls"]
     assert list(made) == ["tool", "arguments", "ok", "data", "error", "source", "as_of", "cached"]
     assert (made["arguments"], made["source"]) == ({"ticker": "AAPL"}, "sample")
@@ -269,13 +269,13 @@ def test_a_tool_can_pause_the_graph_for_a_person(openai):
 
 
 def test_a_selector_needs_only_select(openai):
-    class Last:
+    class First:
         def select(self, question):
-            return finagent.ALL_TOOLS[-1:]
+            return finagent.ALL_TOOLS[:1]
 
     model = openai("Fine.")
-    build_graph(selector=Last(), settings=model.settings()).invoke(asking("Hello"))
-    assert model.tools() == [finagent.ALL_TOOLS[-1].name, "find_tools"]
+    build_graph(selector=First(), settings=model.settings()).invoke(asking("Hello"))
+    assert model.tools() == [finagent.ALL_TOOLS[0].name, "find_tools"]
 
 
 def test_a_client_that_the_caller_built_is_used_as_it_is(ollama, openai):

@@ -52,7 +52,7 @@ def test_a_call_repeated_for_ever_is_run_once(scripted, price):
 
 
 def test_a_looping_model_is_asked_to_answer_without_tools(scripted):
-    model = scripted(lambda body: [QUOTE, call("get_stock_quote", ticker="tsla")] if body.get("tools") else "Shown.")
+    model = scripted(lambda body: [QUOTE, QUOTE] if body.get("tools") else "Shown.")
     answer = ask("Tesla?", settings=model.settings())
     assert (answer.text, len(answer.calls)) == ("Shown.", 1)
 
@@ -66,9 +66,30 @@ def test_the_step_limit_ends_in_an_answer(scripted):
     assert answer.notices == ["Stopped at the limit of 3 steps. Raise agent.max_steps for more."]
 
 
-def test_a_flood_of_calls_is_cut(openai):
-    model = openai([call("calculate", expression=f"{n}+1") for n in range(40)], "Done.")
-    assert len(ask("Count", settings=model.settings()).calls) == 12
+def test_fifteen_calls_in_a_round_all_run(scripted):
+    model = scripted([call("calculate", expression=f"{n}+1") for n in range(15)], "Done.")
+    assert [each.data["result"] for each in ask("Count", settings=model.settings()).calls] == list(range(1, 16))
+
+
+def test_the_model_is_told_of_the_calls_in_a_flood_that_did_not_run(openai):
+    flood = [call("calculate", expression=f"{n}+1") for n in range(43)]
+    model = openai(flood, flood[40:], "Done.")
+    answer = ask("Count", settings=model.settings())
+    assert model.prompt(1).count("Not run: at most 40 calls run in one round") == 3
+    assert [each.data["result"] for each in answer.calls] == list(range(1, 44))
+
+
+def test_calls_that_differ_only_in_letter_case_both_run(scripted):
+    @tool
+    def look_up(code: str) -> str:
+        """Look a code up."""
+        return f"Found {code}"
+
+    model = scripted([call("look_up", code="ab"), call("look_up", code="AB")], "Done.")
+    assert [each.text for each in Session(model.settings(), tools=[look_up]).ask("Both").calls] == [
+        "Found ab",
+        "Found AB",
+    ]
 
 
 def test_the_time_limit_ends_in_an_answer_from_the_data(scripted, skip_ahead):

@@ -145,7 +145,8 @@ def test_the_check_describes_a_working_model_and_spends_no_tokens(scripted):
     model = scripted("unused")
     line = check_model(Settings(**model.settings()))
     assert line.startswith(f"{model.settings()['model']} at {model.server.url}")
-    assert line.endswith("native tool calls, 8,192-token window")
+    window = "8,192" if line.startswith("ollama") else "128,000"
+    assert line.endswith(f"native tool calls, {window}-token window")
     assert model.chats == []
 
 

@@ -86,16 +86,24 @@ def test_an_argument_that_fits_nothing_is_refused_and_not_dropped(scripted):
         ("How is the maker of the iPhone doing?", "AAPL", "AAPL"),
     ],
 )
-def test_a_ticker_that_was_not_asked_about_is_replaced(scripted, question, written, used):
-    model = scripted(call("get_stock_quote", ticker=written), "Shown.")
-    assert made(ask(question, settings=model.settings())) == [("get_stock_quote", {"ticker": used})]
+def test_a_small_models_ticker_that_was_not_asked_about_is_replaced_in_plain_sight(ollama, question, written, used):
+    model = ollama(call("get_stock_quote", ticker=written), "Shown.", size="1.7B")
+    answer = ask(question, settings=model.settings(agent={"calling": "native"}))
+    assert made(answer) == [("get_stock_quote", {"ticker": used})]
+    said = f"The model asked about {written}. {used}, from your question, was looked up instead."
+    assert (said in answer.notices) == (written != used)
 
 
-def test_a_follow_up_keeps_the_listing_and_the_tools(scripted):
-    model = scripted(
-        call("get_stock_quote", ticker="RY.TO"), "Shown.", call("get_company_key_stats", ticker="RY"), "Ok."
-    )
-    session = Session(model.settings())
+def test_a_capable_models_call_stands(scripted):
+    model = scripted(call("get_stock_price_history", ticker="SOXX", window="YTD"), "Shown.")
+    answer = ask("I hold Nvidia. How have semiconductors done this year?", settings=model.settings())
+    assert answer.calls[0].arguments == {"ticker": "SOXX", "window": "YTD"}
+
+
+def test_a_follow_up_keeps_the_listing_and_the_tools(ollama):
+    stats = call("get_company_key_stats", ticker="RY")
+    model = ollama(call("get_stock_quote", ticker="RY.TO"), "Shown.", stats, "Ok.", size="1.7B")
+    session = Session(model.settings(agent={"calling": "native"}))
     session.ask("Quote RY.TO")
     assert session.ask("and its 52-week high?").calls[0].data["currency"] == "CAD"
     assert {"get_stock_quote", "get_company_key_stats"} <= set(model.tools())

@@ -5,17 +5,17 @@ from typing import Any
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, SystemMessage
 
 from finagent.agent import context, replies
-from finagent.agent.failures import NO_MODEL, explain
 from finagent.agent.graph import Agent
-from finagent.agent.middleware.guarding import are_personal, may_share
-from finagent.agent.models import Link, Models
+from finagent.agent.personal import are_personal
 from finagent.agent.playbooks.playbook import Deliverable, Task
 from finagent.agent.playbooks.progress import Progress, Refused
 from finagent.agent.playbooks.tools import describe, playbook_tools
-from finagent.agent.prompts import prompt
+from finagent.agent.prompts import prompt, rules
 from finagent.agent.turns import Turn
 from finagent.errors import ModelError
-from finagent.market import spans
+from finagent.models.failures import NoModel, explain
+from finagent.models.finding import Models
+from finagent.models.info import ModelInfo
 from finagent.selection import build_selector
 from finagent.settings import Settings
 from finagent.settings.tools import ToolUseSettings
@@ -36,20 +36,22 @@ class Writer:
     def write(self, task: Task) -> str:
         """Returns the reason for whatever is still pending afterwards."""
         progress = self._progress
-        if (link := self._models.link()) is None:
-            raise ModelError(f"Only a language model can write this, and none is set up. {NO_MODEL}")
-        progress.saved.model = link.name
+        try:
+            model = self._models.connect()
+        except NoModel as missing:
+            raise ModelError(f"Only a language model can write this, and none is set up. {missing.advice}") from None
+        progress.saved.model = model.name
         # A small model loses its way among five tools, so for it code takes those steps.
-        if not link.guided and self._may_see(task, link):
+        if model.calling != "guided" and self._may_see(task, model):
             self._with_tools(task)
-        if not self._may_see(task, link):
+        if not self._may_see(task, model):
             return sharing.REFUSAL
         for wanted in progress.pending(task):
-            self._outright(task, wanted, link)
-        return f"{link.name} wrote nothing that passed the checks."
+            self._outright(task, wanted, model)
+        return f"{model.name} wrote nothing that passed the checks."
 
-    def _may_see(self, task: Task, link: Link) -> bool:
-        return not are_personal(self._progress.evidence(task)) or may_share(link, self._settings)
+    def _may_see(self, task: Task, model: ModelInfo) -> bool:
+        return not are_personal(self._progress.evidence(task)) or sharing.may_share(self._settings, model.destination)
 
     def _with_tools(self, task: Task) -> None:
         progress = self._progress
@@ -65,19 +67,19 @@ class Writer:
             if task.name in progress.saved.done:
                 return
 
-    def _outright(self, task: Task, wanted: Deliverable, link: Link) -> None:
+    def _outright(self, task: Task, wanted: Deliverable, model: ModelInfo) -> None:
         """Ask for one deliverable in plain words, with its data."""
-        system = SystemMessage(prompt("system_small", today=spans.today()))
+        system = SystemMessage(f"{prompt('system_task')} {rules()}")
         request = prompt("deliverable", subject=self._label, wanted=describe(wanted))
-        room = context.room_in(link.window, context.size([system, HumanMessage(request)]) + 4 * wanted.max_words)
+        room = context.room_in(model.window, context.size([system, HumanMessage(request)]) + 4 * wanted.max_words)
         data = context.fitted([call.text for call in self._progress.evidence(task)], room)
         asked: list[AnyMessage] = [system, HumanMessage("\n".join([*map(context.as_data, data), request]))]
         retry: list[AnyMessage] = []
         for _ in range(TRIES):
             try:
-                text = replies.without_thinking(link.chat.invoke([*asked, *retry]).text)
+                text = replies.without_thinking(model.chat.invoke([*asked, *retry]).text)
             except Exception as error:
-                raise explain(error, link.name, link.address, self._settings) from None
+                raise explain(error, model, self._settings) from None
             try:
                 return self._progress.deliver(task, wanted.name, _fitting(text, wanted))
             except Refused as refusal:
