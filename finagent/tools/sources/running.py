@@ -98,7 +98,7 @@ class _Clock:
         )
         if time_left < self._limit:
             self._limit = max(time_left, TICK)
-            self.excuse = f"{tool.name} was stopped at the time limit, and may still take effect. Raise agent.time_limit for more."
+            self.excuse = f"{tool.name} met the time limit, and may still take effect. Raise agent.time_limit for more."
 
     def ticks(self) -> Iterator[None]:
         spent = 0.0
