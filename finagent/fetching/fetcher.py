@@ -4,7 +4,7 @@ import math
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -16,6 +16,7 @@ from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_at
 from finagent.errors import NoData, ProviderDown
 from finagent.fetching.cache import Cache, Entry
 from finagent.fetching.limits import Limiter
+from finagent.fetching.outages import Throttled
 
 DataKind = Literal["quote", "history", "news", "stats", "statements", "reference"]
 Mode = Literal["normal", "fresh", "stale"]
@@ -36,7 +37,7 @@ PARTIAL_LIFETIME = 30
 FRESH_LIFETIME = 5
 
 _requests: ContextVar[list[str] | None] = ContextVar("requests", default=None)
-_locks: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
+_locks: "WeakValueDictionary[str, threading.RLock]" = WeakValueDictionary()
 _locks_guard = threading.Lock()
 
 
@@ -51,12 +52,8 @@ def counting_requests() -> Iterator[list[str]]:
         _requests.reset(token)
 
 
-class RetryAfter(ProviderDown):
-    """The source has said how many seconds to wait before the next try."""
-
-    def __init__(self, message: str, seconds: float) -> None:
-        super().__init__(message, retry=True)
-        self.seconds = seconds
+class _Paused(ProviderDown):
+    """An earlier failure, told again without a request."""
 
 
 class TooLarge(ProviderDown):
@@ -159,34 +156,42 @@ class Fetcher:
         return lifetime
 
     def _send(self, load: Callable[[], Any]) -> Any:
-        if paused := self.recall(self._pause):
-            raise ProviderDown(paused["reason"], retry=paused["retry"], pause=paused["pause"])
         sent = _requests.get()
+        # Once the source throttles, one caller finds out whether that lasts, while the others wait for its word.
+        probing = _lock_for(f"{self._cache.path}/{self._prefix}")
 
         def attempt() -> Any:
+            with probing:
+                self._refuse_if_paused()
             if self._limiter:
                 self._limiter.wait_for_turn()
                 # An earlier request in the queue may have been refused, and persisting prolongs a block.
-                if paused := self.recall(self._pause):
-                    raise ProviderDown(paused["reason"], pause=0)
+                self._refuse_if_paused()
             if sent is not None:
                 sent.append(self.source)
-            return load()
+            try:
+                return load()
+            except Throttled as error:
+                if error.retry:
+                    held.enter_context(probing)
+                    self._refuse_if_paused()
+                raise
 
         retrying = Retrying(
-            retry=retry_if_exception(lambda error: isinstance(error, ProviderDown) and error.retry),
-            stop=stop_after_attempt(self._retries + 1),
-            wait=_wait,
-            reraise=True,
+            retry=retry_if_exception(_may_pass), stop=stop_after_attempt(self._retries + 1), wait=_wait, reraise=True
         )
-        try:
-            return retrying(attempt)
-        except ProviderDown as error:
-            if error.pause:
-                self.remember(
-                    self._pause, {"reason": str(error), "retry": error.retry, "pause": error.pause}, error.pause
-                )
-            raise
+        with ExitStack() as held:
+            try:
+                return retrying(attempt)
+            except ProviderDown as error:
+                if error.pause and not isinstance(error, _Paused):
+                    pause = {"reason": str(error), "retry": error.retry, "pause": error.pause}
+                    self.remember(self._pause, pause, error.pause)
+                raise
+
+    def _refuse_if_paused(self) -> None:
+        if paused := self.recall(self._pause):
+            raise _Paused(paused["reason"], retry=paused["retry"], pause=paused["pause"])
 
     def _reply(self, entry: Entry, *, cached: bool) -> Reply:
         fetched_at = datetime.fromtimestamp(int(entry.stored), UTC)
@@ -194,11 +199,17 @@ class Fetcher:
         return Reply(entry.value, Provenance(source=self.source, fetched_at=fetched_at, cached=cached, stale=stale))
 
 
+def _may_pass(error: BaseException) -> bool:
+    return isinstance(error, ProviderDown) and error.retry and not isinstance(error, _Paused)
+
+
 def _wait(state: RetryCallState) -> float:
     error = state.outcome.exception() if state.outcome else None
-    return error.seconds if isinstance(error, RetryAfter) else wait_exponential(multiplier=0.25)(state)
+    if isinstance(error, Throttled) and error.seconds is not None:
+        return error.seconds
+    return wait_exponential(multiplier=0.25)(state)
 
 
-def _lock_for(key: str) -> threading.Lock:
+def _lock_for(key: str) -> "threading.RLock":
     with _locks_guard:
-        return _locks.setdefault(key, threading.Lock())
+        return _locks.setdefault(key, threading.RLock())

@@ -2,24 +2,20 @@
 
 import time
 from contextlib import closing
-from email.utils import parsedate_to_datetime
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import httpx
 
 from finagent.errors import FinagentError, NoData, ProviderDown
-from finagent.fetching.fetcher import RetryAfter, TooLarge
-from finagent.fetching.limits import DAY
-from finagent.fetching.outages import duration
+from finagent.fetching.fetcher import TooLarge
+from finagent.fetching.outages import throttled
 from finagent.settings import Settings
 
 if TYPE_CHECKING:
     from finagent.fetching.web import Service
 
 MAX_REDIRECTS = 3
-# A longer Retry-After is not waited for inside a question: the source is left alone instead.
-LONGEST_WAIT = 5
 THROTTLED_PAUSE = 10 * 60
 # A large filing may take several timeouts to arrive, so long as it keeps arriving.
 TIMEOUTS_FOR_BODY = 4
@@ -95,22 +91,10 @@ def _failure(response: httpx.Response, body: bytes, title: str) -> FinagentError
         return None if body else ProviderDown(f"{title} sent an empty reply. Try again later.", pause=0)
     if status in (httpx.codes.NOT_FOUND, httpx.codes.GONE):
         return NoData(f"{title} has nothing for this.")
-    wait = _retry_after(response)
-    if wait is not None and wait <= LONGEST_WAIT:
-        return RetryAfter(f"{title} is busy (HTTP {status}). Try again in a minute.", wait)
-    if wait or status == httpx.codes.TOO_MANY_REQUESTS:
-        pause = min(wait or THROTTLED_PAUSE, DAY)
-        return ProviderDown(f"{title} is limiting requests, and is left alone for {duration(pause)}.", pause=pause)
+    retry_after = response.headers.get("Retry-After")
+    if retry_after or status == httpx.codes.TOO_MANY_REQUESTS:
+        return throttled(f"{title} is limiting requests.", retry_after, retry=False, pause=THROTTLED_PAUSE)
     if response.is_server_error:
         return ProviderDown(f"{title} is down (HTTP {status}). Try again later.", retry=True)
     # Any other refusal may be of this request alone.
     return ProviderDown(f"{title} refused the request (HTTP {status}). Try again later, or update finagent.", pause=0)
-
-
-def _retry_after(response: httpx.Response) -> float | None:
-    """The header holds seconds or a date (RFC 9110, section 10.2.3)."""
-    text = response.headers.get("Retry-After", "").strip()
-    try:
-        return float(text) if text.isdecimal() else max(0, parsedate_to_datetime(text).timestamp() - time.time())
-    except ValueError:
-        return None

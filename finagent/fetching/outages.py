@@ -13,6 +13,38 @@ log = logging.getLogger(__name__)
 # What a parser raises when a source changes the shape of its replies. pydantic's errors are ValueErrors, and those
 # of XML parsers are SyntaxErrors.
 UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, SyntaxError, RecursionError)
+# A longer Retry-After is not waited for inside a question: the source is left alone instead.
+LONGEST_WAIT = 5
+LONGEST_PAUSE = 24 * 60 * 60
+
+
+class Throttled(ProviderDown):
+    """The source wants fewer requests. `seconds` is how long it said to wait, if it did."""
+
+    seconds: float | None = None
+
+
+def throttled(cause: str, retry_after: str | None, *, retry: bool = True, pause: float = 60) -> Throttled:
+    """`retry` and `pause` hold where the reply has no Retry-After header."""
+    seconds = _seconds_in(retry_after or "")
+    if seconds is not None:
+        retry = seconds <= LONGEST_WAIT
+        pause = 60 if retry else min(seconds, LONGEST_PAUSE)
+    error = Throttled(f"{cause} Try again in {duration(pause)}.", retry=retry, pause=pause)
+    error.seconds = seconds
+    return error
+
+
+def _seconds_in(retry_after: str) -> float | None:
+    """The header holds seconds or a date (RFC 9110, section 10.2.3)."""
+    from email.utils import parsedate_to_datetime
+
+    try:
+        if retry_after.strip().isdecimal():
+            return float(retry_after)
+        return max(0, parsedate_to_datetime(retry_after).timestamp() - time.time())
+    except ValueError:
+        return None
 
 
 @contextmanager

@@ -15,6 +15,8 @@ MAX_GAP_DAYS = 14
 _MIN_SHARE_OF_DAYS = 0.8
 _NEARLY_A_YEAR = 358
 """A one-year window that opens on a long weekend is a few days short."""
+_JUST_OVER_A_YEAR = 372
+"""A calendar year that runs from the close before a long weekend is a few days long."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ def years_to_annualise(first: date, last: date) -> float | None:
     days = (last - first).days
     if days < _NEARLY_A_YEAR:
         return None
-    return days / 365.25 if days > 366 else 1
+    return days / 365.25 if days > _JUST_OVER_A_YEAR else 1
 
 
 def gap_in(days: Sequence[date]) -> str | None:

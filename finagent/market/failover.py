@@ -10,6 +10,7 @@ from finagent.fetching.cache import Cache
 from finagent.fetching.fetcher import Fetcher, Mode
 from finagent.fetching.outages import reading_reply, stale_note
 from finagent.fetching.records import R, noted
+from finagent.market.checks import checked
 from finagent.market.providers.base import Provider
 from finagent.settings import Settings
 
@@ -104,7 +105,7 @@ def _lasts(error: ProviderDown) -> bool:
 
 def _guarded(call: Callable[[Provider], R], provider: Provider) -> R:
     with reading_reply(provider.title):
-        return call(provider)
+        return checked(call(provider))
 
 
 def _explain(failures: Sequence[tuple[Provider, MarketError]]) -> MarketError:

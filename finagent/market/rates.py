@@ -99,6 +99,7 @@ def _combine(listing: Listing, currency: str, legs: Sequence[Leg], note: str = "
         previous_close=previous,
         change=price - previous if previous else None,
         change_pct=(price / previous - 1) * 100 if previous else None,
+        last_traded=min((quote.last_traded for quote in quotes if quote.last_traded), default=None),
         source="+".join(dict.fromkeys(quote.source for quote in quotes)),
         as_of=min(quote.as_of for quote in quotes),
         fetched_at=min(quote.fetched_at for quote in quotes),

@@ -37,6 +37,10 @@ class Listing(Value):
         return self.symbol.partition(":")[2] or None
 
     @property
+    def has_shares(self) -> bool:
+        return self.kind in ("stock", "etf", "fund")
+
+    @property
     def label(self) -> str:
         return self.symbol if self.name in (self.symbol, self.ticker) else f"{self.name} ({self.symbol})"
 
@@ -58,6 +62,8 @@ class Quote(Record):
     change_pct: float | None = None
     previous_close: float | None = None
     extended: ExtendedQuote | None = None
+    last_traded: date | None = None
+    """Set when the last trade is days old. The change is then that day's, and not today's."""
 
 
 class KeyStats(Record):
@@ -94,6 +100,9 @@ class Point(Value):
     time: str | None = None
     """HH:MM at the exchange, within a single day's history."""
 
+    def times(self, scale: float) -> "Point":
+        return self if scale == 1 else self.model_copy(update={"price": float(f"{self.price * scale:.12g}")})
+
 
 class Event(Value):
     day: date
@@ -107,9 +116,15 @@ class History(Record):
     points: tuple[Point, ...]
     """Oldest first, never empty, regular session only."""
     previous_close: float | None = None
-    """The close before the first point. Given for 1D and YTD, whose change is measured from it."""
+    """The close before the first point. `Market` keeps it only where the span's change is measured from it."""
+    previous_day: date | None = None
+    """The day of that close, if the source gives it."""
+    latest_price: float | None = None
+    """What the same reply quotes now, if that is within days of the last point. It shows the right unit."""
     dividends: tuple[Event, ...] | None = None
     """By ex-date. None when the source does not list dividends; empty when none was paid."""
+    dividends_left_out: int = 0
+    """How many of the source's were impossible."""
     splits: tuple[Event, ...] | None = None
 
 

@@ -79,20 +79,15 @@ class Market:
         return self._about(what, lambda provider, listing: provider.statement(listing, statement, frequency))
 
     def history(self, what: str | Listing, span: Span, *, full: bool = False) -> History:
-        """Prices over `span`. `full` prefers a provider with daily points and dividends, as a date range does."""
-        listing = self.resolve(what)
-        among = self._sources.providers
-        if full or span.start:
-            among.sort(key=lambda provider: not provider.full_history)
-        history = self._about(listing, lambda provider, listing: provider.history(listing, span), among)
-        if not self._may_predate_split(listing, span, history):
+        """Prices over `span`. `full` prefers a provider with daily points and dividends, as a date range does.
+
+        It has a `previous_close` exactly when the change over `span` is to be measured from that.
+        """
+        history = self._history(self.resolve(what), span, full)
+        starts_while_closed = span.start is not None and span.start < history.points[0].day
+        if starts_while_closed or span.is_named_period(history.previous_day):
             return history
-        with suppress(MarketError):
-            renewed = [self._sources.build(provider.name, "fresh") for provider in among]
-            history = self._sources.ask(lambda provider: provider.history(listing, span), renewed)
-        if not history.cached:
-            return history
-        return noted(history, "A newer quote is far from these prices, perhaps after a split. Do not compare the two.")
+        return history.model_copy(update={"previous_close": None, "previous_day": None})
 
     def peers(self, what: str | Listing) -> Matches:
         listing = self.resolve(what)
@@ -154,6 +149,20 @@ class Market:
         providers = self._sources.providers
         states = in_parallel(check, providers)
         return [(each.title, isinstance(got, str), str(got)) for each, got in zip(providers, states, strict=True)]
+
+    def _history(self, listing: Listing, span: Span, full: bool) -> History:
+        among = self._sources.providers
+        if full or span.start:
+            among.sort(key=lambda provider: not provider.full_history)
+        history = self._about(listing, lambda provider, listing: provider.history(listing, span), among)
+        if not self._may_predate_split(listing, span, history):
+            return history
+        with suppress(MarketError):
+            renewed = [self._sources.build(provider.name, "fresh") for provider in among]
+            history = self._sources.ask(lambda provider: provider.history(listing, span), renewed)
+        if not history.cached:
+            return history
+        return noted(history, "A newer quote is far from these prices, perhaps after a split. Do not compare the two.")
 
     def _about(
         self, what: str | Listing, call: Callable[[Provider, Listing], R], among: Sequence[Provider] | None = None

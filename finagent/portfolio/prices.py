@@ -37,6 +37,12 @@ class Prices:
                 settings.model_copy(update={"market": settings.market.model_copy(update={"providers": free})})
             )
 
+    @property
+    def last_session(self) -> date | None:
+        """The day on which all the quotes stopped, as in a long holiday. None if any is current, or they differ."""
+        days = {quote.last_traded for quote in self.quotes.values()}
+        return days.pop() if len(days) == 1 else None
+
     def fetch_histories(self, since: Mapping[str, date], isins: Mapping[str, str]) -> None:
         """For their splits, which SerpApi does not list."""
         if (free := self._free) is None:

@@ -62,6 +62,8 @@ class Valuation:
     fees: Decimal | None = None
     """Those that are not part of a trade."""
     money_weighted_return_pct: float | None = None
+    day_change_on: date | None = None
+    """The day of the change, when nothing that is held has traded for days."""
     allocation_pct: dict[str, dict[str, float]] = field(default_factory=dict)
     holdings: list[Valued] = field(default_factory=list)
     unpriced: list[str] = field(default_factory=list)
@@ -90,6 +92,7 @@ def value(entries: Sequence[Entry], market: Market, only: Callable[[Key], bool])
 
     rows = sorted((_valued(holding, prices, notes) for holding in held), key=lambda row: -(row.value or ZERO))
     result = _totals(rows, prices.base)
+    result.day_change_on = prices.last_session
     _add_income(result, ledger, prices, only, notes)
     result.money_weighted_return_pct = _yearly_return(rows, ledger, prices, only, notes)
     result.notes = [*_gaps(rows, prices, since), *ledger.notes, *dict.fromkeys(notes)]
@@ -129,7 +132,9 @@ def _valued(holding: Holding, prices: Prices, notes: list[str]) -> Valued:
         row.kind, row.name = quote.listing.kind, quote.listing.name
         row.price, row.price_currency = unit_price(quote, quote.price)
         before = quote.previous_close or (None if quote.change is None else quote.price - quote.change)
-        if before is not None:
+        if quote.last_traded != prices.last_session:
+            row.day_change = ZERO
+        elif before is not None:
             move = (row.price - unit_price(quote, before)[0]) * holding.quantity
             row.day_change = prices.convert(move, row.price_currency)
         notes += _doubts(holding, row.price, quote.currency, quote.listing.label)

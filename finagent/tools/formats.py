@@ -58,6 +58,12 @@ def movement(change_pct: float | None) -> str:
     return f"{'up' if change_pct > 0 else 'down'} {percent(abs(change_pct))}"
 
 
+def basis_points(change: float) -> str:
+    """A change of a rate that is in percent: 0.03 is +3 basis points."""
+    points = round(change * 100, 1) + 0
+    return f"{'+' if points > 0 else ''}{points:,g} basis point{'' if abs(points) == 1 else 's'}"
+
+
 def moment(time: datetime) -> str:
     offset = f"{time:%z}"
     return f"{time:%Y-%m-%d %H:%M} UTC" + ("" if offset == "+0000" else f"{offset[:3]}:{offset[3:5]}")

@@ -1,23 +1,46 @@
 """What the tools over price histories share: the step from a record to arithmetic, and its caveats."""
 
 from collections.abc import Mapping
-from datetime import date
+from datetime import timedelta
 
 from babel.numbers import get_territory_currencies
 
 from finagent.errors import InputError
 from finagent.finance.prices import Prices
+from finagent.market import spans
 from finagent.market.currencies import major
 from finagent.market.records import History, Listing
+from finagent.market.spans import Span
+
+SAME_DATES = timedelta(days=7)
+"""Dates that are this close differ only by weekends and holidays."""
 
 
-def prices_of(history: History, opening_day: date | None = None) -> Prices:
-    """With `opening_day`, the prices start from the close before the first point, dated that day."""
+def prices_of(history: History) -> Prices:
+    """From the close before the first point, if the history has it."""
     points = [(point.day, point.price) for point in history.points]
-    if opening_day and history.previous_close is not None:
-        points.insert(0, (opening_day, history.previous_close))
+    if history.previous_close is not None:
+        points.insert(0, (history.previous_day or history.points[0].day - spans.DAY, history.previous_close))
     dividends = [(event.day, event.value) for event in history.dividends or ()]
     return Prices.of(points, dividends, every_day=history.listing.kind == "crypto")
+
+
+def coverage_notes(history: History, span: Span) -> list[str]:
+    """Says so where the prices do not reach the ends of the period that was asked for."""
+    name, first, last = history.listing.ticker, history.points[0].day, history.points[-1].day
+    start = span.start
+    if start is None and span.window in spans.MONTHS:
+        start = spans.window_start(span.window, last)
+    elif start is None and span.window == "YTD":
+        start = last.replace(month=1, day=1)
+    notes = []
+    if history.previous_close is None and start and first - start > SAME_DATES:
+        notes.append(f"The history of {name} starts on {first}, later than the {start} asked for.")
+    elif history.previous_close is None and span.is_named_period():
+        notes.append(f"The source has no close of {name} before {first}, so the change leaves out that day's move.")
+    if span.end and span.end - last > SAME_DATES:
+        notes.append(f"The history of {name} ends on {last}, earlier than the {span.end} asked for.")
+    return notes
 
 
 def require_price(listing: Listing) -> Listing:
@@ -49,6 +72,8 @@ def dividend_basis(history: History) -> str:
         return "price only, pays no dividends"
     if history.dividends is None:
         return "dividends not included, as the source lists none"
+    if history.dividends_left_out:
+        return "dividends reinvested, but for those that cannot be right"
     return "dividends reinvested" if history.dividends else "no dividends were paid"
 
 

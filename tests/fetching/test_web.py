@@ -58,7 +58,7 @@ def test_what_never_changes_is_kept_even_in_a_fresh_run(web, gateway, later):
 
 OUTAGES = [
     ((503, "down"), r"is down \(HTTP 503\)"),
-    ((429, "slow down"), "left alone for 10 minutes"),
+    ((429, "slow down"), "Try again in 10 minutes"),
     ((403, "no"), r"refused the request \(HTTP 403\)"),
     ("<html>Maintenance</html>", "cannot read"),
     ("", "empty reply"),

@@ -1,9 +1,41 @@
+from typing import Any, NamedTuple
+
 import pytest
 
 from finagent.market.service import Market
 from finagent.settings import Settings
+from finagent.tools.builtin import builtin_specs
+from finagent.tools.context import Sources as ToolSources
 from tests.support.serpapi import KEY, fake_serpapi
 from tests.support.yahoo import fake_yahoo
+
+
+class Outcome(NamedTuple):
+    text: str
+    data: Any
+
+
+@pytest.fixture
+def call():
+    """Run a tool on the providers of the environment, by default Yahoo. A failure has no data."""
+
+    def run(name, **arguments):
+        text, artifact = builtin_specs()[name].run(arguments, ToolSources(Settings()))
+        return Outcome(text, artifact["data"])
+
+    return run
+
+
+@pytest.fixture
+def yahoo_server(monkeypatch):
+    monkeypatch.setenv("FINAGENT_MARKET__RETRIES", "0")
+    with fake_yahoo() as transport:
+        yield transport
+
+
+@pytest.fixture
+def demo(monkeypatch):
+    monkeypatch.setenv("FINAGENT_MARKET__PROVIDERS", "sample")
 
 
 class Sources:

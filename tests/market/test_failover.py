@@ -15,6 +15,7 @@ from finagent.errors import NoData, ProviderDown, UnknownSymbol
 from finagent.market.spans import Span
 from tests.support import serpapi, yahoo
 from tests.support.serpapi import BAD_KEY, EMPTY, KEY, NO_QUOTA, OUTAGE, THROTTLED, fake_serpapi, in_turn
+from tests.support.yahoo import remarks
 
 RATE_LIMIT = (429, {"error": "Too Many Requests"})
 HOUR = 3600
@@ -50,7 +51,7 @@ def test_yahoo_takes_over_and_serpapi_is_left_alone_for_a_while(sources, later, 
     sources.serpapi.handler = in_turn(reply)
     quote = sources.market().quote("AAPL")
     assert (quote.price, quote.source, quote.stale) == (AT_YAHOO, "yahoo", False)
-    assert [note in said for said in quote.notes] == ([True] if note else [])
+    assert [note in said for said in remarks(quote)] == ([True] if note else [])
     sources.serpapi.handler = fake_serpapi
     later(pause - 20)
     assert (sources.market().quote("MSFT").source, len(sources.serpapi.requests)) == ("yahoo", 1)

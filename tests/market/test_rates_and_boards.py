@@ -2,7 +2,7 @@ import pytest
 
 from finagent.errors import InputError, NoData
 from tests.support.serpapi import NO_QUOTA, in_turn
-from tests.support.yahoo import instrument, serving
+from tests.support.yahoo import instrument, remarks, serving
 
 
 def pair(price, previous, currency):
@@ -32,7 +32,7 @@ def market(sources):
 def test_rates(market, base, quote, rate, note):
     found = market.rate(base, quote)
     assert (found.price, found.currency) == (pytest.approx(rate), quote.upper())
-    assert found.notes[0].startswith(note) if note else not found.notes
+    assert found.notes[0].startswith(note) if note else not remarks(found)
 
 
 def test_an_inverse_moves_the_other_way(market):
@@ -66,8 +66,8 @@ def test_a_board_names_what_is_missing_and_who_stood_in(sources):
     sources.serpapi.handler = in_turn(NO_QUOTA)
     board = sources.market().board("US")
     assert [(row.price, row.source) for row in board.quotes] == [(6000, "yahoo")]
-    assert "Yahoo Finance answered instead" in board.notes[0]
-    assert "No figures for Dow Jones Industrial Average, Nasdaq Composite" in board.notes[1]
+    assert "Yahoo Finance answered instead" in remarks(board)[0]
+    assert "No figures for Dow Jones Industrial Average, Nasdaq Composite" in remarks(board)[1]
 
 
 def test_an_unknown_place(sources):

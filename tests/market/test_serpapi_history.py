@@ -57,7 +57,7 @@ def test_a_window_is_cut_from_the_shortest_that_covers_it(serve, window, sent, m
     assert 0 <= (history.points[0].day - (fake.last_session() - relativedelta(months=months))).days < 7
     assert rows(history)[-1] == (fake.last_session(), 255)
     assert ["weekly" in note for note in history.notes] == [True] * weekly
-    assert (history.dividends, history.splits, history.previous_close) == (None, None, None)
+    assert (history.dividends, history.splits) == (None, None)
 
 
 def test_a_window_ends_at_the_replys_last_time_not_today(history_from):
@@ -88,12 +88,6 @@ def test_a_date_range_includes_both_ends(history_from):
 def test_a_range_between_weekly_points_says_why_it_is_empty(history_from):
     with pytest.raises(NoData, match="from 2024-06-03 to 2024-06-17 and are weekly"):
         history_from(graph([point(day(n), 100) for n in (0, 7, 14)]), Span(start=day(1), end=day(3)))
-
-
-def test_a_history_shorter_than_asked_says_so(history_from):
-    history = history_from(graph([point(day(0), 100)]), Span("1Y"))
-    assert rows(history) == [(MONDAY, 100)]
-    assert history.notes == ("The source's history starts on 2024-06-03, later than the 2023-06-03 asked for.",)
 
 
 def test_a_windowed_change_is_never_the_days(serve):

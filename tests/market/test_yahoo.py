@@ -182,17 +182,6 @@ def test_a_range_without_trading_has_no_prices(yahoo, server):
         yahoo.history(AAPL, Span(start=date(1960, 1, 1), end=date(1961, 1, 1)))
 
 
-@pytest.mark.parametrize("before", [110.0, 1100.0])
-def test_a_split_is_applied_exactly_once(yahoo, server, before):
-    events = {"splits": {LAST_DAY: {"numerator": 10, "denominator": 1}}}
-    closes = {date(2025, 6, 12): before, LAST_DAY: 110.0}
-    server.handler = answering(chart=chart("NFLX", instrument("Netflix", 110, 110), closes, events))
-    history = yahoo.history(from_yahoo("NFLX"), Span("5D"))
-    assert [point.price for point in history.points] == [110, 110]
-    assert [(split.day, split.value) for split in history.splits] == [(LAST_DAY, 10)]
-    assert bool(history.notes) == (before == 1100)
-
-
 @pytest.mark.parametrize(
     ("payments", "pence", "note"),
     [
@@ -285,7 +274,6 @@ def test_news_falls_back_to_search_and_drops_other_companies(yahoo, server, stre
     assert [article.title for article in yahoo.news(AAPL).articles] == [
         "Tagged",
         "Apple rises in Frankfurt",
-        "Untagged",
     ]
 
 

@@ -57,7 +57,8 @@ def only_chart(refusal, reply=None):
 def test_an_outage_is_never_missing_data(method, handler, message, retry):
     with fake_yahoo(handler), pytest.raises(ProviderDown, match=message) as caught:
         getattr(provider(), method)(*CALLS[method])
-    assert caught.value.retry == retry
+    # An answer can do without the overview, so it is not worth a repeat under a rate limit.
+    assert caught.value.retry == (retry and (method, message) != ("overview", "rate limit"))
     assert "crumb" not in str(caught.value)
 
 
@@ -170,7 +171,7 @@ def test_a_symbol_cannot_change_the_address():
     odd = AAPL.model_copy(update={"yahoo": "A?range=5y#"})
     with fake_yahoo() as server, pytest.raises(UnknownSymbol):
         provider().history(odd, Span("5D"))
-    assert (server.requests[0].path, server.requests[0].query["range"]) == ("/v8/finance/chart/A?range=5y#", "5d")
+    assert (server.requests[0].path, server.requests[0].query["range"]) == ("/v8/finance/chart/A?range=5y#", "1mo")
 
 
 def test_a_corrupt_cookie_store_is_rebuilt():

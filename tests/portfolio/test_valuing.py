@@ -142,7 +142,7 @@ def test_what_cannot_be_priced_is_visibly_left_out(portfolio):
     assert (shown["value"], shown["cost"], shown["unpriced"]) == (250, 150, ["912797AB1", "ZZZQ"])
     assert shown["realised_gain"] is None
     text = get_portfolio.tool.invoke({"limit": 1})
-    assert "250.00 USD, up 1.63% on the day, without 2 holdings that could not be priced" in text
+    assert "250.00 USD, up 1.63% on 2025-06-13, without 2 holdings that could not be priced" in text
     assert "Not priced: 912797AB1 and more" in text
 
 

@@ -68,6 +68,7 @@ class Transport(requests.adapters.BaseAdapter):
             self.requests.append(request)
             reply = self.handler(request)
         response = requests.Response()
+        response.headers.update(reply[2] if isinstance(reply, tuple) and len(reply) > 2 else {})
         response.status_code, body = reply[:2] if isinstance(reply, tuple) else (200, reply)
         response._content = (body if isinstance(body, str) else json.dumps(body)).encode()
         response.url, response.request, response.encoding = prepared.url, prepared, "utf-8"
@@ -106,6 +107,11 @@ def provider(mode="normal", **market):
     settings = Settings(market={"retries": 0, **market})
     cache = Cache(settings.cache_folder, 10_000_000)
     return Yahoo(settings, Fetcher("yahoo", cache, mode=mode, retries=settings.market.retries))
+
+
+def remarks(record):
+    """A record's notes, but for the warning that every made-up quote gets for its age."""
+    return [note for note in record.notes if "has not traded since" not in note and "last traded over" not in note]
 
 
 def stamp(day, zone, hour, minute=0):
@@ -198,6 +204,24 @@ def chart(symbol, row, closes, events=None, **meta):
         "indicators": {"quote": [{"close": list(closes.values())}]},
     }
     return {"chart": {"result": [result], "error": None}}
+
+
+def with_closes(symbol, row, closes, events=None, **meta):
+    """A handler that serves these daily closes, cut to the dates that are asked for as Yahoo cuts them."""
+    others = serving({symbol: row})
+
+    def handler(request):
+        if endpoint(request) != "chart" or not request.path.endswith(f"/{symbol}"):
+            return others(request)
+        start, end = int(request.query.get("period1", 0)), int(request.query.get("period2", 2**40))
+        kept = {day: close for day, close in closes.items() if start <= stamp(day, "UTC", 14) < end}
+        return chart(symbol, row, kept, events, **meta)
+
+    return handler
+
+
+def weekdays(first, last):
+    return [day for n in range((last - first).days + 1) if (day := first + timedelta(n)).weekday() < 5]
 
 
 def _chart(symbol, row, query):

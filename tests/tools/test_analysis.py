@@ -112,7 +112,7 @@ def test_a_lump_sum_earns_the_total_return(sample):
 def test_an_index_and_a_late_history_say_so(sample):
     text, _ = call("analyze_performance", tickers=["DAX"], start="1950")
     assert "index return" in text
-    assert "starts later than the 1950-01-01 asked for" in text
+    assert "starts on 2000-01-03, later than the 1950-01-01 asked for" in text
 
 
 @pytest.mark.parametrize(

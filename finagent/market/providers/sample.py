@@ -32,6 +32,7 @@ from finagent.market.records import (
     Statement,
     StatementName,
 )
+from finagent.market.rough_rates import per_dollar
 from finagent.market.spans import Span
 
 HEADLINES = (
@@ -108,9 +109,9 @@ class Sample(Provider):
                 f"The sample market has no prices for {listing.label} in {span}. "
                 f"Choose a period with a trading day from {days[0]} on."
             )
-        previous = float(closes[first - 1]) if span.start is None and span.window in ("1D", "YTD") else None
+        previous = float(closes[first - 1]) if first else None
         dates: list[date] = days[first:end].tolist()
-        if previous and span.window == "1D":
+        if previous and span.start is None and span.window == "1D":
             ticks = prices.intraday(listing, dates[0], previous, float(closes[-1]))
             points = [Point(day=dates[0], time=at, price=price) for at, price in ticks]
         else:
@@ -120,6 +121,7 @@ class Sample(Provider):
             currency=_unit(listing),
             points=tuple(points),
             previous_close=previous,
+            previous_day=days[first - 1].item() if first else None,
             dividends=Accounts(listing, dates[-1]).dividends(dates[0]),
             splits=(),
             **_stamp(dates[-1]),
@@ -226,9 +228,9 @@ class Sample(Provider):
 def _known(listing: Listing) -> Listing:
     directory = _directory()
     base, _, quote = listing.symbol.rpartition("-")
-    if listing.kind == "currency" and prices.per_dollar(base) and prices.per_dollar(quote):
+    if listing.kind == "currency" and per_dollar(base) and per_dollar(quote):
         return listing.model_copy(update={"currency": quote})
-    if listing.kind == "crypto" and f"{base}-USD" in directory and prices.per_dollar(quote):
+    if listing.kind == "crypto" and f"{base}-USD" in directory and per_dollar(quote):
         return listing.model_copy(update={"currency": quote})
     if found := directory.get(listing.symbol) or directory.get(listing.yahoo):
         return found

@@ -3,8 +3,9 @@
 from datetime import date, timedelta
 
 from finagent.market import currencies
-from finagent.market.providers.sample_prices import BONDS, FIRST_DAY, NO_DIVIDEND, draw, per_dollar, shape, trend
+from finagent.market.providers.sample_prices import BONDS, FIRST_DAY, NO_DIVIDEND, draw, shape, trend
 from finagent.market.records import Event, Frequency, Listing, Period, StatementName
+from finagent.market.rough_rates import per_dollar
 from finagent.market.statements import LINES
 
 REPORTING_LAG = timedelta(days=30)

@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from finagent.market import currencies
-from finagent.market.providers.sample_levels import COINS, FLOATING, LEVELS, PEGGED, STABLECOINS, TRACKS
+from finagent.market.providers.sample_levels import COINS, LEVELS, STABLECOINS, TRACKS
 from finagent.market.records import Listing
+from finagent.market.rough_rates import PEGGED, per_dollar
 
 Floats = NDArray[np.float64]
 
@@ -46,12 +46,6 @@ class Series(NamedTuple):
 def draw(symbol: str, trait: str, low: float, high: float) -> float:
     """A number between `low` and `high` that is the same in every process."""
     return low + (high - low) * _seed(f"{symbol} {trait}") / 2**64
-
-
-def per_dollar(currency: str) -> float | None:
-    whole = currencies.major(currency)
-    level = PEGGED.get(whole) or FLOATING.get(whole)
-    return level and level / currencies.to_major(1, currency)
 
 
 def shape(listing: Listing) -> Shape:

@@ -25,6 +25,9 @@ _YAHOO_FORM = re.compile(r"\^[A-Z0-9.-]{1,15}|[A-Z0-9]{1,6}=F|(?:[A-Z]{3}){1,2}=
 _PAIR = re.compile(r"([A-Z0-9]{2,10})(?: ?[-/] ?| TO )([A-Z]{3})|([A-Z]{3,5}) ?([A-Z]{3})")
 # Reuters writes .O and .N for the two US exchanges.
 _US_SUFFIX = re.compile(rf"({_TICKER})\.(?:US|O|OQ|N)")
+# Chinese brokers and sites put the venue before or after the number: SH600519, 600519.SH, HK.06693.
+_CHINESE_VENUES = {"SH": "SHA", "SS": "SHA", "XSHG": "SHA", "SZ": "SHE", "XSHE": "SHE", "HK": "HKG"}
+_CHINESE = re.compile(r"(SH|SZ|HK)\.?(\d{4,6})|(\d{1,6})\.(SH|SS|SZ|HK|XSHG|XSHE)")
 _COIN_CURRENCIES = ("USD", "EUR", "GBP", "INR")
 _LABEL = re.compile(r"(.+?) ?\(([^()]+)\)")
 _FILLER = re.compile(r"(?:^(?:shares|stock|price) (?:of|in) | (?:stocks?|shares?|share price|price|ticker)$)", re.I)
@@ -204,6 +207,9 @@ def _explicit(text: str) -> list[Listing]:
     """The listing of a symbol that says where it trades."""
     symbol = text.upper()
     known = directory()
+    if parts := _CHINESE.fullmatch(symbol):
+        number, venue = parts[2] or parts[3], parts[1] or parts[4]
+        return [from_google(f"{number}:{_CHINESE_VENUES[venue]}")]
     if parts := _WITH_COLON.fullmatch(symbol):
         return _with_exchange(*parts.groups())
     if _YAHOO_FORM.fullmatch(symbol) or ("." in symbol and symbol in known.by_yahoo):

@@ -59,6 +59,9 @@ def backtest_investment(
     check_amounts(amount, monthly_amount)
     span = Span.of("MAX", start, end)
     history = market.history(series.require_price(market.resolve(ticker)), span, full=True)
+    # A start alone is the day of a purchase. Only a whole period that is named runs from the close before it.
+    if not (amount and end and span.is_named_period(history.previous_day)):
+        history = history.model_copy(update={"previous_close": None, "previous_day": None})
     quoted, currency = series.prices_of(history), series.currency_of(history)
     prices = replace(
         quoted,
@@ -73,7 +76,7 @@ def backtest_investment(
     plan = [f"{money(amount)}{' (assumed)' if assumed else ''} on {result.start}"] if amount else []
     if monthly_amount:
         purchases = counted(result.monthly_purchases, "purchase")
-        plan.append(f"{money(monthly_amount)} a month from {result.start} ({purchases})")
+        plan.append(f"{money(monthly_amount)} a month from {history.points[0].day} ({purchases})")
     digits = formats.digits_for(history.listing.kind)
     first, last = (formats.price(quoted.closes[index], history.currency, digits) for index in (0, -1))
     facts = {
@@ -86,7 +89,7 @@ def backtest_investment(
         "Dividends received": money(result.dividends_reinvested) if result.dividends_reinvested else formats.UNKNOWN,
         "Price": f"{first} to {last}",
     }
-    if history.listing.kind in ("stock", "etf", "fund"):
+    if history.listing.has_shares:
         facts["Price"] += ", adjusted for splits"
         facts["Split-adjusted shares held"] = formats.exact(round(result.shares, 4))
     splits = [f"{_ratio(event.value)} on {event.day}" for event in history.splits or () if event.day > result.start]

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from datetime import date, timedelta
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -11,7 +10,7 @@ from finagent.errors import FinagentError, InputError
 from finagent.finance.performance import Performance, Relation, measure, relate
 from finagent.finance.prices import Prices
 from finagent.language.parameters import End, Start, Tickers, Window
-from finagent.market import places, spans
+from finagent.market import places
 from finagent.market.currencies import major
 from finagent.market.records import History, Listing
 from finagent.market.service import Market, in_parallel
@@ -22,8 +21,6 @@ from finagent.tools.spec import Result, tool_spec
 
 RISK_FREE_PCT = 0
 """No one rate suits every currency and period, so the Sharpe ratio is of the whole return, and says so."""
-SAME_DATES = timedelta(days=7)
-"""Histories whose ends are this close differ only by weekends and holidays."""
 
 
 @dataclass(frozen=True)
@@ -88,7 +85,7 @@ def analyze_performance(
             continue
         index = _home_index(history.listing)
         try:
-            found[history.listing.yahoo] = _analyse(history, histories.get(index.yahoo) if index else None, span)
+            found[history.listing.yahoo] = _analyse(history, histories.get(index.yahoo) if index else None)
         except InputError as error:
             missing[name] = str(error)
     if not found:
@@ -96,7 +93,8 @@ def analyze_performance(
 
     analyses = list(found.values())
     between = relate(analyses[0].prices, analyses[1].prices) if len(analyses) == 2 else None
-    notes = [f"{name} is missing. {reason}" for name, reason in missing.items()] + _late_starts(analyses, span)
+    notes = [f"{name} is missing. {reason}" for name, reason in missing.items()]
+    notes += [note for each in analyses for note in series.coverage_notes(each.history, span)]
     card = _single_card(analyses[0], notes) if len(analyses) == 1 else _comparison_card(analyses, between, notes)
     data = {
         "instruments": [_data(each) for each in analyses],
@@ -129,21 +127,12 @@ def _home_index(listing: Listing) -> Listing | None:
     return index if index and index.yahoo != listing.yahoo else None
 
 
-def _opening_day(history: History, span: Span) -> date | None:
-    """A day's or a year's change runs from the close before it, whose own date the sources do not give."""
-    if span.start or span.window not in ("1D", "YTD") or history.previous_close is None:
-        return None
-    first = history.points[0].day
-    return (first.replace(month=1, day=1) if span.window == "YTD" else first) - timedelta(days=1)
-
-
-def _analyse(history: History, index: History | FinagentError | None, span: Span) -> _Analysis:
-    opening = _opening_day(history, span)
-    prices = series.prices_of(history, opening)
+def _analyse(history: History, index: History | FinagentError | None) -> _Analysis:
+    prices = series.prices_of(history)
     performance = measure(prices, RISK_FREE_PCT)
     if isinstance(index, History):
         try:
-            relation = relate(prices, series.prices_of(index, _opening_day(index, span)))
+            relation = relate(prices, series.prices_of(index))
         except InputError:
             relation = Relation(withheld="the home index has too few prices")
     elif index:
@@ -151,8 +140,8 @@ def _analyse(history: History, index: History | FinagentError | None, span: Span
     else:
         relation = Relation(withheld=None if history.listing.kind == "index" else "there is no home index")
     first = str(performance.start)
-    if opening:
-        first = f"the last close of {opening.year}" if span.window == "YTD" else "the previous close"
+    if history.previous_close is not None:
+        first = f"the close of {first}" if history.previous_day else f"the close before {history.points[0].day}"
     return _Analysis(
         history=history,
         prices=prices,
@@ -162,12 +151,6 @@ def _analyse(history: History, index: History | FinagentError | None, span: Span
         dates=f"{first} to {performance.end}",
         withheld=performance.withheld | ({"beta": relation.withheld} if relation.withheld else {}),
     )
-
-
-def _late_starts(analyses: Sequence[_Analysis], span: Span) -> list[str]:
-    asked = span.start or (spans.window_start(span.window, spans.today()) if span.window in spans.MONTHS else None)
-    late = [each.history.listing.ticker for each in analyses if asked and each.performance.start - asked > SAME_DATES]
-    return [f"The history of {', '.join(late)} starts later than the {asked} asked for."] if late else []
 
 
 def _single_card(analysis: _Analysis, notes: Sequence[str]) -> Card:
@@ -229,7 +212,7 @@ def _comparison_card(analyses: Sequence[_Analysis], between: Relation | None, no
 
     notes = list(notes)
     starts, ends = [each.start for each in results], [each.end for each in results]
-    if max(max(starts) - min(starts), max(ends) - min(ends)) > SAME_DATES:
+    if max(max(starts) - min(starts), max(ends) - min(ends)) > series.SAME_DATES:
         notes.append("The dates covered differ, so the returns cannot be compared directly.")
     units = {name: _unit(each.history) for name, each in by_name.items()}
     if len(set(units.values())) > 1:

@@ -46,6 +46,8 @@ def get_dividends(market: Market, ticker: Security) -> Result:
             f"The source that answered lists no dividends for {history.listing.label}; Yahoo does. "
             "Add yahoo to the providers or try again later, or ask for the key stats, which have the yield."
         )
+    if history.dividends_left_out and not history.dividends:
+        raise NoData(f"No dividend of {history.listing.label} can be trusted. {' '.join(history.notes)}")
     last = history.points[-1]
     recent = _last_year(history.dividends, last.day)
     total = sum(event.value for event in recent)

@@ -9,9 +9,8 @@ from finagent.language.parameters import AnyCase, Fill, Unset
 from finagent.market.places import find_place
 from finagent.market.records import Board, MoverCategory
 from finagent.market.service import Market
-from finagent.tools import formats
 from finagent.tools.cards import Card, Table
-from finagent.tools.prices.quote import quoted_price
+from finagent.tools.prices.quote import day_change, quoted_price
 from finagent.tools.spec import Result, tool_spec
 
 MOVER_CUES = {
@@ -28,10 +27,7 @@ MOVER_CUES = {
 
 
 def _result(board: Board, limit: int | None = None) -> Result:
-    rows = [
-        [quote.listing.label, quoted_price(quote), formats.percent(quote.change_pct, signed=True)]
-        for quote in board.quotes[:limit]
-    ]
+    rows = [[quote.listing.label, quoted_price(quote), day_change(quote)] for quote in board.quotes[:limit]]
     card = Card(title=board.title, table=Table(columns=["Listing", "Price", "Day change"], rows=rows))
     return Result(board, [card], [*board.quotes[:limit], board])
 

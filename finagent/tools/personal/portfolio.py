@@ -87,7 +87,7 @@ def _card(title: str, result: "Valuation", limit: int) -> Card:
 
     headline = "no holding could be priced" if result.value is None else money(result.value)
     if result.day_change_pct is not None:
-        headline += f", {formats.movement(result.day_change_pct)} on the day"
+        headline += f", {formats.movement(result.day_change_pct)} on {result.day_change_on or 'the day'}"
     if result.unpriced and result.value is not None:
         headline += f", without {counted(len(result.unpriced), 'holding')} that could not be priced"
     rate = result.money_weighted_return_pct

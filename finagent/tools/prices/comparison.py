@@ -11,7 +11,7 @@ from finagent.market.records import KeyStats, Quote
 from finagent.market.service import Market, in_parallel
 from finagent.tools import formats
 from finagent.tools.cards import Bars, Card, Table
-from finagent.tools.prices.quote import quoted_price
+from finagent.tools.prices.quote import day_change, quoted_price
 from finagent.tools.spec import Result, tool_spec
 
 
@@ -59,7 +59,7 @@ def compare_stocks(market: Market, tickers: Annotated[Tickers, Field(min_length=
         [
             quote.listing.label,
             quoted_price(quote),
-            formats.percent(quote.change_pct, signed=True),
+            day_change(quote),
             formats.compact(stats.market_cap, stats.market_cap_currency) if stats else formats.UNKNOWN,
             formats.number(stats.pe_ratio if stats else None),
             formats.percent(stats.dividend_yield_pct if stats else None),
@@ -70,7 +70,8 @@ def compare_stocks(market: Market, tickers: Annotated[Tickers, Field(min_length=
     if len({major(quote.currency) for quote, _ in found.values()} - {"points", "%"}) > 1:
         notes.append("The currencies differ, so prices and market caps cannot be compared directly.")
     table = Table(columns=["Listing", "Price", "Day change", "Market cap", "P/E", "Dividend yield"], rows=rows)
-    bars = Bars.of("Day change", {symbol: quote.change_pct for symbol, (quote, _) in found.items()})
+    comparable = [quote for quote, _ in found.values() if quote.currency != "%" and not quote.last_traded]
+    bars = Bars.of("Day change", {quote.listing.symbol: quote.change_pct for quote in comparable})
     return Result(
         {"stocks": [{"quote": quote, "stats": stats} for quote, stats in found.values()], "missing": missing},
         [Card(title="Comparison", table=table, bars=bars, notes=notes)],

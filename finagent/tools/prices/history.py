@@ -6,7 +6,7 @@ from finagent.language.parameters import End, Start, Ticker, Window
 from finagent.market.records import History, Point
 from finagent.market.service import Market
 from finagent.market.spans import Span
-from finagent.tools import formats
+from finagent.tools import formats, series
 from finagent.tools.cards import Card, Table, thinned
 from finagent.tools.spec import Result, tool_spec
 
@@ -61,24 +61,23 @@ def get_stock_price_history(
     change_pct = (last.price / base - 1) * 100 if base and base > 0 else None
     moved = formats.movement(change_pct)
     if history.currency == "%" and base is not None:
-        moved = f"{last.price - base:+.2f} percentage points"
+        moved = formats.basis_points(last.price - base)
     facts = {
-        "From": f"{_price(history, base)}, the close before {first.day}"
-        if history.previous_close
-        else dated_price(history, first),
+        "From": _base(history),
         "High": dated_price(history, high),
         "Low": dated_price(history, low),
     }
     rows = [[_when(point), _price(history, point.price)] for point in points]
+    notes = series.coverage_notes(history, span)
+    if history.listing.has_shares and not last.time:
+        notes.append("Closing prices, adjusted for splits, without dividends.")
     card = Card(
         title=f"{history.listing.label}, {span}",
         headline=f"{moved} to {dated_price(history, last)}" if base else dated_price(history, last),
         facts=facts if base else {},
         table=Table(columns=["Date", "Close"], rows=rows) if 1 < len(rows) <= MAX_ROWS else None,
-        series=thinned([point.price for point in points]),
-        notes=["Closing prices, adjusted for splits, without dividends."]
-        if _has_shares(history) and not last.time
-        else [],
+        series=thinned([*filter(None, [history.previous_close]), *(point.price for point in points)]),
+        notes=notes,
     )
     summary = {"window": None if span.start else window, "start": first.day, "end": last.day, "start_price": base}
     summary |= {"end_price": last.price, "change_pct": change_pct, "high": high.price, "low": low.price}
@@ -90,15 +89,23 @@ def _one_day(market: Market, ticker: str, day: date) -> Result:
     history = market.history(ticker, Span(start=day - LONGEST_CLOSURE, end=day))
     point = history.points[-1]
     notes = [] if point.day == day else [f"The source has no close for {day}. This is the last one before it."]
-    if _has_shares(history):
+    if history.listing.has_shares:
         notes.append("Adjusted for later splits.")
     card = Card(title=history.listing.label, headline=dated_price(history, point), notes=notes)
-    only = history.model_copy(update={"points": (point,), "dividends": None, "splits": None})
+    only = history.model_copy(
+        update={"points": (point,), "previous_close": None, "previous_day": None, "dividends": None, "splits": None}
+    )
     return Result({"start": point.day, "end": point.day, "end_price": point.price} | dict(only), [card], [history])
 
 
-def _has_shares(history: History) -> bool:
-    return history.listing.kind in ("stock", "etf", "fund")
+def _base(history: History) -> str:
+    """The close that the change is measured from."""
+    if history.previous_close is None:
+        return dated_price(history, history.points[0])
+    price = _price(history, history.previous_close)
+    if history.previous_day:
+        return f"{price} on {history.previous_day}, the last close before the period"
+    return f"{price}, the close before {history.points[0].day}"
 
 
 def _price(history: History, value: float | None) -> str:

@@ -20,6 +20,15 @@ def quoted_price(quote: Quote) -> str:
     return formats.price(quote.price, quote.currency, digits=formats.digits_for(quote.listing.kind))
 
 
+def day_change(quote: Quote) -> str:
+    """For a table. A yield moves in basis points, and an old quote's change has its date."""
+    if quote.currency == "%":
+        change = formats.UNKNOWN if quote.change is None else formats.basis_points(quote.change)
+    else:
+        change = formats.percent(quote.change_pct, signed=True)
+    return f"{change} on {quote.last_traded}" if quote.last_traded and change != formats.UNKNOWN else change
+
+
 def quote_card(quote: Quote) -> Card:
     level = quoted_price(quote)
     if quote.currency in MINOR_UNITS:
@@ -33,8 +42,14 @@ def quote_card(quote: Quote) -> Card:
     if extended := quote.extended:
         moved = formats.movement(extended.change_pct)
         facts[extended.session.capitalize()] = f"{formats.price(extended.price, quote.currency)}, {moved}"
-    day = "" if quote.change_pct is None else " on the day"
-    return Card(title=quote.listing.label, headline=f"{level}, {formats.movement(quote.change_pct)}{day}", facts=facts)
+    moved = formats.movement(quote.change_pct)
+    if quote.currency == "%":
+        moved = formats.movement(None) if quote.change is None else formats.basis_points(quote.change)
+    if quote.last_traded:
+        headline = f"{level} at its last trade, on {quote.last_traded} ({moved} then)"
+    else:
+        headline = f"{level}, {moved}" + ("" if quote.change_pct is None else " on the day")
+    return Card(title=quote.listing.label, headline=headline, facts=facts)
 
 
 @tool_spec(

@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import quote_plus, urlsplit
 
 from finagent.errors import ProviderDown
+from finagent.fetching.outages import throttled
 from finagent.market.providers.serpapi.values import Json, section, text
 from finagent.settings import Settings
 
@@ -46,17 +47,17 @@ def request(settings: Settings, parameters: Mapping[str, str], path: str = "/sea
         _secret.reset(token)
     if isinstance(outcome, ProviderDown):
         raise outcome
-    status, body = outcome
+    status, body, retry_after = outcome
     try:
         data = _scrub(json.loads(body), secret)
     except (ValueError, RecursionError):
         data = None
-    if failure := _failure(status, data):
+    if failure := _failure(status, data, retry_after):
         raise failure
     return dict(data)
 
 
-def _send(settings: Settings, parameters: dict[str, str], path: str) -> tuple[int, bytes] | ProviderDown:
+def _send(settings: Settings, parameters: dict[str, str], path: str) -> tuple[int, bytes, str | None] | ProviderDown:
     """Returns its failure, because raising it here would chain an exception whose text has the key in a URL."""
     import requests
     from urllib3.exceptions import HTTPError
@@ -88,22 +89,22 @@ def _send(settings: Settings, parameters: dict[str, str], path: str) -> tuple[in
             retry=True,
             pause=30,
         )
-    return response.status_code, response.content
+    return response.status_code, response.content, response.headers.get("Retry-After")
 
 
-def _failure(status: int, data: Any) -> ProviderDown | None:
+def _failure(status: int, data: Any, retry_after: str | None) -> ProviderDown | None:
     error = text(section(data).get("error"))[:200]
     said = error.lower()
     if status == 401 or said.startswith("invalid api key"):
         return ProviderDown(f"SerpApi rejected the API key. {KEY_ADVICE}", pause=HOUR)
     if "out of searches" in said or "exhausted" in said:
         return out_of_searches()
-    if "throttled" in said or "per hour" in said:
+    if ("throttled" in said or "per hour" in said) and not retry_after:
         return ProviderDown(
             "SerpApi's hourly rate limit is reached. Try again within the hour; Yahoo needs no key.", pause=HOUR / 4
         )
-    if status == 429:
-        return ProviderDown("SerpApi's rate limit is reached. Try again in a few minutes.", retry=True, pause=120)
+    if status == 429 or (status >= 500 and retry_after):
+        return throttled("SerpApi's rate limit is reached.", retry_after, pause=120)
     if status >= 500:
         return ProviderDown(f"SerpApi had a server error (HTTP {status}). Try again in a minute.", retry=True)
     if not isinstance(data, dict):

@@ -11,10 +11,10 @@ from finagent.market.providers.serpapi import quotes, values
 from finagent.market.providers.serpapi.quotes import Page
 from finagent.market.providers.serpapi.values import Json, items, positive, section
 from finagent.market.records import History, Point
-from finagent.market.spans import MONTHS, Span, Window, window_start
+from finagent.market.spans import LONGEST_CLOSURE, MONTHS, Span, Window, window_start
 
-# SerpApi's own YTD lacks the last close of the year before, from which the year's change is measured.
-CUT_FROM: dict[Window, Window] = {"3M": "6M", "YTD": "1Y", "2Y": "5Y", "3Y": "5Y", "10Y": "MAX"}
+# SerpApi's own 5D and YTD lack the close before them, from which their change is measured.
+CUT_FROM: dict[Window, Window] = {"5D": "1M", "3M": "6M", "YTD": "1Y", "2Y": "5Y", "3Y": "5Y", "10Y": "MAX"}
 RANGE_WINDOWS: tuple[Window, ...] = ("1M", "6M", "1Y", "5Y")
 US_OPEN, US_CLOSE = time(9, 30), time(16)
 # A weekend with a holiday on either side is no gap in the data.
@@ -26,7 +26,8 @@ Tick = tuple[datetime, float]
 def window_for(span: Span, today: date) -> Window | None:
     """The shortest window that covers `span`; None for the plain page, whose graph is of one day."""
     if span.start:
-        return next((window for window in RANGE_WINDOWS if window_start(window, today) <= span.start), "MAX")
+        before = span.start - timedelta(days=CLOSED_DAYS)
+        return next((window for window in RANGE_WINDOWS if window_start(window, today) <= before), "MAX")
     return None if span.window == "1D" else CUT_FROM.get(span.window, span.window)
 
 
@@ -52,7 +53,7 @@ def history(page: Page, span: Span) -> History:
     spacing = median_low([(later - day).days for day, later in pairwise(days)] or [1])
     sparse = spacing >= CLOSED_DAYS
     apart = "weekly" if spacing <= 10 else f"about {spacing} days apart"
-    start = span.start or _start(span.window, days[-1])
+    start = span.start or _start(span.window, days)
     is_cut = span.start is not None or span.window in CUT_FROM
     kept = [day for day in days if not is_cut or (start or date.min) <= day <= (span.end or date.max)]
     if not kept:
@@ -64,21 +65,21 @@ def history(page: Page, span: Span) -> History:
     notes = (
         [f"The points are {apart}, so the dates are the nearest, and highs and lows may be missed."] if sparse else []
     )
-    slack = CLOSED_DAYS + (min(spacing, 7) if sparse else 0)
-    if start and (days[0] - start).days > slack:
-        notes.append(f"The source's history starts on {days[0]}, later than the {start} asked for.")
-    if span.end and (span.end - days[-1]).days > slack:
-        notes.append(f"The source's history ends on {days[-1]}, earlier than the {span.end} asked for.")
-    earlier = [day for day in days if day < kept[0]] if span.start is None and span.window == "YTD" else []
+    earlier = [day for day in days if start and start - LONGEST_CLOSURE <= day < kept[0]]
     return History(
         currency=page.currency,
         points=tuple(Point(day=day, price=closes[day]) for day in kept),
         previous_close=closes[earlier[-1]] if earlier else None,
+        previous_day=earlier[-1] if earlier else None,
+        latest_price=page.price if kept[-1] == days[-1] else None,
         **page.fields(*notes),
     )
 
 
-def _start(window: Window, last: date) -> date | None:
+def _start(window: Window, days: list[date]) -> date | None:
+    last = days[-1]
+    if window == "5D":
+        return days[-5:][0]
     if window == "YTD":
         return date(last.year, 1, 1)
     return window_start(window, last) if window in MONTHS else None

@@ -13,7 +13,7 @@ COMPANY_FORM = re.compile(
 
 
 def parse_articles(stories: Iterable[Json], listing: Listing) -> tuple[Article, ...]:
-    """Newest first, without repeats and without the stories that are about other companies."""
+    """Newest first, without repeats. Yahoo pads the list, so a story must be tagged with the listing or name it."""
     articles: dict[str, Article] = {}
     for story in stories:
         content = story.get("content")
@@ -23,7 +23,7 @@ def parse_articles(stories: Iterable[Json], listing: Listing) -> tuple[Article, 
         tagged += items(story.get("relatedTickers"))
         if not (title and link and link.startswith(("https://", "http://"))):
             continue
-        if tagged and listing.yahoo not in tagged and not _names(title, listing):
+        if listing.yahoo not in tagged and not _names(title, listing):
             continue
         stamp = moment(story.get("providerPublishTime"), UTC)
         published = stamp.date().isoformat() if stamp else (text(dig(content, "pubDate")) or "")[:10] or None

@@ -3,7 +3,7 @@
 import math
 import struct
 from bisect import bisect_left
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from statistics import median
 from typing import NamedTuple
 
@@ -27,12 +27,14 @@ from finagent.market.providers.yahoo.fields import (
     zone_of,
 )
 from finagent.market.records import Event, History, Listing, Point
-from finagent.market.spans import Span, Window, window_start
+from finagent.market.spans import LONGEST_CLOSURE, Span, Window, window_start
 
+# Five days and the year to date are cut from a longer range, which also has the close before them.
 RANGES: dict[Window, str] = {
-    "5D": "5d", "1M": "1mo", "3M": "3mo", "6M": "6mo", "YTD": "ytd",
+    "5D": "1mo", "1M": "1mo", "3M": "3mo", "6M": "6mo", "YTD": "1y",
     "1Y": "1y", "2Y": "2y", "3Y": "5y", "5Y": "5y", "10Y": "10y",
 }  # fmt: skip
+LONG_WEEKEND_DAYS = 5
 EARLIEST = date(1927, 1, 1)
 # A payment under this share of a price in pence is either tiny, or was written in pounds.
 SUSPECT_YIELD = 0.001
@@ -50,9 +52,9 @@ def chart_params(span: Span, today: date) -> Json:
     if span.start is None and span.window in RANGES:
         return {"range": RANGES[span.window], "interval": "1d"}
     # `range=max` would bring quarterly points. The exchange's time zone is not known yet and the end is exclusive,
-    # so ask for a day more on each side.
+    # so ask for a day more on each side, and for the close before the first day.
     first, last = max(span.start or EARLIEST, EARLIEST), max(span.end or today, EARLIEST)
-    days = (first - EPOCH.date()).days - 1, (last - EPOCH.date()).days + 2
+    days = (first - LONGEST_CLOSURE - EPOCH.date()).days - 1, (last - EPOCH.date()).days + 2
     return {"period1": days[0] * 86400, "period2": days[1] * 86400, "interval": "1d"}
 
 
@@ -86,26 +88,18 @@ def parse_history(chart: Json, asked: Listing, span: Span, provenance: Provenanc
         for day, event in _events(chart, "splits")
         if (new := positive(event.get("numerator"))) and (old := positive(event.get("denominator")))
     ]
-    first, last = _days(span, bars[-1].time.date()) if bars else (date.max, date.min)
+    first, last = _days(span, bars) if bars else (date.max, date.min)
     if not any(first <= bar.time.date() <= last for bar in bars):
         raise NoData(f"Yahoo Finance has no prices for {listing.label} over {span}. Try a longer or later period.")
     unit = unit_of(row, listing)
-    missed = [split for split in splits if _is_unapplied(split, bars)]
-    notes += [f"Prices before the split of {split.day} were adjusted here, as the source had not." for split in missed]
-
-    def adjust(value: float, day: date) -> float:
-        return value / unit.divisor / math.prod(split.value for split in missed if day < split.day)
-
     points = [
-        Point(day=day, price=adjust(bar.close or 0, day), time=f"{bar.time:%H:%M}" if intraday else None)
+        Point(day=day, price=(bar.close or 0) / unit.divisor, time=f"{bar.time:%H:%M}" if intraday else None)
         for bar in bars
         if (day := bar.time.date()) <= last
     ]
     earlier, points = [p for p in points if p.day < first], [p for p in points if p.day >= first]
-    previous = None
-    if window in ("1D", "YTD"):
-        given = (window == "1D" and number(row.get("previousClose"))) or number(row.get("chartPreviousClose"))
-        previous = earlier[-1].price if earlier else adjust(given, date.min) if given else None
+    before = earlier[-1] if earlier and first - earlier[-1].day <= LONGEST_CLOSURE else None
+    stated = None if earlier else unit.price(_stated_close(row, first, bars[0], window == "1D"))
     first = first if span.start else points[0].day
     paid = [(day, event) for day, event in _events(chart, "dividends") if first <= day <= last]
     dividends = _dividends(paid, bars, unit, notes)
@@ -113,6 +107,7 @@ def parse_history(chart: Json, asked: Listing, span: Span, provenance: Provenanc
         notes.append("The fund also paid out capital gains, which its dividends may leave out.")
     closed_at = moment(row.get("regularMarketTime"), zone_of(row))
     last_bar = next(bar.time for bar in reversed(bars) if bar.time.date() <= last)
+    is_current = closed_at is not None and abs(closed_at.date() - points[-1].day) <= LONGEST_CLOSURE
     return History(
         **provenance,
         # A daily bar is stamped with the open, which is not when its close held.
@@ -121,18 +116,34 @@ def parse_history(chart: Json, asked: Listing, span: Span, provenance: Provenanc
         listing=listing,
         currency=unit.currency,
         points=tuple(points),
-        previous_close=previous,
-        dividends=None if dividends is None else tuple(Event(day=day, value=adjust(v, day)) for day, v in dividends),
+        previous_close=before.price if before else stated,
+        previous_day=before.day if before else None,
+        latest_price=unit.price(positive(row.get("regularMarketPrice"))) if is_current else None,
+        dividends=None if dividends is None else tuple(Event(day=day, value=v / unit.divisor) for day, v in dividends),
         splits=tuple(split for split in splits if first <= split.day <= last),
     )
 
 
-def _days(span: Span, latest: date) -> tuple[date, date]:
+def _days(span: Span, bars: list[Bar]) -> tuple[date, date]:
     """The days to keep. Windows are measured from the reply's last day, never from the clock."""
+    days = sorted({bar.time.date() for bar in bars})
+    latest = days[-1]
     if span.start:
         return span.start, span.end or latest
-    starts = {"1D": latest, "YTD": latest.replace(month=1, day=1), "3Y": window_start("3Y", latest)}
+    starts = {"1D": latest, "5D": days[-5:][0], "YTD": latest.replace(month=1, day=1), "3Y": window_start("3Y", latest)}
     return starts.get(span.window, date.min), latest
+
+
+def _stated_close(meta: Json, first: date, bar: Bar, one_day: bool) -> float | None:
+    """The close before the reply's first bar, if that bar opens the period that starts on `first`."""
+    given = number(meta.get("chartPreviousClose"))
+    if one_day:
+        return number(meta.get("previousClose")) or given
+    listed = moment(meta.get("firstTradeDate"), bar.time.tzinfo or UTC)
+    if not given or (bar.time.date() - first).days > LONG_WEEKEND_DAYS or (listed and listed.date() >= first):
+        return None
+    # For coins and currencies Yahoo repeats the first bar there.
+    return None if meta.get("instrumentType") in ("CRYPTOCURRENCY", "CURRENCY") else given
 
 
 def _close_of(bar: datetime, row: Json, intraday: bool) -> datetime:
@@ -193,14 +204,6 @@ def _around(day: date, bars: list[Bar]) -> tuple[Bar | None, Bar | None]:
     """The last bar before `day`, and the first one from it on."""
     index = bisect_left(bars, day, key=lambda bar: bar.time.date())
     return bars[index - 1] if index else None, bars[index] if index < len(bars) else None
-
-
-def _is_unapplied(split: Event, bars: list[Bar]) -> bool:
-    """For a while after a split Yahoo may list it and still serve the old prices, which looks like a crash."""
-    before, after = _around(split.day, bars)
-    if not (before and after) or 0.55 < split.value < 1.9:
-        return False
-    return 0.8 < (before.close or 0) / (after.close or 1) / split.value < 1.25
 
 
 def _dividends(

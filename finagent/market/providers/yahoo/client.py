@@ -11,13 +11,15 @@ import re
 import threading
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from finagent.errors import MarketError, ProviderDown, Unsupported
+from finagent.fetching.outages import throttled
+from finagent.market.providers.yahoo import transport
 from finagent.market.providers.yahoo.fields import Json, dig, rows
 
 log = logging.getLogger(__name__)
@@ -25,6 +27,8 @@ log = logging.getLogger(__name__)
 QUERY1 = "https://query1.finance.yahoo.com"
 QUERY2 = "https://query2.finance.yahoo.com"
 STATEMENTS_SINCE = 1483142400  # 2016-12-31. Yahoo sends four years or five quarters, however early this is.
+# Abroad, most rows of a screen can be foreign companies' receipts.
+SCREEN_SIZE = 100
 # Where a country has several, the exchanges that leave out second listings and over-the-counter trading.
 MAIN_EXCHANGES = {
     "AU": ["ASX"], "CA": ["TOR"], "DE": ["GER"], "FR": ["PAR"], "GB": ["LSE"], "IN": ["NSI"], "IT": ["MIL"],
@@ -108,7 +112,9 @@ class Client:
             for field, operator, value in conditions:
                 spelt = _screener_industry(value, known["industry"]) if field == "industry" else value
                 parts.append(yf.EquityQuery(operator, [field, spelt]))
-            return yf.screen(yf.EquityQuery("and", parts), size=25, sortField=sort, sortAsc=ascending).get("quotes")
+            return yf.screen(yf.EquityQuery("and", parts), size=SCREEN_SIZE, sortField=sort, sortAsc=ascending).get(
+                "quotes"
+            )
 
         return rows(self._run(call))
 
@@ -133,16 +139,7 @@ class Client:
     def _run(self, call: Callable[[Any], Any]) -> Any:
         """Apply the timeout to the whole call: yfinance's own is for each step of its handshake, or fixed at 30 s."""
         yf = self._yfinance()
-        outcome: Future[Any] = Future()
-
-        def work() -> None:
-            try:
-                outcome.set_result(_surviving_cookie_store(call, yf))
-            except BaseException as error:
-                outcome.set_exception(error)
-
-        # A daemon, unlike an executor's thread, does not hold up the program's exit.
-        threading.Thread(target=work, name="yahoo", daemon=True).start()
+        outcome = transport.start(lambda: _surviving_cookie_store(call, yf), self._timeout)
         if not wait([outcome], self._timeout).done:
             raise self._timed_out()
         try:
@@ -155,14 +152,12 @@ class Client:
 
     def _translate(self, error: Exception, yf: Any) -> ProviderDown:
         if isinstance(error, yf.exceptions.YFRateLimitError):
-            return _refusal(429)
+            return throttled(transport.RATE_LIMITED, None)
         if (status := getattr(getattr(error, "response", None), "status_code", None) or 0) >= 400:
             return _refusal(status)
-        # Without curl_cffi, yfinance's handler for a failed handshake fails too, and hides the cause.
-        cause = error.__context__ if isinstance(error, AttributeError) else error
-        if "Timeout" in type(cause).__name__:
+        if "Timeout" in type(error).__name__:
             return self._timed_out()
-        if isinstance(cause, OSError) and not isinstance(cause, ValueError):
+        if isinstance(error, OSError) and not isinstance(error, ValueError):
             return ProviderDown("Yahoo Finance could not be reached. Check the network connection and try again.")
         return _unreadable()
 
@@ -181,6 +176,7 @@ class Client:
 
             if yfinance.cache.get_cookie_cache().initialised == -1:
                 _open_cookie_store(yfinance, self._folder)
+            transport.guard(yfinance.data.YfData()._session)
             return yfinance
 
 
@@ -226,8 +222,6 @@ def _escape(symbol: str) -> str:
 
 
 def _refusal(status: int, pause: float = 0) -> ProviderDown:
-    if status == 429:
-        return ProviderDown("Yahoo Finance's rate limit was reached. Wait a few minutes and try again.", retry=True)
     if status >= 500:
         return ProviderDown(
             f"Yahoo Finance is down (HTTP {status}). Try again in a few minutes.", retry=True, pause=pause

@@ -9,12 +9,13 @@ from typing import Any, NoReturn
 
 from finagent.errors import MarketError, NoData, ProviderDown, UnknownSymbol, Unsupported
 from finagent.fetching.fetcher import Fetcher, Reply
-from finagent.market import places, symbols
+from finagent.fetching.outages import Throttled
+from finagent.market import places, rough_rates, symbols
 from finagent.market.providers.base import Provider
-from finagent.market.providers.yahoo import charts, financials, summaries
+from finagent.market.providers.yahoo import charts, companies, financials, summaries
 from finagent.market.providers.yahoo.articles import parse_articles
 from finagent.market.providers.yahoo.client import Client, TimedOut
-from finagent.market.providers.yahoo.fields import SECURITIES, Json, currency_code, dig, listing_of, text
+from finagent.market.providers.yahoo.fields import SECURITIES, Json, currency_code, dig, listing_of, number, text
 from finagent.market.providers.yahoo.quotes import has_price, parse_listings, parse_quote, parse_quotes
 from finagent.market.records import (
     Analysts,
@@ -41,7 +42,9 @@ MOVERS = {
     "most-active": ("Most active", "most_actives", "dayvolume", 1),
 }
 # Without a floor, the lists are all penny stocks that hardly trade.
-LIQUID = [("intradaymarketcap", "gte", 2_000_000_000), ("dayvolume", "gt", 15_000)]
+SMALLEST_MOVER_USD = 2_000_000_000
+LEAST_VOLUME = 15_000
+LONGEST_LIST = 25
 
 
 class Yahoo(Provider):
@@ -119,9 +122,12 @@ class Yahoo(Provider):
             listing = listing_of(row, listing)
 
         def load() -> list[Json]:
-            with suppress(ProviderDown):
+            try:
                 if parse_articles(stories := self._client.news(listing.yahoo), listing):
                     return stories
+            except ProviderDown as error:
+                if _must_wait(error):
+                    raise
             return list(self._client.search(listing.yahoo)["news"])
 
         reply = self.fetcher.get(f"news/{listing.yahoo}", "news", load, bool)
@@ -153,24 +159,27 @@ class Yahoo(Provider):
             raise Unsupported("Yahoo Finance has no list of climate leaders. Ask for gainers, losers or most active.")
         title, predefined, field, direction = MOVERS[category]
 
+        currency = companies.home_currency(country)
+        floor = float(f"{SMALLEST_MOVER_USD * (rough_rates.per_dollar(currency) or 1):.2g}")
+
         def load() -> list[Json]:
             if country == "US":
                 return self._client.predefined_screen(predefined)
-            return self._client.screen(
-                country, [*LIQUID, (field, "gt" if direction > 0 else "lt", 0)], field, direction < 0
-            )
+            liquid = [("intradaymarketcap", "gte", floor), ("dayvolume", "gt", LEAST_VOLUME)]
+            moving = (field, "gt" if direction > 0 else "lt", 0)
+            return self._client.screen(country, [*liquid, moving], field, direction < 0)
 
         reply = self.fetcher.get(f"movers/{country}/{category}", "quote", load, bool)
-        quotes = [quote for quote in parse_quotes(reply.data, reply.provenance) if _is_local(quote.listing, country)]
+        large = [row for row in reply.data if country == "US" or (number(row.get("marketCap")) or floor) >= floor]
+        quotes = parse_quotes(companies.own_companies(large, country), reply.provenance)[:LONGEST_LIST]
+        in_dollars = "" if currency == "USD" else ", about 2 billion USD"
         market = _country_name(country)
         if not quotes:
             raise NoData(f"Yahoo Finance lists no {title.lower()} for {market} now. Try again once the market trades.")
         return Board(
             **reply.provenance,
             as_of=max(quote.as_of for quote in quotes),
-            notes=(
-                "Companies worth at least 2 billion USD." if country == "US" else "Larger, regularly traded companies.",
-            ),
+            notes=(f"Companies worth at least {floor / 1e9:,g} billion {currency}{in_dollars}.",),
             title=f"{title}: {market}" + ("" if market == country else f" ({country})"),
             quotes=tuple(quotes),
         )
@@ -206,19 +215,16 @@ class Yahoo(Provider):
             lambda: self._client.screen(country, [("industry", "eq", industry)], "intradaymarketcap", False),
             bool,
         )
-        # Share classes and preferred shares come as rows of their own, under the company's name.
-        companies: dict[str, Listing] = {}
-        for peer in parse_listings(reply.data):
-            if peer.name != listing.name and peer.yahoo != listing.yahoo and _is_local(peer, country):
-                companies.setdefault(peer.name, peer)
+        found = parse_listings(companies.own_companies(reply.data, country))
+        peers = [peer for peer in found if peer.name != listing.name and peer.yahoo != listing.yahoo]
         market = _country_name(country)
-        if not companies:
+        if not peers:
             raise NoData(f"Yahoo Finance lists no other company in {industry} for {market}. Name the ones to compare.")
         return Matches(
             **reply.provenance,
             as_of=reply.fetched_at,
             notes=(f"{industry}, {market}, largest first.",),
-            listings=tuple(companies.values()),
+            listings=tuple(peers[:LONGEST_LIST]),
         )
 
     def _row(self, listing: Listing) -> Reply:
@@ -247,7 +253,7 @@ class Yahoo(Provider):
         try:
             row = next((row for row in self._client.quotes([symbol]) if row.get("symbol") == symbol), {})
         except ProviderDown as error:
-            if isinstance(error, TimedOut) or (error.retry and not last_try):
+            if isinstance(error, TimedOut) or _must_wait(error) or (error.retry and not last_try):
                 raise
             failure = error
         if has_price(row):
@@ -283,10 +289,16 @@ def _without_pause(load: Callable[[], Any]) -> Callable[[], Any]:
         try:
             return load()
         except ProviderDown as error:
-            error.pause = 0
+            if not _must_wait(error):
+                error.pause = 0
+                error.retry = error.retry and not isinstance(error, Throttled)
             raise
 
     return attempt
+
+
+def _must_wait(error: ProviderDown) -> bool:
+    return isinstance(error, Throttled) and error.seconds is not None
 
 
 def _is_from_chart(row: Json) -> bool:
@@ -295,11 +307,6 @@ def _is_from_chart(row: Json) -> bool:
 
 def _is_unnamed(listing: Listing) -> bool:
     return listing.name in (listing.symbol, listing.ticker, listing.yahoo)
-
-
-def _is_local(listing: Listing, country: str) -> bool:
-    """London also quotes thousands of foreign shares, under codes that start with 0."""
-    return listing.country in (country, None) and not (country == "GB" and listing.yahoo.startswith("0"))
 
 
 def _country_name(country: str) -> str:
