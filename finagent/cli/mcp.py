@@ -21,8 +21,7 @@ def mcp(options: Options) -> None:
 
     require_extra()
 
-    from finagent.market.service import Market
-    from finagent.tools.context import using
+    from finagent.tools.context import Sources, using
     from finagent.tools.registry import Registry, load_tools
     from finagent.tools.sources.serving import serve
     from finagent.tools.spec import spec_of
@@ -33,13 +32,15 @@ def mcp(options: Options) -> None:
     tools = [tool for tool in load_tools(settings) if tool.name != ASK]
     if not settings.share_personal_data:
         tools = [tool for tool in tools if not ((spec := spec_of(tool)) and spec.personal)]
-    with using(Market(settings)):
+    with using(Sources(settings)):
         serve(Registry([_asking(settings, tools), *tools]), settings, _structured)
 
 
 def _asking(settings: "Settings", tools: list["BaseTool"]) -> "BaseTool":
     from langchain_core.messages import ToolMessage
     from langchain_core.tools import InjectedToolCallId, tool
+
+    from finagent.tools.sources.serving import is_read_only
 
     @tool(ASK)
     def answer(question: str, call_id: Annotated[str, InjectedToolCallId]) -> ToolMessage:
@@ -59,7 +60,8 @@ def _asking(settings: "Settings", tools: list["BaseTool"]) -> "BaseTool":
         )
 
     limits = settings.agent
-    answer.metadata = {"timeout": limits.time_limit + limits.model_timeout + settings.tools.timeout}
+    timeout = limits.time_limit + limits.model_timeout + settings.tools.timeout
+    answer.metadata = {"timeout": timeout, "read_only": all(map(is_read_only, tools))}
     return answer
 
 

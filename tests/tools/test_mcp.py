@@ -4,6 +4,7 @@ import os
 import socket
 import sys
 import threading
+from typing import get_args
 
 import pytest
 import uvicorn
@@ -12,12 +13,15 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
 from finagent.agent.answer import Call
+from finagent.market.spans import Window
 from finagent.settings import Settings
 from finagent.tools import ALL_TOOLS
 from finagent.tools.builtin import builtin_specs
+from finagent.tools.context import Sources
 from finagent.tools.registry import load_tools
 from finagent.tools.sources import mcp
 from finagent.tools.sources.running import arun_tool, run_tool
+from finagent.tools.sources.serving import result_of
 from tests.support.models import ScriptedOllama
 from tests.support.models import call as scripted
 
@@ -189,21 +193,53 @@ def test_finagent_serves_personal_tools_only_with_consent(serve, shared):
 
     async def use():
         async with Client(command, mode="auto" if shared else "legacy") as client:
-            names = {tool.name for tool in (await client.list_tools()).tools}
+            names = {tool.name: tool.annotations.read_only_hint for tool in (await client.list_tools()).tools}
             calls = [
                 ("get_stock_quote", {"ticker": "AAPL"}),
                 ("get_stock_quote", {"tickr": "AAPL"}),
                 ("search_knowledge_base", {"query": "plan"}),
                 ("order", {}),
+                ("get_stock_price_history", {"ticker": "AAPL", "window": "MAX"}),
                 ("ask", {"question": "What do my notes say of my plan?"}),
             ]
             return names, [await client.call_tool(*each) for each in calls]
 
-    names, (quote, wrong, search, order, answer) = asyncio.run(use())
+    names, (quote, wrong, search, order, history, answer) = asyncio.run(use())
     public = {spec.name for spec in builtin_specs().values() if shared or not spec.personal}
-    assert names == public | {"ask", "order"}
+    assert names == dict.fromkeys(public, True) | {"ask": False, "order": False}
     assert (quote.is_error, quote.structured_content["source"]) == (False, "sample")
     assert (wrong.is_error, "tickr is not an argument" in wrong.content[0].text) == (True, True)
+    assert len(history.model_dump_json()) < 10_000
+    assert "evenly spaced" in history.structured_content["shortened"]["data.points"]
     assert (order.is_error, api.requests) == (True, [])
     assert ("There is no tool named" in search.content[0].text) is not shared
     assert ("There is no tool named" in json.dumps(answer.structured_content["calls"])) is not shared
+
+
+@pytest.mark.parametrize("window", get_args(Window))
+def test_a_served_history_is_small_and_keeps_its_ends(window):
+    sources = Sources(Settings(market={"providers": ["sample"]}))
+    text, artifact = builtin_specs()["get_stock_price_history"].run({"ticker": "KO", "window": window}, sources)
+    result = result_of(text, {"data": artifact["data"]}, failed=False)
+    whole, served = artifact["data"], result.structured_content["data"]
+    assert len(json.dumps(result.model_dump(mode="json", by_alias=True))) < 10_000
+    assert (served["points"][0], served["points"][-1]) == (whole["points"][0], whole["points"][-1])
+    assert (served["change_pct"], result.content[0].text) == (whole["change_pct"], text)
+    assert ("shortened" in result.structured_content) is (served != whole)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        "😀 " * 20_000,
+        [[list(range(30))] * 30] * 30,
+        {f"field{number}": number for number in range(5000)},
+        {"x" * 20_000: 1},
+    ],
+    ids=["text", "nested", "wide", "long name"],
+)
+def test_any_served_result_is_small(data):
+    result = result_of(str(data), {"ok": True, "data": data}, failed=False)
+    assert len(json.dumps(result.model_dump(mode="json", by_alias=True))) < 10_000
+    assert result.structured_content["ok"] is True
+    assert next(iter(result.structured_content["shortened"])).startswith("data")

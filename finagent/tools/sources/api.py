@@ -43,7 +43,7 @@ def tools_of(declared: ApiTool, settings: Settings) -> list[BaseTool]:
             "required": [name for name, each in parameters.items() if _required(each)],
         },
         response_format="content_and_artifact",
-        metadata={"examples": list(declared.examples)},
+        metadata={"examples": list(declared.examples), "read_only": declared.method == "GET" or declared.read_only},
     )
     tool._declared, tool._settings = declared, settings
     tool.handle_validation_error = lambda error: f"Error: {explain_invalid(tool.name, tool.args, error)}"
