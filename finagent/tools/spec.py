@@ -108,7 +108,7 @@ class ToolSpec:
             # A damaged or newer file must not stop other questions. The tool says what is wrong when it is called.
             with suppress(FinagentError):
                 if hasattr(kind, "unavailable") and (advice := kind.unavailable(sources.get(kind))):
-                    return advice
+                    return str(advice)
         return None
 
     def run(self, arguments: Mapping[str, Any], sources: Sources | None = None) -> Outputs:
