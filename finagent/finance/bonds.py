@@ -1,4 +1,4 @@
-"""Fixed-coupon bonds and Treasury bills. Prices are per 100 of face value, and yields compound at each coupon."""
+"""Fixed-coupon bonds and Treasury bills. Prices are per 100 of face value unless one is given."""
 
 import math
 from calendar import monthrange
@@ -40,6 +40,7 @@ class Bond:
 
 @dataclass(frozen=True)
 class BondValue:
+    face_value: float
     yield_pct: float
     clean_price: float
     accrued_interest: float
@@ -103,7 +104,7 @@ def bond_of_dates(
     return bond
 
 
-def at_yield(bond: Bond, yield_pct: float) -> BondValue:
+def at_yield(bond: Bond, yield_pct: float, face_value: float = PAR) -> BondValue:
     rate = checks.rate("yield", yield_pct)
     if yield_pct < MIN_YIELD_PCT:
         raise InputError(f"The yield must be at least {MIN_YIELD_PCT}%, but is {yield_pct:g}%. Give it in percent.")
@@ -115,38 +116,40 @@ def at_yield(bond: Bond, yield_pct: float) -> BondValue:
     growth = 1 + rate / bond.frequency
     macaulay = sum(years * value for years, value in values) / dirty
     curvature = sum(years * (years + 1 / bond.frequency) * value for years, value in values)
+    scale = face_value / PAR
     return BondValue(
+        face_value=face_value,
         yield_pct=yield_pct,
-        clean_price=clean,
-        accrued_interest=bond.accrued_interest,
-        dirty_price=dirty,
+        clean_price=clean * scale,
+        accrued_interest=bond.accrued_interest * scale,
+        dirty_price=dirty * scale,
         current_yield_pct=bond.coupon_pct / clean * PAR,
         macaulay_duration=macaulay,
         modified_duration=macaulay / growth,
         convexity=curvature / dirty / growth**2,
-        dv01=macaulay / growth * dirty / 10_000,
+        dv01=macaulay / growth * dirty * scale / 10_000,
     )
 
 
-def at_price(bond: Bond, clean_price: float) -> BondValue:
+def at_price(bond: Bond, clean_price: float, face_value: float = PAR) -> BondValue:
     checks.positive("price", clean_price)
     rate = bisect(
         lambda rate: sum(value for _, value in _present_values(bond, rate)),
-        clean_price + bond.accrued_interest,
+        clean_price / face_value * PAR + bond.accrued_interest,
         MIN_YIELD_PCT / 100,
         checks.MAX_RATE_PCT / 100,
     )
     if rate is None:
         raise InputError(
             f"No yield from {MIN_YIELD_PCT}% to {checks.MAX_RATE_PCT:,}% gives a price of {clean_price:g} "
-            "per 100 of face value. Check the price and the face value."
+            f"for a face value of {face_value:g}. Check both."
         )
-    return at_yield(bond, rate * 100)
+    return at_yield(bond, rate * 100, face_value)
 
 
 def rate_move(bond: Bond, value: BondValue, change_bp: float) -> RateMove:
     """The bond priced again in full at the new yield, rather than estimated from its duration."""
-    moved = at_yield(bond, value.yield_pct + change_bp / 100)
+    moved = at_yield(bond, value.yield_pct + change_bp / 100, value.face_value)
     return RateMove(change_bp, moved.yield_pct, moved.clean_price, (moved.dirty_price / value.dirty_price - 1) * 100)
 
 

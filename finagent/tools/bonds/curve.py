@@ -1,0 +1,108 @@
+"""The US Treasury yield curve of a day, nominal and real."""
+
+import datetime
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from finagent.economy.records import Curve
+from finagent.economy.service import Economy
+from finagent.economy.treasuries import basis_points, spreads_bp
+from finagent.errors import FinagentError
+from finagent.fetching.parallel import in_parallel
+from finagent.language.parameters import Fill, Unset
+from finagent.tools import formats
+from finagent.tools.amounts import counted
+from finagent.tools.cards import Card, Table
+from finagent.tools.sparse import Columns, sparse_table
+from finagent.tools.spec import Result, tool_spec
+
+_SPREADS = {"10y_2y": "10-year less 2-year", "10y_3m": "10-year less 3-month", "30y_5y": "30-year less 5-year"}
+
+
+@tool_spec(
+    group="bonds",
+    keywords="""yield curve, us yield curve, treasury yield curve, us treasury yield curve, treasury curve, 2s10s,
+        2s10s spread, yield curve spread, real yields, real yield curve, tips yields, breakeven inflation,
+        breakeven inflation rate, 2-year treasury yield, 2-year yield, two-year treasury yield, 1-year treasury yield,
+        6-month treasury yield, 3-year treasury yield, 7-year treasury yield, 20-year treasury yield""",
+    words="inverted, shape, look like, chart",
+    examples=[
+        "yield curve",
+        "Is the Treasury curve inverted?",
+        "spread between 10-year and 2-year Treasuries",
+        "What did the yield curve look like on 2023-07-03?",
+        "real yields on TIPS",
+        "What inflation does the bond market expect? Show breakevens",
+        "2-year Treasury yield",
+        "government bond rates at every maturity, from bills to 30 years",
+        "Has the curve steepened since March?",
+        "What does a 6-month T-bill pay?",
+    ],
+)
+def get_yield_curve(
+    economy: Economy, date: Annotated[datetime.date | Unset, Field(description="YYYY-MM-DD"), Fill("day")] = None
+) -> Result:
+    """US Treasury yields at every maturity, today or on a past date, with spreads, real yields and breakevens."""
+    nominal, real = in_parallel(lambda real: economy.curve(date, real=real), [False, True])
+    if isinstance(nominal, FinagentError):
+        raise nominal
+    spreads = spreads_bp(nominal)
+    facts = {_SPREADS[name]: _spread(size) for name, size in spreads.items()}
+    notes = []
+    if isinstance(real, FinagentError):
+        notes.append(f"No real yields. {real}")
+    elif real.day != nominal.day:
+        notes.append(f"Real yields are of {real.day}, another day, so no breakevens are given.")
+    else:
+        notes.append("Real yields are those of TIPS. Breakeven inflation is the yield less the real yield.")
+    linked = real if isinstance(real, Curve) else None
+    rows = [_row(months, nominal, linked) for months in nominal.yields_pct]
+    headline = ", ".join(
+        f"{_maturity(months)} {formats.percent(nominal.yields_pct[months])}"
+        for months in (3, 24, 120, 360)
+        if months in nominal.yields_pct
+    )
+    card = Card(
+        title=f"US Treasury yield curve on {nominal.day}",
+        headline=headline,
+        facts=facts,
+        table=_table(rows),
+        series=list(nominal.yields_pct.values()),
+        notes=notes,
+    )
+    data = {"date": nominal.day, "real_date": linked and linked.day, "old": nominal.old, "spreads_bp": spreads}
+    return Result(data | {"rows": rows}, [card], [nominal, linked] if linked else [nominal])
+
+
+def _row(months: float, nominal: Curve, real: Curve | None) -> dict[str, Any]:
+    pct, before = nominal.yields_pct[months], nominal.previous_pct.get(months)
+    real_pct = real.yields_pct.get(months) if real else None
+    same_day = real and real.day == nominal.day
+    return {
+        "maturity": _maturity(months),
+        "years": round(months / 12, 4),
+        "yield_pct": pct,
+        "change_bp": None if before is None else basis_points(pct, before),
+        "real_yield_pct": real_pct,
+        "breakeven_pct": round(pct - real_pct, 4) if same_day and real_pct is not None else None,
+    }
+
+
+def _table(rows: list[dict[str, Any]]) -> Table:
+    columns: Columns = {
+        "maturity": ("Maturity", str),
+        "yield_pct": ("Yield", formats.percent),
+        "change_bp": ("Day's change", lambda size: f"{size:+.0f} bp" if size else "0 bp"),
+        "real_yield_pct": ("Real yield", formats.percent),
+        "breakeven_pct": ("Breakeven", formats.percent),
+    }
+    return sparse_table(rows, columns)
+
+
+def _maturity(months: float) -> str:
+    return counted(months, "month") if months < 12 else counted(months / 12, "year")
+
+
+def _spread(size: float) -> str:
+    return f"{size:.0f} basis points" + (", inverted" if size < 0 else "")

@@ -1,0 +1,63 @@
+"""What a past sum is worth today."""
+
+from datetime import date
+from typing import Annotated
+
+from dateutil.relativedelta import relativedelta
+from pydantic import Field
+
+from finagent.economy.series import Dates
+from finagent.economy.service import Economy
+from finagent.language.parameters import Fill, Unset
+from finagent.tools import formats
+from finagent.tools.amounts import Lenient
+from finagent.tools.cards import Card
+from finagent.tools.spec import Result, tool_spec
+
+_Year = Field(ge=1000, le=9998)
+
+
+@tool_spec(
+    group="economy",
+    keywords="""worth today, worth now, in today's money, in today's dollars, in today's pounds, adjusted for inflation,
+        inflation adjusted, equivalent today""",
+    words="how much",
+    examples=[
+        "What is $100 in 1990 worth today?",
+        "£20,000 in 1985 in today's money",
+        "My salary was 45,000 in 2012. What would match it now, after inflation?",
+        "How much have prices risen in total since 2019?",
+        "purchasing power of a dollar in 1970 against 2020",
+        "A house cost 80,000 in 1995: adjust that for actual inflation",
+        "How much value has cash lost to rising prices since 2000 in India?",
+        "convert 1960 dollars to current dollars using the CPI",
+    ],
+)
+def adjust_for_inflation(
+    economy: Economy,
+    amount: Annotated[float, Lenient, Fill("amount")],
+    year: Annotated[int, _Year, Field(description="Of the amount"), Fill("fiscal_year")],
+    month: Annotated[int | Unset, Field(description="Default the whole year", ge=1, le=12)] = None,
+    to_year: Annotated[int | Unset, _Year, Field(description="Default the latest month")] = None,
+    country: Annotated[str | Unset, Field(max_length=80), Fill("country"), Fill("currency")] = None,
+) -> Result:
+    """What a sum of a past year is worth today, by a country's actual consumer prices."""
+    found = economy.past_sum(amount, _dates(year, month), _dates(to_year) if to_year else Dates(), country)
+    given, worth = (formats.price(value, found.currency) for value in (amount, found.value))
+    back = formats.price(amount * found.from_index / found.to_index, found.currency)
+    levels = f"{formats.number(found.from_index, 3)} then, {formats.number(found.to_index, 3)} in {found.to_period}"
+    facts = {
+        found.measure: levels,
+        "Change in prices": formats.percent(found.inflation_pct, signed=True),
+        "Inflation a year": formats.percent(found.annual_inflation_pct),
+        "The other way": f"{given} in {found.to_period} buys what {back} did in {found.from_period}",
+    }
+    headline = f"{given} in {found.from_period} is {worth} in {found.to_period}"
+    notes = [] if month and not to_year else ["A year's prices are the average of its months."]
+    card = Card(title=f"{found.country}, adjusted for inflation", headline=headline, facts=facts, notes=notes)
+    return Result(found, [card], [found])
+
+
+def _dates(year: int, month: int | None = None) -> Dates:
+    start = date(year, month or 1, 1)
+    return Dates(start, start + relativedelta(months=1 if month else 12, days=-1))
