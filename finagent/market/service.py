@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import ClassVar
 
 from finagent.errors import InputError, MarketError, NoData, UnknownSymbol
@@ -10,6 +10,7 @@ from finagent.fetching.parallel import in_parallel
 from finagent.fetching.records import R, noted
 from finagent.market import boards, places, rates, resolving, spans, symbols
 from finagent.market.failover import Failover
+from finagent.market.options.records import Chain
 from finagent.market.providers.base import Provider
 from finagent.market.records import (
     Analysts,
@@ -74,6 +75,10 @@ class Market:
 
     def fund(self, what: str | Listing) -> Fund:
         return self._about(what, lambda provider, listing: provider.fund(listing))
+
+    def options(self, what: str | Listing, expiry: date | None = None) -> Chain:
+        """The contracts of one expiry, by default the nearest."""
+        return self._about(what, lambda provider, listing: provider.options(listing, expiry))
 
     def statement(self, what: str | Listing, statement: StatementName, frequency: Frequency) -> Statement:
         return self._about(what, lambda provider, listing: provider.statement(listing, statement, frequency))

@@ -1,9 +1,11 @@
 """The interface that every source of market data fills."""
 
+from datetime import date
 from typing import ClassVar
 
 from finagent.errors import Unsupported
 from finagent.fetching.fetcher import Fetcher
+from finagent.market.options.records import Chain
 from finagent.market.records import (
     Analysts,
     Board,
@@ -75,6 +77,9 @@ class Provider:
 
     def fund(self, listing: Listing) -> Fund:
         raise self._lacks("fund holdings")
+
+    def options(self, listing: Listing, expiry: date | None) -> Chain:
+        raise self._lacks("options")
 
     def peers(self, listing: Listing) -> Matches:
         """Other companies in the same industry."""

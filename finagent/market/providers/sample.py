@@ -9,9 +9,11 @@ import numpy as np
 
 from finagent.errors import NoData, UnknownSymbol
 from finagent.market import currencies, spans, symbols
+from finagent.market.options.records import Chain
 from finagent.market.providers import sample_prices as prices
 from finagent.market.providers.base import Provider
 from finagent.market.providers.sample_accounts import REPORTING_LAG, Accounts, quarter_end, weekday_from
+from finagent.market.providers.sample_options import sample_chain
 from finagent.market.providers.sample_prices import draw
 from finagent.market.records import (
     Analysts,
@@ -198,6 +200,9 @@ class Sample(Provider):
             next_earnings=weekday_from(quarter_end(accounts.latest + 1) + REPORTING_LAG),
             **_stamp(),
         )
+
+    def options(self, listing: Listing, expiry: date | None) -> Chain:
+        return sample_chain(self.quote(listing), expiry)
 
     def fund(self, listing: Listing) -> Fund:
         listing = _known(listing)

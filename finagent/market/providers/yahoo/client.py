@@ -6,6 +6,7 @@ sends three requests in a row and merges fields of different units, statements a
 `history` reports a server error as a missing ticker.
 """
 
+import calendar
 import logging
 import re
 import threading
@@ -13,6 +14,7 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import wait
 from contextlib import suppress
+from datetime import date
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -63,6 +65,12 @@ class Client:
         params = {**params, "includePrePost": "false", "events": "div,splits,capitalGains"}
         # This endpoint needs no crumb and is the last to fail, so its failure pauses the provider.
         found = self._results(f"{QUERY2}/v8/finance/chart/{_escape(symbol)}", params, "chart", pause=60)
+        return found[0] if found else {}
+
+    def options(self, symbol: str, expiry: date | None) -> Json:
+        """One expiry, by default the nearest. Empty for an unknown symbol."""
+        params = {"date": calendar.timegm(expiry.timetuple())} if expiry else {}
+        found = self._results(f"{QUERY2}/v7/finance/options/{_escape(symbol)}", params, "optionChain")
         return found[0] if found else {}
 
     def timeseries(self, symbol: str, frequency: str, names: Sequence[str]) -> dict[str, list[Json]]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from contextvars import copy_context
+from datetime import date
 from itertools import count
 from typing import Any, NoReturn
 
@@ -11,11 +12,13 @@ from finagent.errors import MarketError, NoData, ProviderDown, UnknownSymbol, Un
 from finagent.fetching.fetcher import Fetcher, Reply
 from finagent.fetching.outages import Throttled
 from finagent.market import places, rough_rates, symbols
+from finagent.market.options.records import Chain
 from finagent.market.providers.base import Provider
 from finagent.market.providers.yahoo import charts, companies, financials, summaries
 from finagent.market.providers.yahoo.articles import parse_articles
 from finagent.market.providers.yahoo.client import Client, TimedOut
 from finagent.market.providers.yahoo.fields import SECURITIES, Json, currency_code, dig, listing_of, number, text
+from finagent.market.providers.yahoo.options import OPTION_SYMBOLS, parse_chain
 from finagent.market.providers.yahoo.quotes import has_price, parse_listings, parse_quote, parse_quotes
 from finagent.market.records import (
     Analysts,
@@ -200,6 +203,15 @@ class Yahoo(Provider):
         if not reply.data:
             self._nothing(listing, "holdings", " Name an ETF or a mutual fund, such as SPY.")
         return summaries.parse_fund(reply.data, listing, reply.provenance)
+
+    def options(self, listing: Listing, expiry: date | None) -> Chain:
+        symbol = OPTION_SYMBOLS.get(listing.yahoo, listing.yahoo)
+        reply = self.fetcher.get(
+            f"options/{symbol}/{expiry or 'nearest'}", "quote", lambda: self._client.options(symbol, expiry), bool
+        )
+        if not reply.data:
+            self._nothing(listing, "options")
+        return parse_chain(reply.data, listing, expiry, reply.provenance)
 
     def peers(self, listing: Listing) -> Matches:
         if listing.kind != "stock":

@@ -1,0 +1,1 @@
+"""Option chains: their records, their symbols, and what their quotes imply."""
