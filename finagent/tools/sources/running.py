@@ -2,7 +2,6 @@
 
 import asyncio
 import concurrent.futures
-import re
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -20,6 +19,7 @@ from finagent.tools import consent
 from finagent.tools.arguments import explain_invalid
 from finagent.tools.sources.background import Loop, in_thread
 from finagent.tools.sources.results import excerpt, failure, masked, parsed
+from finagent.tools.sources.shortening import shortened_text
 
 T = TypeVar("T")
 
@@ -235,19 +235,9 @@ def _tidy(reply: ToolMessage, settings: Settings, cut: bool) -> ToolMessage:
     if isinstance(reply.artifact, dict) and reply.artifact.get("ok") is False:
         reply.status = "error"
     if cut and len(text := str(reply.text)) > settings.tools.max_result_chars:
-        reply.content = _shortened(text, settings.tools.max_result_chars)
+        reply.content = shortened_text(text, settings.tools.max_result_chars)
         if reply.artifact is None:
             reply.artifact = text
             with suppress(ValueError):
                 reply.artifact = parsed(text)
     return reply
-
-
-def _shortened(text: str, limit: int) -> str:
-    note = f"\n[Cut: this is only the start of {len(text):,} characters. Do not total or count it; ask for less.]"
-    room = limit - len(note)
-    # The start of a number, or a number without its unit, would read as another figure. The safest break comes first.
-    for gap in (r"\n", r"[,;] ", r"(?<!\d)\s", r",(?!\d{1,3}\b)", r"\s", r"[^\w.]"):
-        if ends := [found.start() for found in re.finditer(gap, text[: room + 5]) if room / 2 < found.start() <= room]:
-            return text[: ends[-1]] + note
-    return text[:room] + note
