@@ -3,17 +3,15 @@
 import time
 from contextlib import closing
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import httpx
 
 from finagent.errors import FinagentError, NoData, ProviderDown
 from finagent.fetching.fetcher import TooLarge
 from finagent.fetching.outages import throttled
+from finagent.fetching.service import Service
 from finagent.settings import Settings
-
-if TYPE_CHECKING:
-    from finagent.fetching.web import Service
 
 MAX_REDIRECTS = 3
 THROTTLED_PAUSE = 10 * 60
@@ -27,7 +25,7 @@ def _client() -> httpx.Client:
     return httpx.Client(headers={"Accept-Encoding": "gzip", "User-Agent": "finagent"})
 
 
-def send(service: "Service", settings: Settings, url: str, post: Any = None) -> bytes:
+def send(service: Service, settings: Settings, url: str, post: Any = None) -> bytes:
     title, timeout = service.title, settings.market.timeout
     deadline = time.monotonic() + timeout * TIMEOUTS_FOR_BODY
     try:

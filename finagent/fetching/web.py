@@ -3,31 +3,19 @@
 import hashlib
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 from urllib.parse import urlencode
 
-from finagent.errors import FinagentError, NoData, ProviderDown
+from finagent.errors import NoData, ProviderDown
 from finagent.fetching.cache import Cache
 from finagent.fetching.fetcher import Fetcher, Reply
-from finagent.fetching.limits import Limiter, Limits
+from finagent.fetching.limits import Limiter
 from finagent.fetching.outages import reading_reply, stale_note
+from finagent.fetching.service import Service
 from finagent.settings import Settings
 
-
-@dataclass(frozen=True)
-class Service:
-    name: str
-    """The `source` of its records. All hosts under one name share its limits and its pauses."""
-    title: str
-    limits: Limits = field(default_factory=Limits)
-    headers: Mapping[str, str] = field(default_factory=dict)
-    max_bytes: int = 20_000_000
-    """Of one reply, after decompression."""
-    refusal: Callable[[int, bytes], FinagentError | None] = lambda status, body: None
-    """The error that a status and a body stand for at this service, or None to read them as HTTP means them."""
-    missing_for: float = 0
-    """Seconds for which an address that gave a 404 is not asked for again."""
+__all__ = ["Service", "Web"]
 
 
 class Web:
