@@ -9,7 +9,7 @@ import typer
 from pydantic import BaseModel
 
 from finagent import ALL_TOOLS, Settings
-from finagent.cli.main import app
+from finagent.cli.commands import app
 from finagent.settings.sources import Layer
 from finagent.tools.registry import schema_of
 

@@ -23,9 +23,9 @@ def write(path, text):
     return path
 
 
-def refusal(**arguments):
+def refusal(reading="home", **arguments):
     with pytest.raises(SettingsError) as caught:
-        Settings(**arguments)
+        getattr(Settings(**arguments), reading)
     return str(caught.value)
 
 
@@ -128,7 +128,7 @@ def test_a_virtual_environment_called_dotenv_does_no_harm():
 def test_a_local_file_cannot_redirect_a_key_from_elsewhere(monkeypatch, variable, file, text, named):
     monkeypatch.setenv(variable, KEY)
     write(file, text)
-    message = refusal()
+    message = refusal(named.lower())
     assert message.startswith(named)
     assert "--config" in message
     assert KEY not in message
@@ -174,7 +174,7 @@ def test_a_config_that_the_user_names_may_redirect(monkeypatch):
 )
 def test_a_wrong_variable_is_named_with_the_remedy(monkeypatch, variable, value, expected):
     monkeypatch.setenv(variable, value)
-    message = refusal()
+    message = refusal(variable.lower())
     assert message.startswith(variable)
     assert expected in message
     assert KEY not in message

@@ -5,7 +5,8 @@ from collections import deque
 
 from langchain_core.messages import AnyMessage
 
-from finagent.agent.threads import State, StoreError, Threads
+from finagent.agent.thread_stores import StoreError
+from finagent.agent.threads import State, Threads
 from finagent.settings import Settings
 
 log = logging.getLogger(__name__)

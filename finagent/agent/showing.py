@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from finagent.agent.answer import FIND_TOOLS, Answer, Call
 from finagent.language.text import one_line
+from finagent.render import links
 from finagent.render.document import Document
 from finagent.render.view import View
 from finagent.tools.amounts import counted
@@ -21,12 +22,28 @@ def view_of(answer: Answer, *, with_error: bool = False) -> View:
         sources=list(dict.fromkeys(sources_of(answer.calls))),
         notices=[*answer.notices, *([answer.error] if with_error and answer.error else [])],
         footer=[*([f"Read as {answer.reading}"] if answer.reading else []), _cost(answer)],
+        links=links_of(answer.calls),
     )
 
 
 def cards_of(calls: Sequence[Call]) -> list[Card]:
     cards = [Card.model_validate(card) for call in calls for card in call.cards]
     return [card for index, card in enumerate(cards) if card not in cards[:index]]
+
+
+def links_of(calls: Sequence[Call]) -> set[str]:
+    """The addresses that the tools returned. One that a tool was given and only repeats is the model's own."""
+    found: set[str] = set()
+    for call in calls:
+        if call.inner is not None:
+            found |= links_of(call.inner)
+        elif call.ok:
+            tables = [card.table for card in cards_of([call]) if card.table]
+            returned = [*links.in_fields(call.data), *(link for table in tables for link in table.links)]
+            # A tool from elsewhere has only its text.
+            returned += [] if call.cards else links.in_text(call.text)
+            found |= {address for address in returned if address not in str(call.arguments)}
+    return found
 
 
 def sources_of(calls: Sequence[Call]) -> Iterator[str]:

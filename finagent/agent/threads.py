@@ -5,42 +5,35 @@ holds one finished turn. None is ever superseded, two processes cannot overwrite
 dies halfway leaves nothing behind.
 """
 
+import logging
 import secrets
-import sqlite3
-import time
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, closing, contextmanager
-from datetime import datetime
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime, timedelta
+from functools import cache
+from pathlib import Path
 from typing import Any, NamedTuple, cast
 
-from langchain_core.runnables import RunnableConfig
-from langgraph.checkpoint.base import BaseCheckpointSaver, CheckpointMetadata, CheckpointTuple, empty_checkpoint
-from tenacity import Retrying, retry_if_exception_message, stop_after_delay, wait_fixed
+from langchain_core.messages import BaseMessage
+from langgraph.checkpoint.base import CheckpointMetadata, empty_checkpoint
+from langgraph.checkpoint.base.id import UUID
 
-from finagent.errors import FinagentError, InputError, SettingsError
+from finagent.agent import thread_stores as stores
+from finagent.agent.thread_stores import Store, Stored, StoreError
+from finagent.errors import InputError, SettingsError
 from finagent.language.text import one_line
 from finagent.settings import Settings
 
+log = logging.getLogger(__name__)
+
 FORMAT = 1
 LONGEST_NAME = 100
-# A Postgres database may hold the checkpoints of other graphs too.
-_OURS = {"program": "finagent"}
-_SETUP_LOCK = 0x66696E61
-# When two processes first open the file, the switch to WAL fails at once for one of them, whatever the timeout.
-_BUSY = Retrying(
-    retry=retry_if_exception_message(match="database is locked"),
-    wait=wait_fixed(0.05),
-    stop=stop_after_delay(5),
-    reraise=True,
-)
+# What reading a value of the wrong shape can raise.
+_DAMAGE = (ValueError, LookupError, TypeError, AttributeError)
+_UUID_EPOCH = datetime(1582, 10, 15, tzinfo=UTC)
 
-Saver = BaseCheckpointSaver[Any]
 State = Mapping[str, Any]
 """The graph's state with the messages of one turn."""
-
-
-class StoreError(FinagentError):
-    pass
 
 
 class Summary(NamedTuple):
@@ -62,39 +55,41 @@ class Threads:
         self._ready = False
 
     def turns(self, thread: str, limit: int | None = None) -> list[State]:
-        """The last `limit` turns, oldest first. A thread that was never used has none."""
-        return [each.checkpoint["channel_values"] for each in reversed(self._read(_config(thread), limit))]
+        """The last `limit` turns, oldest first, but for damaged ones. A thread that was never used has none."""
+        turns = []
+        for each in reversed(self._read(_checked(thread), limit)):
+            if self._is_whole(each):
+                turns.append(each.checkpoint["channel_values"])
+            else:
+                log.warning("Turn %d of the conversation %s is damaged, and is left out.", each.step + 1, thread)
+        return turns
 
     def count(self, thread: str) -> int:
-        return next((each.metadata["step"] + 1 for each in self._read(_config(thread), 1)), 0)
+        return next((each.step + 1 for each in self._read(_checked(thread), 1)), 0)
 
     def add(self, thread: str, turn: State) -> None:
-        with self._open(alone=True) as saver:
-            before = [each.metadata["step"] for each in saver.list(_config(thread), filter=_OURS, limit=1)]
-            about = {**_OURS, "format": FORMAT, "source": "update", "step": before[0] + 1 if before else 0}
+        config = stores.config_of(_checked(thread))
+        with self._open(alone=True) as store:
+            step = next((each.step + 1 for each in store.read(thread, 1)), 0)
+            about = {**stores.OURS, "format": FORMAT, "source": "update", "step": step}
             checkpoint = empty_checkpoint()
             checkpoint["channel_values"] = dict(turn)
             checkpoint["channel_versions"] = dict.fromkeys(turn, checkpoint["id"])
-            saver.put(_config(thread), checkpoint, cast(CheckpointMetadata, about), checkpoint["channel_versions"])
+            store.saver.put(config, checkpoint, cast(CheckpointMetadata, about), checkpoint["channel_versions"])
 
     def latest(self) -> str:
         """The thread that was used last."""
         for each in self._read(None, 1):
-            return _name(each)
+            return each.thread
         raise InputError("There is no conversation to continue yet. Ask a question first.")
 
     def summaries(self) -> list[Summary]:
         """The last used first."""
-        firsts = {_name(each): each for each in self._read(None, None, step=0)}
+        firsts = {each.thread: each for each in self._read(None, None, only_first=True)}
         found = [
-            Summary(
-                thread,
-                datetime.fromisoformat(last.checkpoint["ts"]),
-                last.metadata["step"] + 1,
-                one_line(first.checkpoint["channel_values"]["messages"][0].text),
-            )
+            Summary(thread, _time_of(last), last.step + 1, _question_of(first))
             for thread, first in firsts.items()
-            for last in self._read(_config(thread), 1)
+            for last in self._read(thread, 1)
         ]
         return sorted(found, key=lambda summary: summary.updated, reverse=True)
 
@@ -104,81 +99,68 @@ class Threads:
 
     def delete(self, thread: str) -> None:
         self.require(thread)
-        with self._open() as saver:
-            saver.delete_thread(thread)
+        with self._open() as store:
+            store.saver.delete_thread(thread)
 
-    def _read(self, config: RunnableConfig | None, limit: int | None, **having: Any) -> list[CheckpointTuple]:
+    def _is_whole(self, stored: Stored) -> bool:
+        """Whether the turn still gives an answer that can be shown."""
+        from finagent.agent.turns import answer_of
+        from finagent.tools.cards import Card
+
+        try:
+            turn = stored.checkpoint["channel_values"]
+            for card in answer_of(turn, self._settings).cards:
+                Card.model_validate(card)
+            return all(isinstance(message, BaseMessage) for message in turn["messages"])
+        except _DAMAGE:
+            return False
+
+    def _read(self, thread: str | None, limit: int | None, *, only_first: bool = False) -> list[Stored]:
         if not (self._url or self._path.exists()):
             return []
-        with self._open() as saver:
-            found = list(saver.list(config, filter=_OURS | having, limit=limit))
-        if any(cast(int, each.metadata.get("format")) > FORMAT for each in found):
+        try:
+            with self._open() as store:
+                found = store.read(thread, limit, only_first=only_first)
+        except StoreError:
+            if self._url:
+                raise
+            with stores.in_frozen_sqlite(self._path) as store:
+                found = store.read(thread, limit, only_first=only_first)
+            _warn_once(self._path)
+        if any(each.format > FORMAT for each in found):
             raise SettingsError("This conversation was stored by a newer finagent. Upgrade finagent to open it.")
         return found
 
-    def _open(self, *, alone: bool = False) -> AbstractContextManager[Saver]:
-        """`alone` keeps other writers out, so that no two turns get the same number."""
-        return self._postgres(self._url, alone) if self._url else self._sqlite(alone)
-
     @contextmanager
-    def _sqlite(self, alone: bool) -> Iterator[Saver]:
-        from langgraph.checkpoint.sqlite import SqliteSaver
-
-        try:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            self._path.touch(mode=0o600)
-            with closing(sqlite3.connect(self._path, timeout=30)) as connection:
-                # A deleted conversation must not stay readable in the file's free pages.
-                connection.execute("PRAGMA secure_delete = ON")
-                connection.execute("PRAGMA synchronous = NORMAL")
-                saver = SqliteSaver(connection)
-                _BUSY(saver.setup)
-                if alone:
-                    connection.execute("BEGIN IMMEDIATE")
-                yield saver
-        except (OSError, sqlite3.Error) as error:
-            cause = error.strerror if isinstance(error, OSError) else error
-            raise StoreError(
-                f"The conversations in {self._path} cannot be used ({cause}). "
-                "Check the folder's permissions and free space, or move that file away to start a new one."
-            ) from None
-
-    @contextmanager
-    def _postgres(self, url: str, alone: bool) -> Iterator[Saver]:
-        try:
-            import psycopg
-            from langgraph.checkpoint.postgres import PostgresSaver
-            from psycopg.rows import dict_row
-        except ImportError:
-            raise SettingsError("threads.url needs the postgres extra. Install finagent[postgres].") from None
-        try:
-            with psycopg.connect(url, autocommit=True, row_factory=dict_row, connect_timeout=5) as connection:
-                saver = PostgresSaver(connection)
-                if not self._ready:
-                    _set_up(connection, saver)
-                    self._ready = True
-                with connection.transaction():
-                    if alone:
-                        connection.execute("SELECT pg_advisory_xact_lock(%s)", [_SETUP_LOCK + 1])
-                    yield saver
-        except psycopg.Error as error:
-            cause = one_line(self._settings.redact(str(error)).partition("\n")[0])
-            raise StoreError(f"Postgres cannot be used ({cause}). Check the server and threads.url.") from None
+    def _open(self, *, alone: bool = False) -> Iterator[Store]:
+        if self._url:
+            opened = stores.in_postgres(self._url, self._settings, set_up=not self._ready, alone=alone)
+        else:
+            opened = stores.in_sqlite(self._path, alone=alone)
+        with opened as store:
+            self._ready = True
+            yield store
 
 
-def _set_up(connection: Any, saver: Any) -> None:
-    """Two first starts would both run the migrations. Waiting inside Postgres would block their index builds."""
-    while not connection.execute("SELECT pg_try_advisory_lock(%s) AS held", [_SETUP_LOCK]).fetchone()["held"]:
-        time.sleep(0.05)
-    saver.setup()
-    connection.execute("SELECT pg_advisory_unlock(%s)", [_SETUP_LOCK])
+@cache
+def _warn_once(path: Path) -> None:
+    log.warning("%s can be read but not written. Check the folder's permissions and free space.", path)
 
 
-def _config(thread: str) -> RunnableConfig:
+def _checked(thread: str) -> str:
     if not (isinstance(thread, str) and 0 < len(thread) <= LONGEST_NAME and thread.isprintable()):
         raise InputError(f"A thread's name must be 1 to {LONGEST_NAME} printable characters. Choose another.")
-    return {"configurable": {"thread_id": thread, "checkpoint_ns": ""}}
+    return thread
 
 
-def _name(stored: CheckpointTuple) -> str:
-    return str(stored.config["configurable"]["thread_id"])
+def _question_of(stored: Stored) -> str:
+    with suppress(*_DAMAGE):
+        return one_line(stored.checkpoint["channel_values"]["messages"][0].text)
+    return "(damaged)"
+
+
+def _time_of(stored: Stored) -> datetime:
+    with suppress(*_DAMAGE):
+        return datetime.fromisoformat(stored.checkpoint["ts"])
+    # A checkpoint's id holds its time too, in steps of 100 nanoseconds.
+    return _UUID_EPOCH + timedelta(microseconds=UUID(stored.id).time // 10)

@@ -15,6 +15,8 @@ def config(options: Options, as_json: AsJson = False) -> None:
         section, _, field = name.partition(".")
         text = settings.redact(json.dumps(dumped[section][field] if field else dumped[section], ensure_ascii=False))
         rows.append({"setting": name, "value": json.loads(text), "from": origin})
+    for fault in settings.faults:
+        output.complain(fault, "Warning")
     if as_json:
         output.write_json(rows)
     else:

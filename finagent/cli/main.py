@@ -1,50 +1,11 @@
-"""The `finagent` command: its subcommands, and the exit status of whatever goes wrong."""
+"""The `finagent` command. It imports nothing heavy before it can hear Ctrl-C."""
 
 import gc
 import os
-import re
+import signal
 import sys
-from typing import Annotated
 
-import typer
-
-from finagent.cli import ask, chat, config, doctor, documents, evals, mcp, output, portfolio, research, threads, tools
-from finagent.cli.options import Options, Resume, Thread, command
-from finagent.errors import FinagentError, InputError, SettingsError
-
-app = typer.Typer(
-    pretty_exceptions_enable=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]}
-)
-app.command("ask")(command(ask.ask))
-app.command("chat")(command(chat.chat))
-app.command("research")(command(research.research))
-app.add_typer(threads.app, name="threads")
-app.add_typer(tools.app, name="tools")
-app.add_typer(portfolio.app, name="portfolio")
-app.add_typer(documents.app, name="docs")
-app.add_typer(evals.app, name="eval")
-app.command("doctor")(command(doctor.doctor))
-app.command("config")(command(config.config))
-app.command("mcp")(command(mcp.mcp))
-
-
-@app.callback(invoke_without_command=True)
-@command
-def _start(
-    options: Options,
-    context: typer.Context,
-    thread: Thread = None,
-    resume: Resume = False,
-    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
-) -> None:
-    """Answers about markets and money, with the source of every figure. With no command, opens the chat."""
-    if version:
-        from importlib.metadata import version as version_of
-
-        output.write(f"finagent {version_of('finagent')}")
-        raise typer.Exit
-    if context.invoked_subcommand is None:
-        chat.chat(options)
+INTERRUPTED = 130
 
 
 def run() -> None:
@@ -52,7 +13,9 @@ def run() -> None:
     # Collecting while LangChain loads finds nothing, and takes a fifth of the start-up time.
     gc.set_threshold(200_000, 20, 50)
     status = main()
-    if output.has_abandoned_work():
+    # The work is done, so a further Ctrl-C has nothing to unwind.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if status == INTERRUPTED or _has_abandoned_work():
         # Python would wait for the model's reply to a turn that the user has stopped.
         sys.stderr.flush()
         os._exit(status)
@@ -61,26 +24,27 @@ def run() -> None:
 
 
 def main(arguments: list[str] | None = None) -> int:
-    arguments = sys.argv[1:] if arguments is None else arguments
-    output.prepare()
     try:
-        return app(arguments, prog_name="finagent", standalone_mode=False) or 0
-    except typer.Abort:
-        return 130
-    except typer.TyperException as error:
-        is_number = re.search(r"option: -[\d.$]", error.format_message())
-        advice = "Put -- before a question that starts with a minus." if is_number else "See `finagent --help`."
-        message, status = f"{error.format_message().rstrip('.')}. {advice}", 2
-    except FinagentError as error:
-        message, status = str(error), 2 if isinstance(error, SettingsError | InputError) else 1
-    if "ask" in arguments and "--json" in arguments:
-        from finagent.agent.answer import Answer
+        from finagent.cli.commands import dispatch
 
-        output.write_json(Answer(status="failed", error=message).model_dump(mode="json"))
-    elif "call" in arguments and "--json" in arguments:
-        from finagent.agent.answer import Call
-
-        name = next((word for word in arguments[arguments.index("call") + 1 :] if not word.startswith("-")), "")
-        output.write_json(Call.of(name, {}, message, None, failed=True).model_dump(mode="json"))
-    output.complain(message)
+        status = dispatch(sys.argv[1:] if arguments is None else arguments)
+    except (KeyboardInterrupt, Exception) as error:
+        if not _is_interruption(error):
+            raise
+        status = INTERRUPTED
+    if status == INTERRUPTED:
+        sys.stderr.write("Stopped.\n")
     return status
+
+
+def _is_interruption(error: BaseException | None) -> bool:
+    """A library that is interrupted while it loads may raise an error of its own instead."""
+    while error is not None and not isinstance(error, KeyboardInterrupt):
+        error = error.__cause__ or error.__context__
+    return error is not None
+
+
+def _has_abandoned_work() -> bool:
+    from finagent.cli import output
+
+    return output.has_abandoned_work()

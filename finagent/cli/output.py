@@ -53,9 +53,14 @@ def write(text: str) -> None:
         sys.stdout.write(printable(text) + "\n")
         sys.stdout.flush()
     except BrokenPipeError:
-        # The reader has all that it wanted. Python flushes once more on its way out, and would complain again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # The reader has all that it wanted.
+        drop_the_rest()
         sys.exit(0)
+
+
+def drop_the_rest() -> None:
+    """Once standard output has failed. Python flushes it on its way out, and would complain again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def write_json(value: Any) -> None:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
@@ -29,7 +30,9 @@ class _Redacted(FileHistory):
         self._settings = settings
 
     def store_string(self, string: str) -> None:
-        super().store_string(self._settings.redact(string))
+        # A full disk must not end the chat.
+        with suppress(OSError):
+            super().store_string(self._settings.redact(string))
 
 
 def _history(settings: Settings) -> History:

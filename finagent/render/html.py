@@ -1,7 +1,7 @@
 """Cards and answers as HTML. Every piece of text is escaped, and nothing is loaded from elsewhere."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from html import escape
 
 from markdown_it import MarkdownIt
@@ -17,14 +17,16 @@ _FAINT = "opacity:.7;font-size:90%"
 def answer(view: View) -> str:
     parts = [card(each) for each in view.cards]
     if view.adds_to_cards:
-        parts.append(f"<pre>{escape(view.marked)}</pre>" if view.verbatim else prose(view.marked))
+        parts.append(f"<pre>{escape(view.marked)}</pre>" if view.verbatim else prose(view.marked, view.links))
     parts += [f"<p><mark>{escape(warning)}</mark></p>" for warning in view.warnings]
     return f"<div>{''.join(parts)}{_lines([*view.citations, *view.footer], _FAINT)}</div>"
 
 
-def prose(markdown: str) -> str:
+def prose(markdown: str, links: Collection[str] = ()) -> str:
     # An image in a model's answer would be fetched, and could carry the conversation to another site in its address.
     reader = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+    allowed = set(map(reader.normalizeLink, links))
+    reader.validateLink = lambda url: url in allowed  # type: ignore[method-assign]
     written = re.sub(r"(?<=[\w)])\*(?=[\d(])", r"\\*", markdown)
     return str(reader.render(written)).replace(MARK, f" <mark>{MARK.strip()}</mark>")
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from urllib.parse import quote
 
+from finagent.render import links
 from finagent.render.charts import sparkline
 from finagent.render.view import View
 from finagent.tools.cards import Card
@@ -12,12 +13,14 @@ from finagent.tools.cards import Card
 def answer(view: View) -> str:
     parts = [card(each) for each in view.cards]
     if view.adds_to_cards:
-        # A model's own Markdown stays, but for tags and images, which a viewer would run or fetch.
-        parts.append(
-            literal(view.marked) if view.verbatim else re.sub(r"\\(?=[<!])|<|!(?=\[)", r"\\\g<0>", view.marked)
-        )
+        parts.append(literal(view.marked) if view.verbatim else _prose(view))
     parts += [f"**{literal(warning)}**" for warning in view.warnings]
     return "\n\n".join([*parts, *map(literal, [*view.citations, *view.footer])])
+
+
+def _prose(view: View) -> str:
+    """A model's own Markdown stays, but for tags and images, which a viewer would run or fetch, and stray links."""
+    return links.only_to(view.links, re.sub(r"\\(?=[<!])|<|!(?=\[)", r"\\\g<0>", view.marked))
 
 
 def card(shown: Card) -> str:

@@ -1,6 +1,6 @@
 """An answer as it is shown, whatever shows it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from finagent.language.text import printable
@@ -21,6 +21,8 @@ class View:
     sources: Sequence[str] = ()
     notices: Sequence[str] = ()
     footer: Sequence[str] = ()
+    links: Collection[str] = ()
+    """The addresses that `text` may link to."""
 
     @property
     def marked(self) -> str:

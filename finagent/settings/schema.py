@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, Field, PrivateAttr, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
 from finagent.errors import SettingsError
 from finagent.settings import secrets, sources, trust
+from finagent.settings.sources import Fault, Layer
 from finagent.settings.tools import AgentTool, ApiTool, McpServer, ToolSettings, ToolUseSettings
 from finagent.settings.values import Contact, Key, ModelName, Section, Url, matching
 
@@ -188,21 +189,45 @@ class Settings(BaseSettings):
 
     _variables: dict[str, SecretStr] = PrivateAttr({})
     _origins: dict[str, str] = PrivateAttr({})
+    _faults: dict[str, str] = PrivateAttr({})
 
     def __hash__(self) -> int:
         # Tables of settings cannot be hashed. Equal settings have equal folders, which is all that a hash needs.
         return hash(self.home)
 
     def __init__(self, **values: Any) -> None:
-        layers = trust.pair_keys(sources.read_layers(values, _names(type(self))))
-        try:
-            super().__init__(**sources.merge(layers))
-        except ValidationError as error:
-            raise SettingsError(_explain(error.errors()[0], layers)) from None
+        layers = sources.read_layers(values, _names(type(self)))
+        faults: dict[str, str] = {}
+        while True:
+            try:
+                layers = self._take(layers)
+                break
+            except Fault as fault:
+                if not fault.may_be_foreign:
+                    raise SettingsError(str(fault)) from None
+                faults.setdefault(fault.name, str(fault))
+                layers = fault.removed_from(layers)
+        self._faults = {name: message for name, message in faults.items() if not sources.first(layers, name)}
         trust.check(self, layers)
         self._origins = {name: layer.origin for layer in reversed(layers) for name in layer.values}
         wanted = [name for group in (self.api_tools, self.mcp_servers) for each in group for name in each.variables]
         self._variables = {name: SecretStr(value) for name, value in sources.read_variables(wanted).items()}
+
+    def _take(self, layers: list[Layer]) -> list[Layer]:
+        paired = trust.pair_keys(layers)
+        try:
+            super().__init__(**sources.merge(paired))
+        except ValidationError as error:
+            raise _fault(error.errors()[0], paired) from None
+        return paired
+
+    if not TYPE_CHECKING:
+
+        def __getattribute__(self, name: str) -> Any:
+            # Only what reads a faulty variable stops. With a default in its place, a key could go to the wrong host.
+            if name in sources.UNPREFIXED and name in self._faults:
+                raise SettingsError(self._faults[name])
+            return super().__getattribute__(name)
 
     @classmethod
     def settings_customise_sources(
@@ -238,6 +263,11 @@ class Settings(BaseSettings):
         # One entry of a table can be set alone, as in FINAGENT_DATABASES__LEDGER.
         tables = {name.partition(".")[0]: origin for name, origin in self._origins.items()}
         return {name: self._origins.get(name) or tables.get(name, "default") for name in _names(type(self))}
+
+    @property
+    def faults(self) -> list[str]:
+        """What is wrong with the variables that were set aside. Reading such a setting raises this."""
+        return list(self._faults.values())
 
     @property
     def cache_folder(self) -> Path:
@@ -291,12 +321,16 @@ def _names(model: type[BaseModel], prefix: str = "") -> list[str]:
     return names
 
 
-def _explain(problem: Mapping[str, Any], layers: list[sources.Layer]) -> str:
+def _fault(problem: Mapping[str, Any], layers: list[Layer]) -> Fault:
     path = ".".join(str(part) for part in problem["loc"])
     name, layer = next(
         ((name, layer) for layer in layers for name in layer.values if f"{path}.".startswith(f"{name}.")),
         None,
     ) or next((name, layer) for layer in layers for name in layer.values if name.startswith(path))
+    return Fault(_explain(problem, path, layer, name), layer, name)
+
+
+def _explain(problem: Mapping[str, Any], path: str, layer: Layer, name: str) -> str:
     if problem["type"] == "extra_forbidden" and path.count(".") < 2:
         nearest = get_close_matches(name, _names(Settings), n=1, cutoff=0.5)
         advice = f"Did you mean {layer.spell(nearest[0])}?" if nearest else "Remove it."

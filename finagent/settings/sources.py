@@ -6,7 +6,7 @@ import logging
 import os
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -62,6 +62,27 @@ class Layer:
         if not self.variables:
             return name
         return ("" if name in UNPREFIXED else PREFIX) + name.upper().replace(".", "__")
+
+
+class Fault(SettingsError):
+    """One setting of one layer that is not valid, or is refused."""
+
+    def __init__(self, message: str, layer: Layer, name: str) -> None:
+        super().__init__(message)
+        self.layer, self.name = layer, name
+
+    @property
+    def may_be_foreign(self) -> bool:
+        """Whether it is a variable that other programs use too, so that it may have been set for one of them."""
+        return self.layer.variables and self.name in UNPREFIXED
+
+    def removed_from(self, layers: list[Layer]) -> list[Layer]:
+        return [
+            replace(layer, values={name: value for name, value in layer.values.items() if name != self.name})
+            if layer.origin == self.layer.origin
+            else layer
+            for layer in layers
+        ]
 
 
 def default_home() -> Path:

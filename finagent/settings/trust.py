@@ -4,8 +4,7 @@ import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from finagent.errors import SettingsError
-from finagent.settings.sources import Layer, first
+from finagent.settings.sources import Fault, Layer, first
 
 if TYPE_CHECKING:
     from finagent.settings.schema import Settings
@@ -67,8 +66,10 @@ def _powers(settings: "Settings") -> Iterator[tuple[str, str]]:
         yield "databases", "name a database of yours"
 
 
-def _refusal(layer: Layer, name: str, deed: str, remedy: str) -> SettingsError:
-    return SettingsError(
+def _refusal(layer: Layer, name: str, deed: str, remedy: str) -> Fault:
+    return Fault(
         f"{layer.spell(name)} in {layer.origin} is refused: a file in the working folder may not {deed}. "
-        f"{remedy}, or name a config file that you trust with --config."
+        f"{remedy}, or name a config file that you trust with --config.",
+        layer,
+        name,
     )

@@ -1,9 +1,11 @@
 import json
 import os
+import re
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from datetime import UTC, datetime
 from pathlib import Path
 from uuid import uuid4
 
@@ -113,3 +115,42 @@ def test_a_damaged_store_costs_only_the_storing(finagent):
     )
     assert finagent("ask", "--demo", "--thread", "t", "and Nike?").status == 1
     assert database().read_bytes() == b"not a database" * 100
+
+
+DAMAGE = {
+    "cut short": "checkpoint = substr(checkpoint, 1, 200)",
+    "emptied": "checkpoint = NULL",
+    "of no known type": "type = 'other'",
+    "another value": "checkpoint = x'80'",
+    "a name changed": "checkpoint = CAST(replace(checkpoint, 'seconds', 'sec0nds') AS BLOB)",
+    "with its metadata": "checkpoint = x'c1', metadata = x'ff7b'",
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_turn_costs_only_itself(finagent, damage):
+    for question in ("1+1", "KO dividends", "2+2"):
+        ask(question, thread="t", settings=OFFLINE)
+    with closing(sqlite3.connect(database())) as connection, connection:
+        connection.execute(f"UPDATE checkpoints SET {DAMAGE[damage]} WHERE rowid != 2")
+    (listed,) = finagent("threads", "list", "--json").json
+    assert (listed["turns"], abs(datetime.fromisoformat(listed["updated"]) - datetime.now(UTC)).days) == (3, 0)
+    run = finagent("ask", "--demo", "-c", "and Nike?")
+    assert "get_dividends(ticker=Nike)" in run.out
+    assert run.err.splitlines() == [
+        f"Warning: Turn {turn} of the conversation t is damaged, and is left out." for turn in (1, 3)
+    ]
+    assert re.findall("^## (.*)", finagent("threads", "export", "t").out, re.M) == ["KO dividends", "and Nike?"]
+
+
+@pytest.mark.skipif(not POSTGRES, reason="FINAGENT_TEST_POSTGRES is not set")
+def test_a_damaged_turn_in_postgres_costs_only_itself(finagent, monkeypatch):
+    import psycopg
+
+    monkeypatch.setenv("FINAGENT_THREADS__URL", POSTGRES)
+    ask("1+1", thread=(thread := uuid4().hex), settings=OFFLINE)
+    with psycopg.connect(POSTGRES) as connection:
+        connection.execute("UPDATE checkpoint_blobs SET blob = substr(blob, 1, 50) WHERE thread_id = %s", [thread])
+    ask("2+2", thread=thread, settings=OFFLINE)
+    run = finagent("threads", "export", thread)
+    assert (re.findall("^## (.*)", run.out, re.M), "Turn 1 of" in run.err) == (["2+2"], True)

@@ -19,7 +19,13 @@ import typer
 from pydantic import BaseModel
 
 import finagent
-from finagent.cli.main import app, main
+from finagent.cli.main import main
+
+try:
+    from finagent.cli.commands import app
+except ImportError:
+    # Where 1a30106 has it.
+    from finagent.cli.main import app
 
 ANY_KEYWORD = "**keywords"
 STORED_NOTES = Path("/home/reader/notes")

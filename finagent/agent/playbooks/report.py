@@ -2,7 +2,7 @@
 
 from finagent.agent.playbooks.playbook import Task
 from finagent.agent.playbooks.progress import Progress
-from finagent.agent.showing import cards_of, sources_of
+from finagent.agent.showing import cards_of, links_of, sources_of
 from finagent.render.document import Document
 from finagent.render.view import View
 
@@ -41,4 +41,4 @@ def _section(task: Task, progress: Progress) -> View:
             unverified += [len(text) + end for end in entry.unverified]
             text += f"{body}\n\n"
     calls = [entry.call for _, entry in entries if entry.call] + progress.saved.lookups.get(task.name, [])
-    return View(text.rstrip(), unverified=unverified, cards=cards_of(calls))
+    return View(text.rstrip(), unverified=unverified, cards=cards_of(calls), links=links_of(progress.evidence(task)))
