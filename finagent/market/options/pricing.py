@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 
 BILL_YIELD = "^IRX"
 ASSUMED_RATE_PCT = 4.0
-MIN_DAYS = 1 / 96
+MIN_DAYS = 15 / (24 * 60)
+# The share of contracts that must have a quote. The odd one in a blank chain is left over from another day.
+MIN_QUOTED = 0.1
 # The gap between the volatilities of the bid and of the ask, as a share of the midpoint's.
 MAX_VOLATILITY_GAP = 1 / 3
 # How far a strike may be from the price, and how wide a pair's quotes, and still stand for the money.
@@ -71,8 +73,8 @@ def days_left(expiry: date, moment: datetime) -> float:
 
 def basis_of(chain: Chain, market: "Market") -> Basis:
     days = days_left(chain.expiry, chain.as_of)
-    if not any(contract.midpoint for contract in chain.contracts):
-        return _withheld(chain, days, "there are no bids and asks, as is usual before the market opens")
+    if fmean(contract.ask is not None for contract in chain.contracts) < MIN_QUOTED:
+        return _withheld(chain, days, "bids and asks are missing, as is usual before the market opens")
     if days < MIN_DAYS:
         return _withheld(chain, days, "these options have reached expiry")
     rate_pct, rate_name = ASSUMED_RATE_PCT, "assumed"

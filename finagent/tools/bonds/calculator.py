@@ -172,7 +172,7 @@ def calculate_bond(
 def _facts(bond: bonds.Bond, value: bonds.BondValue) -> dict[str, str]:
     face, facts = value.face_value, {}
     if bond.coupon_pct:
-        facts["Coupons a year"] = formats.number(bond.coupon_pct * face / bonds.PAR, 3 if face == bonds.PAR else 2)
+        facts["Interest a year"] = formats.number(bond.coupon_pct * face / bonds.PAR, 3 if face == bonds.PAR else 2)
         facts["Current yield"] = _pct(value.current_yield_pct)
     if bond.next_coupon:
         facts["Next coupon"] = str(bond.next_coupon)
