@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Sequence
-from datetime import date
+from datetime import UTC, date, datetime, time
 
 from dateutil.relativedelta import relativedelta
 
@@ -47,6 +47,10 @@ def in_period(period: str, value: float) -> Observation:
     start = date(int(year), first_month, 1)
     end = start + relativedelta(months=months, days=-1)
     return Observation(period=period, frequency=frequency, start=start, end=end, value=value)
+
+
+def midnight(day: date) -> datetime:
+    return datetime.combine(day, time(), UTC)
 
 
 def is_old(observation: Observation, on: date) -> bool:

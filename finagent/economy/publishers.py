@@ -1,7 +1,7 @@
 """The live publishers behind one interface, which the sample twin shares."""
 
 from finagent.economy import periods
-from finagent.economy.records import Observation
+from finagent.economy.records import PUBLISHERS, Observation
 from finagent.economy.sources import bls, sdmx, treasury, us_rates, worldbank
 from finagent.economy.table import Query, Row
 from finagent.fetching.fetcher import Reply
@@ -12,10 +12,6 @@ SOURCES = {
     source.service.name: source
     for source in (bls.BLS, sdmx.OECD, sdmx.BIS, worldbank.WORLD_BANK, us_rates.NEW_YORK_FED, us_rates.FREDDIE_MAC)
 }
-TITLES = {
-    service.name: service.title
-    for service in (*(source.service for source in SOURCES.values()), treasury.RATES, treasury.AUCTIONS)
-}
 
 
 class Publishers:
@@ -23,7 +19,7 @@ class Publishers:
         self._settings = settings
 
     def title(self, row: Row) -> str:
-        return TITLES[row.source]
+        return PUBLISHERS[row.source]
 
     def observations(self, row: Row, query: Query) -> Reply:
         """Its data is a list of `Observation`s as they are shown, oldest first."""

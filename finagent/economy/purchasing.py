@@ -1,14 +1,16 @@
 """What a sum of one time is worth in the money of another, by consumer prices."""
 
+from datetime import date
 from statistics import fmean
 from typing import NamedTuple
 
+from dateutil.relativedelta import relativedelta
+
 from finagent.economy import periods
-from finagent.economy.countries import Country
+from finagent.economy.countries import find_country
 from finagent.economy.publishers import Publishers
 from finagent.economy.records import Observation, PastSum, Series
-from finagent.economy.series import Dates, Search, midnight
-from finagent.fetching.records import noted
+from finagent.economy.series import Dates, Search
 from finagent.finance import checks
 from finagent.market.spans import today
 
@@ -31,9 +33,12 @@ class Level(NamedTuple):
         return (self.first.start.toordinal() + self.last.end.toordinal()) / 2
 
 
-def past_sum(publishers: Publishers, amount: float, country: Country, then: Dates, to: Dates) -> PastSum:
+def past_sum(
+    publishers: Publishers, amount: float, place: str, year: int, month: int | None, to_year: int | None
+) -> PastSum:
     """Both price levels come from one source, since each has its own base year."""
     checks.positive("amount", amount)
+    country, then, to = find_country(place), _dates(year, month), _dates(to_year) if to_year else Dates()
     search = Search(publishers, "price_index", country)
     years = frozenset({then.last.year, to.last.year, to.last.year if to.start else to.last.year - 1})
     candidates = []
@@ -55,7 +60,7 @@ def past_sum(publishers: Publishers, amount: float, country: Country, then: Date
         notes.append(
             f"The currency was not {currency} then. Convert the amount to {currency} at the official rate first."
         )
-    found = PastSum(
+    return PastSum(
         country=country.name,
         measure=series.measure,
         publisher=series.publisher,
@@ -69,12 +74,17 @@ def past_sum(publishers: Publishers, amount: float, country: Country, then: Date
         inflation_pct=(ratio - 1) * 100,
         annual_inflation_pct=(ratio ** (1 / elapsed) - 1) * 100 if abs(elapsed) > 0.99 else None,
         source=series.source,
-        as_of=midnight(min(max(before.last.end, after.last.end), today())),
+        as_of=periods.midnight(min(max(before.last.end, after.last.end), today())),
         fetched_at=series.fetched_at,
         cached=series.cached,
         stale=series.stale,
+        notes=tuple(notes),
     )
-    return noted(found, *notes)
+
+
+def _dates(year: int, month: int | None = None) -> Dates:
+    start = date(year, month or 1, 1)
+    return Dates(start, start + relativedelta(months=1 if month else 12, days=-1))
 
 
 def _level(series: Series, dates: Dates) -> Level | None:

@@ -22,6 +22,18 @@ Indicator = Literal[
 ]
 Frequency = Literal["daily", "weekly", "monthly", "quarterly", "annual"]
 
+PUBLISHERS = {
+    "bis": "Bank for International Settlements",
+    "bls": "US Bureau of Labor Statistics",
+    "fiscaldata": "US Treasury Fiscal Data",
+    "freddiemac": "Freddie Mac",
+    "nyfed": "Federal Reserve Bank of New York",
+    "oecd": "OECD",
+    "treasury": "US Treasury",
+    "worldbank": "World Bank",
+}
+"""By the `source` of their records."""
+
 
 class Observation(Value):
     period: str
@@ -100,3 +112,13 @@ class Security(Record):
     auction_price: float | None = None
     auction_yield_pct: float | None = None
     auction_discount_rate_pct: float | None = None
+
+
+class Estimate(Record):
+    """A Treasury valued on a day's curve, for 100 of face value."""
+
+    day: date
+    yield_pct: float
+    clean_price: float
+    accrued_interest: float = 0
+    modified_duration: float | None = None

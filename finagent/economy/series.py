@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time
+from datetime import date
 from itertools import pairwise
 
 from finagent.economy import periods, table
-from finagent.economy.countries import Country
+from finagent.economy.countries import EURO_AREA, Country, find_country
 from finagent.economy.publishers import Publishers
 from finagent.economy.records import Observation, Series
 from finagent.errors import InputError, MarketError, NoData, ProviderDown, Unsupported
@@ -115,7 +115,15 @@ class Search:
         return sorted(found, key=lambda series: series.latest.end - series.latest.start)
 
 
-def find_series(publishers: Publishers, indicator: str, country: Country, dates: Dates) -> Series:
+def find_series(publishers: Publishers, indicator: str, place: str, dates: Dates) -> Series:
+    country = find_country(place)
+    if indicator == "policy_rate" and country != EURO_AREA and country.currency(dates.last) == "EUR":
+        found = _best_series(publishers, indicator, EURO_AREA, dates)
+        return noted(found, f"{country.name} uses the euro, so its policy rate is the ECB's.")
+    return _best_series(publishers, indicator, country, dates)
+
+
+def _best_series(publishers: Publishers, indicator: str, country: Country, dates: Dates) -> Series:
     search = Search(publishers, indicator, country)
     candidates: list[Series] = []
     outside: list[Series] = []
@@ -135,12 +143,8 @@ def find_series(publishers: Publishers, indicator: str, country: Country, dates:
     if not candidates:
         raise search.failure()
     # A month that is a little late still says more than last year's average.
-    chosen = max(candidates, key=lambda series: (min(series.latest.start, dates.last), not series.stale))
+    chosen = max(candidates, key=lambda series: (series.latest.start, not series.stale))
     return noted(chosen, *_caveats(chosen, dates), *search.outage_notes(chosen))
-
-
-def midnight(day: date) -> datetime:
-    return datetime.combine(day, time(), UTC)
 
 
 def _within(series: Series, dates: Dates) -> Series | None:
@@ -161,7 +165,7 @@ def _within(series: Series, dates: Dates) -> Series | None:
         return None
     if series.indicator == "policy_rate":
         kept = _changes(kept)
-    as_of = min(midnight(last.end), series.fetched_at)
+    as_of = min(periods.midnight(last.end), series.fetched_at)
     return series.model_copy(update={"observations": tuple(kept), "old": old, "as_of": as_of})
 
 

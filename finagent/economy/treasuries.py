@@ -1,15 +1,15 @@
-"""The yield curve of a day, its spreads, and a Treasury valued on it."""
+"""The yield curve of a day, and a Treasury valued on it."""
 
 import re
-from dataclasses import dataclass
 from datetime import date
 from itertools import pairwise
 
+from finagent.economy.periods import midnight
 from finagent.economy.publishers import Publishers
-from finagent.economy.records import Curve, Security
-from finagent.economy.series import midnight
+from finagent.economy.records import PUBLISHERS, Curve, Estimate, Security
 from finagent.errors import InputError, NoData
 from finagent.fetching.outages import reading_reply
+from finagent.fetching.records import Record
 from finagent.finance import bonds
 from finagent.market.spans import today
 
@@ -17,21 +17,10 @@ FIRST_NOMINAL_YEAR = 1990
 FIRST_REAL_YEAR = 2003
 # Longer than any weekend with its holidays.
 LONGEST_CLOSURE_DAYS = 6
-SPREADS = {"10y_2y": (120, 24), "10y_3m": (120, 3), "30y_5y": (360, 60)}
-"""The long and the short maturity of each usual spread, in months."""
 ONLY_TREASURIES = (
     "Corporate, municipal and foreign bonds have no free prices, so finagent looks up US Treasuries only, by CUSIP. "
     "With a price or a yield from your broker, calculate_bond works out the rest."
 )
-
-
-@dataclass(frozen=True)
-class Estimate:
-    day: date
-    yield_pct: float
-    clean_price: float
-    accrued_interest: float = 0
-    modified_duration: float | None = None
 
 
 def find_curve(publishers: Publishers, day: date | None, real: bool) -> Curve:
@@ -68,29 +57,16 @@ def find_curve(publishers: Publishers, day: date | None, real: bool) -> Curve:
     raise NoData(f"The Treasury has no {name} for {asked}. Try another date.")
 
 
-def spreads_bp(curve: Curve) -> dict[str, float]:
-    yields = curve.yields_pct
-    return {
-        name: basis_points(yields[long], yields[short])
-        for name, (long, short) in SPREADS.items()
-        if long in yields and short in yields
-    }
-
-
-def basis_points(pct: float, less_pct: float) -> float:
-    return round((pct - less_pct) * 100, 4) + 0
-
-
 def find_security(publishers: Publishers, text: str) -> Security:
     cusip = _treasury_cusip(text)
     reply = publishers.security(cusip)
     if not reply.data:
         raise NoData(f"The Treasury lists no auction of {cusip}. Check the CUSIP: stripped coupons are not auctioned.")
-    with reading_reply("US Treasury Fiscal Data"):
+    with reading_reply(PUBLISHERS["fiscaldata"]):
         return Security(cusip=cusip, **reply.data, as_of=reply.fetched_at, notes=reply.notes, **reply.provenance)
 
 
-def check_can_be_valued(security: Security) -> None:
+def _check_can_be_valued(security: Security) -> None:
     if security.maturity <= today():
         raise NoData(f"It matured on {security.maturity}.")
     if security.kind == "floating rate note":
@@ -99,17 +75,25 @@ def check_can_be_valued(security: Security) -> None:
         raise NoData("Its coupon is not set until it is auctioned.")
 
 
-def estimate(security: Security, curve: Curve) -> Estimate:
+def estimate(publishers: Publishers, security: Security) -> Estimate:
     """At the curve's yield for the time left, read on a straight line between the maturities on either side."""
+    _check_can_be_valued(security)
+    curve = find_curve(publishers, None, real=security.kind == "TIPS")
     day = max(curve.day, security.first_issued)
     months = (security.maturity - day).days / 365.25 * 12
     if curve.real and months < min(curve.yields_pct) - 1:
         raise NoData("The curve of real yields does not reach a maturity this short.")
     yield_pct = _yield_at(curve, months)
+    known = curve.model_dump(include=set(Record.model_fields)) | {"day": day, "yield_pct": yield_pct}
     if security.kind == "bill":
-        return Estimate(day, yield_pct, bonds.bill_at_yield(day, security.maturity, yield_pct).price)
+        return Estimate(**known, clean_price=bonds.bill_at_yield(day, security.maturity, yield_pct).price)
     value = bonds.at_yield(bonds.bond_of_dates(security.coupon_pct or 0, day, security.maturity), yield_pct)
-    return Estimate(day, yield_pct, value.clean_price, value.accrued_interest, value.modified_duration)
+    return Estimate(
+        **known,
+        clean_price=value.clean_price,
+        accrued_interest=value.accrued_interest,
+        modified_duration=value.modified_duration,
+    )
 
 
 def _yield_at(curve: Curve, months: float) -> float:

@@ -61,16 +61,20 @@ def tidy(text: str) -> str:
 def resolve(text: str, kinds: Collection[Kind] | None, home: str | None, search: Search) -> Listing:
     text = tidy(text).strip("\"'“”‘’ ")
     if OPTION.match(text) and not symbols.named(text):
-        raise InputError(f"{text} looks like an option, and no source here has options. Ask about the share itself.")
+        raise InputError(f"{text} looks like an option. Ask for the option chain of its share (get_option_chain).")
     if BOND.match(text):
         raise InputError(
-            f"{text} looks like a single bond, and no source here has those. Ask about a Treasury yield or a bond fund."
+            f"{text} looks like a single bond. A US Treasury can be looked up by its CUSIP (get_bond). "
+            "Corporate bonds have no free prices."
         )
     if CURRENCY.fullmatch(text):
         raise InputError(f"{text} is a currency, which has a price only in another. Name a pair, such as EUR/USD.")
     found = symbols.find(text, home=home, kinds=kinds)
     if not found and YIELD.match(text):
-        raise InputError(f"No source here has {text}. The yields are the US 13-week, 5-year, 10-year and 30-year.")
+        raise InputError(
+            f"{text} has no live quote. The yields are the US 13-week, 5-year, 10-year and 30-year. For other US "
+            "maturities ask for the yield curve, and for another country its bond_yield (get_economic_indicator)."
+        )
     if not found and (found := _as_symbol(text, kinds)) and home not in (None, "US"):
         # A source takes a bare ticker for an American one.
         found = [hit for hit in same_ticker(found[0], search) if hit.country == home][:1] or found

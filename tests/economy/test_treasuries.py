@@ -26,7 +26,7 @@ def curves(world):
 def test_the_curve_has_spreads_in_basis_points_and_breakevens(curves):
     text, data = curves.run("get_yield_curve")
     assert (data["date"], data["spreads_bp"]) == ("2026-11-19", {"10y_2y": 30, "10y_3m": -10, "30y_5y": 65})
-    assert "10-year less 3-month: -10 basis points, inverted" in text
+    assert "10 years less 3 months: -10 basis points, inverted" in text
     assert "10 years | 4.30% | +8 bp | 1.95% | 2.35%" in text
     assert "1.5 months | 4.48% |  |  | " in text
 

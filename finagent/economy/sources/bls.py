@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 
 from finagent.economy import periods, table
-from finagent.economy.records import Observation
+from finagent.economy.records import PUBLISHERS, Observation
 from finagent.economy.sources.base import Source
 from finagent.errors import ProviderDown
 from finagent.fetching.fetcher import Reply
@@ -13,7 +13,7 @@ from finagent.fetching.web import Service, Web
 from finagent.market.spans import today
 
 URL = "https://api.bls.gov/publicAPI/v1/timeseries/data/"
-TITLE = "US Bureau of Labor Statistics"
+TITLE = PUBLISHERS["bls"]
 FIRST_YEAR = 1913
 YEARS_PER_REQUEST = 10
 # Eight renewals a day and all eleven earlier decades still fit the allowance.

@@ -2,7 +2,7 @@
 
 from finagent.economy import periods
 from finagent.economy.countries import EURO_AREA
-from finagent.economy.records import Observation
+from finagent.economy.records import PUBLISHERS, Observation
 from finagent.economy.sources.base import Source, csv_rows
 from finagent.economy.table import Query
 from finagent.errors import NoData
@@ -51,5 +51,5 @@ def parse(body: bytes, area: str) -> list[Observation]:
     ]
 
 
-OECD = Source(Service("oecd", "OECD", Limits(per_hour=60), headers={"Accept-Language": "en"}), read_oecd)
-BIS = Source(Service("bis", "Bank for International Settlements"), read_bis)
+OECD = Source(Service("oecd", PUBLISHERS["oecd"], Limits(per_hour=60), headers={"Accept-Language": "en"}), read_oecd)
+BIS = Source(Service("bis", PUBLISHERS["bis"]), read_bis)

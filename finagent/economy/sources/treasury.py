@@ -6,6 +6,7 @@ from datetime import date
 from typing import Any
 
 from finagent.economy import periods
+from finagent.economy.records import PUBLISHERS
 from finagent.economy.sources.base import csv_rows
 from finagent.errors import NoData
 from finagent.fetching.fetcher import Reply
@@ -23,8 +24,8 @@ def _empty_year(status: int, body: bytes) -> NoData | None:
     return NoData("US Treasury has no yields for this year yet.") if status == 200 and not body.strip() else None
 
 
-RATES = Service("treasury", "US Treasury", refusal=_empty_year)
-AUCTIONS = Service("fiscaldata", "US Treasury Fiscal Data")
+RATES = Service("treasury", PUBLISHERS["treasury"], refusal=_empty_year)
+AUCTIONS = Service("fiscaldata", PUBLISHERS["fiscaldata"])
 
 
 def read_yields(web: Web, year: int, real: bool) -> Reply:

@@ -4,7 +4,7 @@ import json
 from datetime import date
 
 from finagent.economy import periods
-from finagent.economy.records import Observation
+from finagent.economy.records import PUBLISHERS, Observation
 from finagent.economy.sources.base import Source, csv_rows
 from finagent.economy.table import Query
 from finagent.errors import Unsupported
@@ -43,5 +43,5 @@ def parse_mortgages(body: bytes) -> list[Observation]:
     ]
 
 
-NEW_YORK_FED = Source(Service("nyfed", "Federal Reserve Bank of New York"), read_overnight)
-FREDDIE_MAC = Source(Service("freddiemac", "Freddie Mac"), read_mortgages)
+NEW_YORK_FED = Source(Service("nyfed", PUBLISHERS["nyfed"]), read_overnight)
+FREDDIE_MAC = Source(Service("freddiemac", PUBLISHERS["freddiemac"]), read_mortgages)

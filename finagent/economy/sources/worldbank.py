@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from finagent.economy import periods
-from finagent.economy.records import Observation
+from finagent.economy.records import PUBLISHERS, Observation
 from finagent.economy.sources.base import Source
 from finagent.economy.table import Query
 from finagent.errors import NoData
@@ -41,4 +41,4 @@ def parse(body: bytes) -> Page:
     return Page(known, int(heading["pages"]))
 
 
-WORLD_BANK = Source(Service("worldbank", "World Bank"), read)
+WORLD_BANK = Source(Service("worldbank", PUBLISHERS["worldbank"]), read)

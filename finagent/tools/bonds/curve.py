@@ -7,7 +7,6 @@ from pydantic import Field
 
 from finagent.economy.records import Curve
 from finagent.economy.service import Economy
-from finagent.economy.treasuries import basis_points, spreads_bp
 from finagent.errors import FinagentError
 from finagent.fetching.parallel import in_parallel
 from finagent.language.parameters import Fill, Unset
@@ -17,7 +16,8 @@ from finagent.tools.cards import Card, Table
 from finagent.tools.sparse import Columns, sparse_table
 from finagent.tools.spec import Result, tool_spec
 
-_SPREADS = {"10y_2y": "10-year less 2-year", "10y_3m": "10-year less 3-month", "30y_5y": "30-year less 5-year"}
+# The long and the short maturity of each usual spread, in months.
+_SPREADS = {"10y_2y": (120, 24), "10y_3m": (120, 3), "30y_5y": (360, 60)}
 
 
 @tool_spec(
@@ -47,8 +47,12 @@ def get_yield_curve(
     nominal, real = in_parallel(lambda real: economy.curve(date, real=real), [False, True])
     if isinstance(nominal, FinagentError):
         raise nominal
-    spreads = spreads_bp(nominal)
-    facts = {_SPREADS[name]: _spread(size) for name, size in spreads.items()}
+    spreads, facts, yields = {}, {}, nominal.yields_pct
+    for name, (long, short) in _SPREADS.items():
+        if long in yields and short in yields:
+            spreads[name] = size = _basis_points(yields[long], yields[short])
+            shape = ", inverted" if size < 0 else ""
+            facts[f"{_maturity(long)} less {_maturity(short)}"] = f"{size:.0f} basis points{shape}"
     notes = []
     if isinstance(real, FinagentError):
         notes.append(f"No real yields. {real}")
@@ -83,7 +87,7 @@ def _row(months: float, nominal: Curve, real: Curve | None) -> dict[str, Any]:
         "maturity": _maturity(months),
         "years": round(months / 12, 4),
         "yield_pct": pct,
-        "change_bp": None if before is None else basis_points(pct, before),
+        "change_bp": None if before is None else _basis_points(pct, before),
         "real_yield_pct": real_pct,
         "breakeven_pct": round(pct - real_pct, 4) if same_day and real_pct is not None else None,
     }
@@ -104,5 +108,5 @@ def _maturity(months: float) -> str:
     return counted(months, "month") if months < 12 else counted(months / 12, "year")
 
 
-def _spread(size: float) -> str:
-    return f"{size:.0f} basis points" + (", inverted" if size < 0 else "")
+def _basis_points(pct: float, less_pct: float) -> float:
+    return round((pct - less_pct) * 100, 4) + 0

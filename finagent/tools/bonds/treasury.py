@@ -1,11 +1,9 @@
 """One Treasury's terms, and an estimate of its price."""
 
-from dataclasses import asdict
 from typing import Annotated
 
 from pydantic import Field
 
-from finagent.economy import treasuries
 from finagent.economy.records import Security
 from finagent.economy.service import Economy
 from finagent.errors import MarketError
@@ -38,9 +36,7 @@ def get_bond(
     facts = _terms(security)
     title = f"US Treasury {security.kind} {security.cusip}"
     try:
-        treasuries.check_can_be_valued(security)
-        curve = economy.curve(real=security.kind == "TIPS")
-        value = treasuries.estimate(security, curve)
+        value = economy.estimate(security)
     except MarketError as reason:
         card = Card(title=title, facts=facts, notes=[f"No price is estimated. {reason}"])
         return Result(security.model_dump() | {"estimate": None}, [card], [security])
@@ -54,7 +50,7 @@ def get_bond(
         notes.append("The yield is real. Multiply the price by the index ratio, the inflation since it was issued.")
     headline = f"estimated at {formats.number(value.clean_price)} per 100 of face value on {value.day}"
     card = Card(title=title, headline=headline, facts=facts, notes=notes)
-    return Result(security.model_dump() | {"estimate": asdict(value)}, [card], [curve, security])
+    return Result(security.model_dump() | {"estimate": value}, [card], [value, security])
 
 
 def _terms(security: Security) -> dict[str, str]:

@@ -1,12 +1,9 @@
 """What a past sum is worth today."""
 
-from datetime import date
 from typing import Annotated
 
-from dateutil.relativedelta import relativedelta
 from pydantic import Field
 
-from finagent.economy.series import Dates
 from finagent.economy.service import Economy
 from finagent.language.parameters import Fill, Unset
 from finagent.tools import formats
@@ -42,7 +39,7 @@ def adjust_for_inflation(
     country: Annotated[str | Unset, Field(max_length=80), Fill("country"), Fill("currency")] = None,
 ) -> Result:
     """What a sum of a past year is worth today, by a country's actual consumer prices."""
-    found = economy.past_sum(amount, _dates(year, month), _dates(to_year) if to_year else Dates(), country)
+    found = economy.past_sum(amount, year, month, to_year, country)
     given, worth = (formats.price(value, found.currency) for value in (amount, found.value))
     back = formats.price(amount * found.from_index / found.to_index, found.currency)
     levels = f"{formats.number(found.from_index, 3)} then, {formats.number(found.to_index, 3)} in {found.to_period}"
@@ -56,8 +53,3 @@ def adjust_for_inflation(
     notes = [] if month and not to_year else ["A year's prices are the average of its months."]
     card = Card(title=f"{found.country}, adjusted for inflation", headline=headline, facts=facts, notes=notes)
     return Result(found, [card], [found])
-
-
-def _dates(year: int, month: int | None = None) -> Dates:
-    start = date(year, month or 1, 1)
-    return Dates(start, start + relativedelta(months=1 if month else 12, days=-1))
