@@ -7,10 +7,11 @@ from contextlib import suppress
 from finagent.errors import InputError
 from finagent.market import spans
 from finagent.portfolio import accounts, store
+from finagent.portfolio.counting import unified
 from finagent.portfolio.entries import BY_HAND, CASH, Entry
 from finagent.portfolio.importing import hints_from, merge
 from finagent.portfolio.instruments import identify, is_quotable
-from finagent.portfolio.ledger import listed, unified
+from finagent.portfolio.ledger import listed
 from finagent.portfolio.reading.files import Row, Sheet
 from finagent.portfolio.reading.reader import read
 from finagent.settings import Settings

@@ -9,6 +9,9 @@ from datetime import date
 from decimal import Decimal
 from fractions import Fraction
 
+Key = tuple[str, str]
+"""An account and a symbol."""
+
 ZERO = Decimal(0)
 CASH = "CASH"
 BY_HAND = "by hand"
@@ -18,7 +21,7 @@ BY_HAND = "by hand"
 TRADES = frozenset({"buy", "sell", "short", "cover"})
 PAYMENTS = frozenset({"dividend", "interest", "tax", "fee", "deposit", "withdrawal", "other"})
 REORGANISATIONS = frozenset({"split", "exchange"})
-ACTIONS = TRADES | PAYMENTS | REORGANISATIONS | {"transfer", "spinoff", "expiry", "position", "rename"}
+ACTIONS = TRADES | PAYMENTS | REORGANISATIONS | {"transfer", "spinoff", "expiry", "position", "rename", "cancel"}
 
 
 @dataclass(slots=True)
@@ -31,7 +34,7 @@ class Entry:
     name: str = ""
     """For a rename, the new symbol."""
     quantity: Decimal | None = None
-    """Positive in a trade. Elsewhere, negative for shares that leave."""
+    """Positive in a trade and its cancellation. Elsewhere, negative for shares that leave."""
     price: Decimal | None = None
     price_currency: str = ""
     fees: Decimal | None = None
@@ -95,6 +98,7 @@ def _mark(entry: Entry) -> str:
 def _fingerprint(entry: Entry) -> object:
     # One broker's reports agree on a trade's price, but not on which fees its amount includes.
     money = entry.price if entry.action in TRADES and entry.price else (entry.amount, entry.currency)
-    # The exchange is left out, as a later release may learn it.
-    what = entry.isin or entry.symbol.partition(":")[0]
-    return entry.account, entry.day, entry.action, what, entry.quantity, entry.ratio, money
+    # The exchange, a coin's suffix and whether a trade opens are left out, as a later release may know better.
+    what = entry.isin or entry.symbol.partition(":")[0].removesuffix("-USD")
+    action = {"short": "sell", "cover": "buy"}.get(entry.action, entry.action)
+    return entry.account, entry.day, action, what, entry.quantity, entry.ratio, money

@@ -10,8 +10,9 @@ from pathlib import Path
 from finagent.errors import InputError
 from finagent.market import spans
 from finagent.portfolio import accounts, store
+from finagent.portfolio.counting import unified
 from finagent.portfolio.entries import CASH, Entry, in_bulk, plain, unmatched
-from finagent.portfolio.ledger import listed, replay, unified
+from finagent.portfolio.ledger import listed, replay
 from finagent.portfolio.reading import dates
 from finagent.portfolio.reading.layouts import OWN, column_names, key
 from finagent.portfolio.reading.numbers import VAGUE_SIGNS, currency_of

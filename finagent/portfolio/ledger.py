@@ -1,24 +1,34 @@
 """Replays entries in order of time, to find what is held and what was gained, first in, first out."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from itertools import groupby
 
-from finagent.portfolio.entries import BY_HAND, CASH, PAYMENTS, REORGANISATIONS, TRADES, ZERO, Entry, in_bulk, plain
+from finagent.portfolio.counting import counted
+from finagent.portfolio.entries import (
+    BY_HAND,
+    CASH,
+    PAYMENTS,
+    REORGANISATIONS,
+    TRADES,
+    ZERO,
+    Entry,
+    Key,
+    in_bulk,
+    plain,
+)
 from finagent.portfolio.lots import DUST, Lot, Lots, scaled, total_cost, total_quantity
-
-Key = tuple[str, str]
-"""An account and a symbol."""
 
 TRANSFER_DAYS = 14
 # Brokers date one split by its record day, its pay day or its first trading day.
 SAME_SPLIT_DAYS = 21
 # Lists of positions round fractional shares.
 SAME_QUANTITY = Decimal("0.001")
-_ORDER = {"split": 0, "exchange": 0, "buy": 1, "short": 1, "spinoff": 1, "position": 5}
+_ORDER = {"split": 0, "exchange": 0, "buy": 1, "spinoff": 1, "position": 6}
+_TWO_WAY, _LAST = 4, 5
 
 
 @dataclass(frozen=True)
@@ -58,6 +68,7 @@ class Ledger:
         self._oversold_earlier: list[str] = []
         self._in_transit: defaultdict[str, list[tuple[Entry, list[Lot]]]] = defaultdict(list)
         self._last_split: dict[Key, Entry] = {}
+        self._stray_cancellations: list[str] = []
 
     def holdings(self) -> list[Holding]:
         """One for each account, symbol and currency of cost."""
@@ -94,6 +105,11 @@ class Ledger:
             notes.append(
                 f"The realised gain leaves out {listed(self._oversold_earlier)} sold with no purchase on record."
             )
+        if self._stray_cancellations:
+            notes.append(
+                f"No trade on record fits the cancellation of {listed(self._stray_cancellations)}, so it changed "
+                "nothing. If the trade is there, take it out with `finagent portfolio remove --id`."
+            )
         if spent := [key[0] for key, cash in self._cash.items() if cash < 0 and key not in self._overdrawn]:
             notes.append(f"Later transactions spent more than the cash listed for {listed(spent)}, so none is counted.")
         return notes
@@ -109,9 +125,28 @@ class Ledger:
             self._restate(entries)
         elif entries[0].action in REORGANISATIONS:
             self._reorganise(entries)
+        elif any(entry.action in ("short", "cover") for entry in entries):
+            self._trade_both_ways(entries)
         else:
             for entry in entries:
                 self._apply(entry)
+
+    def _trade_both_ways(self, entries: Sequence[Entry]) -> None:
+        """A day's trades, in an order in which each can do what it says: a long is closed before a short is opened."""
+
+        def fits(entry: Entry) -> bool:
+            held, quantity = self._lots[entry.account, entry.symbol].quantity, entry.quantity or ZERO
+            return {"buy": held >= 0, "short": held <= 0, "sell": held >= quantity, "cover": -held >= quantity}[
+                entry.action
+            ]
+
+        for _, same in groupby(sorted(entries, key=lambda x: x.symbol), key=lambda x: x.symbol):
+            waiting = list(same)
+            while waiting:
+                index = next((at for at, entry in enumerate(waiting) if fits(entry)), None)
+                if index is None:
+                    index = next((at for at, entry in enumerate(waiting) if entry.action in ("buy", "short")), 0)
+                self._apply(waiting.pop(index))
 
     def _apply(self, entry: Entry) -> None:
         key, quantity = (entry.account, entry.symbol), entry.quantity or ZERO
@@ -127,6 +162,8 @@ class Ledger:
             self._spin_off(entry, quantity)
         elif entry.action == "transfer":
             self._transfer(entry, quantity)
+        elif entry.action == "cancel":
+            self._stray_cancellations.append(f"{plain(quantity)} {entry.symbol} on {entry.day}")
 
     def _trade(self, entry: Entry, change: Decimal) -> None:
         key, cash = (entry.account, entry.symbol), entry.amount or ZERO
@@ -208,6 +245,12 @@ class Ledger:
 
     def _swap(self, old: Entry, new: Entry) -> None:
         given, received = -(old.quantity or ZERO), new.quantity or ZERO
+        if self._lots[new.account, new.symbol].quantity < 0 and self._lots[old.account, old.symbol].quantity <= 0:
+            # A short position is closed by the row that adds, and opened again by the row that takes away.
+            source, target = (new.account, new.symbol), (old.account, old.symbol)
+            self._lots[target].add(scaled(self._lots[source].take(-received), given, received))
+            self._links.append((source, target))
+            return
         source, target = self._holder(old, new), (new.account, new.symbol)
         taken = self._lots[source].take(given)
         self._lots[target].add(scaled(taken, received, given))
@@ -265,14 +308,17 @@ class Ledger:
 
 @in_bulk()
 def replay(entries: Sequence[Entry]) -> Ledger:
-    entries = [entry for entry in unified(entries) if entry.action != "rename"]
+    entries = counted(entries)
+    two_way = {(x.account, x.symbol, x.day) for x in entries if x.action in ("short", "cover")}
     listed_by = {entry.account: entry.id for entry in entries if entry.action == "position"}
 
     def step(entry: Entry) -> tuple[date, bool, int, str]:
         # The day's positions include the day's trades, except those typed in afterwards.
         late = entry.reference == BY_HAND and entry.id > listed_by.get(entry.account, entry.id)
         # With FIFO, taking a day's purchases before its sales changes no result, and needs no time of day.
-        order = 2 + ((entry.quantity or 0) > 0) if entry.action == "transfer" else _ORDER.get(entry.action, 4)
+        order = 2 + ((entry.quantity or 0) > 0) if entry.action == "transfer" else _ORDER.get(entry.action, _LAST)
+        if two_way and entry.action in TRADES and (entry.account, entry.symbol, entry.day) in two_way:
+            order = _TWO_WAY
         return entry.day, late, order, entry.account
 
     ledger = Ledger()
@@ -280,28 +326,6 @@ def replay(entries: Sequence[Entry]) -> Ledger:
     for _, same in groupby(entries, key=step):
         ledger.record(list(same))
     return ledger
-
-
-def unified(entries: Sequence[Entry]) -> list[Entry]:
-    """The entries with one symbol for each instrument of an account, and the user's renames applied."""
-    by_isin: dict[Key, str] = {}
-    by_ticker: defaultdict[Key, set[str]] = defaultdict(set)
-    for entry in sorted((x for x in entries if x.isin), key=lambda x: (":" in x.symbol, x.symbol != x.isin, x.day)):
-        by_isin[entry.account, entry.isin] = entry.symbol
-    for account, symbol in {(entry.account, entry.symbol) for entry in entries if ":" in entry.symbol}:
-        by_ticker[account, symbol.partition(":")[0]].add(symbol)
-    renames = [(entry.symbol, entry.name) for entry in entries if entry.action == "rename"]
-
-    def each() -> Iterator[Entry]:
-        for entry in entries:
-            symbol = by_isin.get((entry.account, entry.isin), entry.symbol)
-            if symbol != CASH and len(full := by_ticker[entry.account, symbol]) == 1:
-                [symbol] = full
-            for old, new in renames:
-                symbol = new if symbol == old else symbol
-            yield entry if symbol == entry.symbol or entry.action == "rename" else replace(entry, symbol=symbol)
-
-    return list(each())
 
 
 def listed(items: Iterable[str], most: int = 6) -> str:

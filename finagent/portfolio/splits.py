@@ -10,8 +10,8 @@ from fractions import Fraction
 
 from finagent.market.currencies import major, to_major
 from finagent.market.records import History
-from finagent.portfolio.entries import REORGANISATIONS, Entry
-from finagent.portfolio.ledger import SAME_SPLIT_DAYS, Key
+from finagent.portfolio.entries import REORGANISATIONS, Entry, Key
+from finagent.portfolio.ledger import SAME_SPLIT_DAYS
 
 # Under this ratio, a price before the split cannot be told from one after it.
 _TELLING_RATIO = 1.4

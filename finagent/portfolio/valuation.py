@@ -9,13 +9,15 @@ from decimal import Decimal
 from finagent.errors import InputError
 from finagent.finance.cashflows import money_weighted_pct
 from finagent.market import spans, symbols
-from finagent.market.currencies import MINOR_UNITS, major
+from finagent.market.currencies import major
 from finagent.market.rates import currency_code
 from finagent.market.records import Record
 from finagent.market.service import Market
-from finagent.portfolio.entries import CASH, ZERO, Entry
-from finagent.portfolio.instruments import DEAR_IN_POUNDS, is_quotable
-from finagent.portfolio.ledger import Holding, Key, Ledger, listed, replay, unified
+from finagent.portfolio.counting import counted
+from finagent.portfolio.doubts import doubts
+from finagent.portfolio.entries import CASH, ZERO, Entry, Key
+from finagent.portfolio.instruments import is_quotable
+from finagent.portfolio.ledger import Holding, Ledger, listed, replay
 from finagent.portfolio.lots import Lot
 from finagent.portfolio.prices import Prices, unit_price
 from finagent.portfolio.splits import with_splits
@@ -72,7 +74,7 @@ class Valuation:
 
 def value(entries: Sequence[Entry], market: Market, only: Callable[[Key], bool]) -> tuple[Valuation, list[Record]]:
     """The valuation of the instruments that `only` accepts, and the records that it rests on."""
-    entries = [entry for entry in unified(entries) if entry.action != "rename"]
+    entries = counted(entries)
     ledger = replay(entries)
     notes: list[str] = []
     prices = Prices(market, _base(market, ledger, entries, notes))
@@ -90,12 +92,13 @@ def value(entries: Sequence[Entry], market: Market, only: Callable[[Key], bool])
     prices.fetch_quotes({holding.symbol for holding in held} - {CASH}, ledger.isins)
     prices.fetch_rates(_currencies(entries, prices, only))
 
-    rows = sorted((_valued(holding, prices, notes) for holding in held), key=lambda row: -(row.value or ZERO))
+    rows = sorted((_valued(holding, prices) for holding in held), key=lambda row: -(row.value or ZERO))
     result = _totals(rows, prices.base)
     result.day_change_on = prices.last_session
     _add_income(result, ledger, prices, only, notes)
     result.money_weighted_return_pct = _yearly_return(rows, ledger, prices, only, notes)
-    result.notes = [*_gaps(rows, prices, since), *ledger.notes, *dict.fromkeys(notes)]
+    doubted = dict.fromkeys(doubts(held, ledger.flows, prices))
+    result.notes = [*doubted, *_gaps(rows, prices, since), *ledger.notes, *dict.fromkeys(notes)]
     return result, [*prices.quotes.values(), *prices.rates.values()]
 
 
@@ -124,7 +127,7 @@ def _currencies(entries: Sequence[Entry], prices: Prices, only: Callable[[Key], 
     return first
 
 
-def _valued(holding: Holding, prices: Prices, notes: list[str]) -> Valued:
+def _valued(holding: Holding, prices: Prices) -> Valued:
     row = Valued(holding.account, holding.symbol, holding.name, holding.quantity)
     if holding.symbol == CASH:
         row.kind, row.price, row.price_currency = "cash", Decimal(1), holding.currency
@@ -137,13 +140,8 @@ def _valued(holding: Holding, prices: Prices, notes: list[str]) -> Valued:
         elif before is not None:
             move = (row.price - unit_price(quote, before)[0]) * holding.quantity
             row.day_change = prices.convert(move, row.price_currency)
-        notes += _doubts(holding, row.price, quote.currency, quote.listing.label)
     elif ":" in holding.symbol:
-        listing = symbols.from_google(holding.symbol)
-        row.name = row.name or listing.name
-        dearest = max(_unit_costs(holding), default=ZERO)
-        if (holding.currency, listing.currency) == ("GBP", "GBX") and dearest >= DEAR_IN_POUNDS:
-            notes.append(_in_wrong_unit(holding, dearest, "which is high for London", "GBX"))
+        row.name = row.name or symbols.from_google(holding.symbol).name
     if holding.symbol != CASH:
         row.cost = _cost(holding.lots, prices)
     if row.price is None or row.price_currency is None:
@@ -158,30 +156,6 @@ def _valued(holding: Holding, prices: Prices, notes: list[str]) -> Valued:
         if holding.currency != prices.base and any(lot.day is None for lot in holding.lots):
             prices.at_todays_rate.add(holding.currency)
     return row
-
-
-def _doubts(holding: Holding, price: Decimal, quoted_in: str, label: str) -> Iterable[str]:
-    if holding.currency != major(quoted_in):
-        if ":" not in holding.symbol and "-" not in holding.symbol:
-            yield f"{holding.symbol} was taken to be {label}. If it is not, use `finagent portfolio rename`."
-    elif quoted_in in MINOR_UNITS:
-        # Lot by lot, as an average would hide one wrong row among right ones.
-        for each in _unit_costs(holding):
-            if not 1 / 30 < each / price < 30:
-                yield _in_wrong_unit(holding, each, f"against {price:,.2f} today", quoted_in)
-                break
-
-
-def _unit_costs(holding: Holding) -> list[Decimal]:
-    return [lot.cost / lot.quantity for lot in holding.lots if lot.cost and lot.quantity]
-
-
-def _in_wrong_unit(holding: Holding, each: Decimal, measure: str, minor: str) -> str:
-    return (
-        f"{holding.symbol} cost {each:,.2f} {holding.currency} a share, {measure}, so its cost and gain may be a "
-        f"hundredfold off. Were {minor} (hundredths) and {holding.currency} mixed up? "
-        "If so, correct the currency and import with --replace."
-    )
 
 
 def _cost(lots: Iterable[Lot], prices: Prices) -> Decimal | None:
@@ -236,8 +210,26 @@ def _add_income(
     result.realised_gain = _total(gains) or ZERO
     result.dividends, result.interest = total("dividend"), total("interest")
     result.taxes, result.fees = -total("tax"), -total("fee")
+    if _lacks_dividends(flows, prices):
+        notes.append(
+            "Your files have no dividend rows, so any dividends are missing from the income and from the return. "
+            "Import the dividend history, or use `finagent portfolio add dividend`."
+        )
     if lacking := {entry.currency for entry in flows if entry.amount} - {prices.base, *prices.rates}:
         notes.append(f"Amounts in {listed(sorted(lacking))} are left out, as there is no rate to {prices.base}.")
+
+
+def _lacks_dividends(flows: Sequence[Entry], prices: Prices) -> bool:
+    """None is on record, though the history is over a year long or the source lists one since a purchase."""
+    if any(entry.action == "dividend" for entry in flows):
+        return False
+    for entry in flows:
+        if entry.action == "buy" and not entry.symbol.endswith("-USD"):
+            history = prices.histories.get(entry.symbol)
+            paid = history.dividends if history else None
+            if (spans.today() - entry.day).days > 365 or (paid and paid[-1].day > entry.day):
+                return True
+    return False
 
 
 def _yearly_return(
@@ -252,18 +244,24 @@ def _yearly_return(
     unknown = {(row.account, row.symbol) for row in rows if row.value is None}
     unknown |= {(x.account, x.symbol) for x, amount in zip(paid, amounts, strict=True) if amount is None}
     left_out = ledger.untraceable(unknown, only)
-    counted = (traded | held) - left_out
+    included = (traded | held) - left_out
     flows = [
-        (x.day, float(amount or 0)) for x, amount in zip(paid, amounts, strict=True) if (x.account, x.symbol) in counted
+        (x.day, float(amount or 0))
+        for x, amount in zip(paid, amounts, strict=True)
+        if (x.account, x.symbol) in included
     ]
     if not flows:
         return None
-    if still := [row.value or ZERO for row in rows if (row.account, row.symbol) in counted]:
+    if still := [row.value or ZERO for row in rows if (row.account, row.symbol) in included]:
         flows.append((spans.today(), float(sum(still))))
     days = [day for day, _ in flows]
     span = (max(days) - min(days)).days
     rate = money_weighted_pct([amount for _, amount in flows], days) if span >= SHORTEST_RETURN_DAYS else None
-    elsewhere = {symbol for _, symbol in counted}
+    if rate is not None and rate * sum(amount for _, amount in flows) < 0:
+        # Money that came in before any went out was borrowed, and the rate is then what the loan cost.
+        notes.append("There is no money-weighted return, as short sales brought in more than was invested.")
+        return None
+    elsewhere = {symbol for _, symbol in included}
     missing = sorted(f"{x} in {account}" if x in elsewhere else x for account, x in left_out & (traded | held))
     if rate is not None and missing:
         notes.append(f"The money-weighted return leaves out {listed(missing)}, for lack of a full history or a price.")
