@@ -20,7 +20,7 @@ class Level(NamedTuple):
 
     first: Observation
     last: Observation
-    index: float
+    prices: float
 
     @property
     def label(self) -> str:
@@ -51,7 +51,7 @@ def past_sum(
     if not candidates:
         raise search.failure("Try a later year, or an earlier month if this one is recent.")
     series, before, after = max(candidates, key=lambda found: (found[2].last.start, not found[0].stale))
-    ratio, elapsed = after.index / before.index, (after.middle - before.middle) / 365.25
+    ratio, elapsed = after.prices / before.prices, (after.middle - before.middle) / 365.25
     currency = country.currency(to.last)
     notes = [*series.notes, *search.outage_notes(series)]
     if periods.is_old(after.last, to.last):
@@ -69,8 +69,8 @@ def past_sum(
         value=checks.result(amount * ratio),
         from_period=before.label,
         to_period=after.label,
-        from_index=before.index,
-        to_index=after.index,
+        from_index=before.prices,
+        to_index=after.prices,
         inflation_pct=(ratio - 1) * 100,
         annual_inflation_pct=(ratio ** (1 / elapsed) - 1) * 100 if abs(elapsed) > 0.99 else None,
         source=series.source,

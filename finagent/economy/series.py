@@ -135,7 +135,7 @@ def _best_series(publishers: Publishers, indicator: str, country: Country, dates
             continue
         best = max(within, key=lambda series: (not series.old, _reaches_start(series, dates), series.latest.end))
         candidates.append(best)
-        if not best.old and not best.stale:
+        if not (best.old or best.stale or _not_yet_out(best, dates)):
             break
     if not candidates and outside:
         first, last = min(each.observations[0].start for each in outside), max(each.latest.end for each in outside)
@@ -155,8 +155,8 @@ def _within(series: Series, dates: Dates) -> Series | None:
     old = periods.is_old(last, dates.last)
     if dates.start:
         kept = [each for each in known if each.end >= dates.start]
-        if not kept and last.start == last.end and not old:
-            # A rate holds through the days between its readings.
+        # A rate holds between its readings, and the latest figure stands until the next is out.
+        if not kept and not old and (last.start == last.end or last == series.latest):
             kept = [last]
     else:
         years = USUAL_YEARS_IF_ANNUAL if last.frequency == "annual" else USUAL_YEARS
@@ -180,6 +180,11 @@ def _reaches_start(series: Series, dates: Dates) -> bool:
     return not dates.start or (first.start - dates.start).days <= slack
 
 
+def _not_yet_out(series: Series, dates: Dates) -> bool:
+    latest = series.latest
+    return dates.start is not None and latest.start < latest.end < dates.start
+
+
 def _refuse_gap(series: Series, dates: Dates) -> None:
     """A month that its own publisher skipped is not answered with another source's estimate or yearly average."""
     if dates.start and series.observations[0].end < dates.start and dates.last < series.latest.start:
@@ -192,6 +197,8 @@ def _caveats(series: Series, dates: Dates) -> Iterator[str]:
     latest = series.latest
     if series.old:
         yield f"This figure is old: the latest that {series.publisher} gave is for {latest.label}."
+    if _not_yet_out(series, dates):
+        yield f"No figure is out yet for the period that was asked for. This is the latest, for {latest.label}."
     if not _reaches_start(series, dates):
         yield f"The figures begin with {series.observations[0].label}, after the start that was asked for."
     if latest.frequency == "annual" and dates.start and (dates.last - dates.start).days < 364:

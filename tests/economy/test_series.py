@@ -60,6 +60,14 @@ def test_a_month_that_was_never_published_is_not_filled_in(world):
     assert "has no figure from 2025-10-01 to 2025-10-31" in text
 
 
+def test_a_month_that_is_not_out_gives_the_latest_and_says_so(world):
+    world.replies = {"oecd": sdmx(SWE={"2026-09": 1.4}), "bis": sdmx(SE={"2026-10": 1.6})}
+    assert world.indicator("inflation", "Sweden", start="2026-10", end="2026-10")[1]["notes"] == []
+    text, data = world.indicator("inflation", "Sweden", start="2026-11")
+    assert (data["period"], data["value"]) == ("2026-10", 1.6)
+    assert "No figure is out yet" in text
+
+
 def test_a_long_series_joins_decades(world):
     world.replies["bls"] = bls
     text, data = world.indicator("inflation", start="2007", end="2018")

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from finagent.economy.records import Security
 from finagent.economy.service import Economy
-from finagent.errors import MarketError
+from finagent.errors import FinagentError
 from finagent.language.parameters import Fill
 from finagent.tools import formats
 from finagent.tools.cards import Card
@@ -37,7 +37,7 @@ def get_bond(
     title = f"US Treasury {security.kind} {security.cusip}"
     try:
         value = economy.estimate(security)
-    except MarketError as reason:
+    except FinagentError as reason:
         card = Card(title=title, facts=facts, notes=[f"No price is estimated. {reason}"])
         return Result(security.model_dump() | {"estimate": None}, [card], [security])
     facts |= {

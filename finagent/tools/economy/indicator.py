@@ -1,6 +1,7 @@
 """An economic indicator: its latest figure, or its course between two dates."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from statistics import fmean
 from typing import Annotated
 
@@ -109,7 +110,7 @@ def get_economic_indicator(
         headline=f"{headline} (an old figure)" if series.old else headline,
         facts=facts,
         table=Table(columns=["Period", title[0].upper() + title[1:]], rows=rows[::-1]) if len(rows) > 1 else None,
-        series=thinned([each.value for each in shown]) if len(shown) > 2 else (),
+        series=_chart(series) if len(shown) > 2 else (),
     )
     data = series.model_dump(exclude={"observations"}) | {"period": latest.period, "value": latest.value} | latest.also
     data["rows"] = [{"period": each.period, "end": each.end, "value": each.value} | each.also for each in shown]
@@ -142,6 +143,15 @@ def _last_change(days: Sequence[Observation]) -> dict[str, str]:
             size = f"{formats.exact(abs(moved))} basis points"
             return {"Last change": f"{'up' if moved > 0 else 'down'} {size}, in effect from {after.label}"}
     return {}
+
+
+def _chart(series: Series) -> list[float]:
+    """Evenly spaced in time. A policy rate lists only its changes, so each is repeated for the days that it held."""
+    shown = series.observations
+    if series.indicator != "policy_rate":
+        return thinned([each.value for each in shown])
+    days = [each.value for each, following in pairwise(shown) for _ in range((following.start - each.start).days)]
+    return thinned([*days, series.latest.value])
 
 
 def _overview(observations: Sequence[Observation]) -> Sequence[Observation]:
