@@ -4,6 +4,7 @@ from contextlib import closing
 import pytest
 
 from finagent import ask
+from finagent.agent.session import Session
 from finagent.tools.consent import asking
 from tests.support.models import OFFLINE, call
 
@@ -34,6 +35,17 @@ def test_with_nobody_to_ask_the_user_gets_the_data_and_a_hosted_model_never_does
     assert "share_personal_data" in answer.answer
     assert ask("And what of that?", thread="t", settings=model.settings(**mine)).answer == "Hello."
     assert not sent(model)
+
+
+def test_what_a_local_model_made_of_the_data_stays_withheld_however_old(ollama, mine):
+    local, hosted = ollama(QUERY, "You own Walrus Bonds."), ollama("Hello.", name="big:cloud")
+    session = Session(local.settings(share_personal_data=False, **mine), thread="t")
+    for _ in range(32):
+        session.ask("Say it again")
+    for _ in range(2):
+        ask("Greet me", thread="t", settings=hosted.settings(share_personal_data=False, **mine))
+    assert not sent(hosted)
+    assert "Hello." in hosted.prompt()
 
 
 def test_nor_does_it_get_the_data_through_a_local_agent(ollama, mine):

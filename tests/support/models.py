@@ -90,7 +90,7 @@ class ScriptedOllama(Scripted):
         return self._chat(request.body)
 
     def _send(self, body, text, calls):
-        messages = [{"content": word} for word in _words(text)]
+        messages = [{"content": word} for word in words(text)]
         if calls:
             messages.append({"content": "", "tool_calls": [{"function": vars(each)} for each in calls]})
         lines = [{"message": {"role": "assistant", **message}, "done": False} for message in messages]
@@ -136,7 +136,7 @@ class ScriptedOpenAI(Scripted):
         if not body.get("stream"):
             message = {"role": "assistant", "content": text or None, **({"tool_calls": sent} if sent else {})}
             return {**head, "object": "chat.completion", "choices": [{**end, "message": message}], "usage": usage}
-        deltas = [{"role": "assistant"}, *({"content": word} for word in _words(text))]
+        deltas = [{"role": "assistant"}, *({"content": word} for word in words(text))]
         deltas += [{"tool_calls": [each]} for each in sent]
         chunks = [{"choices": [{"index": 0, "delta": delta}]} for delta in deltas]
         chunks += [{"choices": [{**end, "delta": {}}]}, {"choices": [], "usage": usage}]
@@ -144,5 +144,5 @@ class ScriptedOpenAI(Scripted):
         return 200, "".join(f"data: {event}\n\n" for event in [*events, "[DONE]"]), "text/event-stream"
 
 
-def _words(text):
+def words(text):
     return re.findall(r"\s*\S+|\s+$", text)
