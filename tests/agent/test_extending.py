@@ -193,6 +193,7 @@ def test_a_response_format_gives_a_structured_response_even_to_a_plain_question(
     )
     assert state["structured_response"] == wanted
     said = noted(next(message for message in reversed(state["messages"]) if message.type == "ai"))
+    assert [figure["status"] for figure in said["figures"]] == ["sourced"]
     assert (said["status"], said["notices"]) == ("answered", ["Sample data: these market figures are made up."])
 
 

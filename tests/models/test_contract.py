@@ -112,7 +112,7 @@ def test_a_second_try_that_is_whole_is_the_answer(provider):
 
     model = provider("Apple looks safe to hold, unless", whole)
     model.ending = "length"
-    assert ask("Should I hold Apple?", settings=model.settings()).answer == "It depends."
+    assert ask("Should I hold Apple?", settings=model.settings()).text == "It depends."
 
 
 def test_the_window_comes_from_the_profile_and_doctor_spends_no_tokens(hosted):

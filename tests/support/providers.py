@@ -1,8 +1,8 @@
 """Loopback servers that enforce the published rules of each provider, and refuse with status 400 as it would.
 
-They take the same scripts as `tests.support.models`. Each reply comes with reasoning, so each must get it back. `refused`
-lists what was turned away. `ending` is how the next replies end: "whole", "length", "filter", or "none" for a stream
-that just stops.
+They take the same scripts as `tests.support.models`. Each reply comes with reasoning, so each must get it back.
+`refused` lists what was turned away. `ending` is how the next replies end: "whole", "length", "filter", or "none" for
+a stream that just stops.
 """
 
 import hashlib
@@ -53,7 +53,7 @@ class Strict(Scripted):
 
 
 class Gpt(Strict):
-    """Takes tools only through the Responses API, and keeps nothing, so reasoning comes back encrypted or not at all."""
+    """Takes tools only through the Responses API, and keeps nothing, so reasoning must come back encrypted."""
 
     provider, model, url_path = "openai", "gpt-5.6", "/v1"
     key_setting, url_setting = "openai_api_key", "openai_base_url"
@@ -92,8 +92,14 @@ class Gpt(Strict):
             output.append({"type": "message", "id": f"msg_{number}", "role": "assistant", "content": content})
         reason = {"length": "max_output_tokens", "filter": "content_filter"}.get(self.ending)
         response = {
-            **{"id": f"resp_{number}", "object": "response", "created_at": 0, "model": self.name, "output": output},
-            **{"parallel_tool_calls": True, "tool_choice": "auto", "tools": []},
+            "id": f"resp_{number}",
+            "object": "response",
+            "created_at": 0,
+            "model": self.name,
+            "output": output,
+            "parallel_tool_calls": True,
+            "tool_choice": "auto",
+            "tools": [],
             "status": "incomplete" if reason else "completed",
             "incomplete_details": reason and {"reason": reason},
             "usage": {"input_tokens": 100, "output_tokens": 10, "total_tokens": 110},
@@ -151,8 +157,13 @@ class Claude(Strict):
             blocks.append({"type": "tool_use", "id": call_id, "name": each.name, "input": each.arguments})
         reason = {"length": "max_tokens", "filter": "refusal"}.get(self.ending, "tool_use" if calls else "end_turn")
         message = {
-            **{"id": f"msg_{next(self._ids)}", "type": "message", "role": "assistant", "model": self.name},
-            **{"content": blocks, "stop_reason": reason, "usage": {"input_tokens": 100, "output_tokens": 10}},
+            "id": f"msg_{next(self._ids)}",
+            "type": "message",
+            "role": "assistant",
+            "model": self.name,
+            "content": blocks,
+            "stop_reason": reason,
+            "usage": {"input_tokens": 100, "output_tokens": 10},
         }
         return events(*self._streamed(message)) if body["stream"] else message
 

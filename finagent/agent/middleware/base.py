@@ -11,6 +11,8 @@ from langchain_core.messages import AIMessage
 from finagent.agent.middleware.step import Step
 from finagent.agent.turns import facts
 
+__all__ = ["Behaviour", "Flow", "Response", "Step", "call_next"]
+
 # Yield a step to get the reply of the middleware below. Yield a function to have it called off the event loop.
 Flow = Generator[Step | Callable[[], Any], Any, AIMessage]
 Response = ModelResponse[Any]

@@ -1,5 +1,6 @@
 """Traces each figure of the model's answer, and gives the model one chance to mend those that cannot be traced."""
 
+import json
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -23,7 +24,7 @@ class CheckFigures(Behaviour):
     def around(self, step: Step) -> Flow:
         turn = step.turn
         reply: AIMessage = yield step
-        if reply.tool_calls or turn.all_failed or facts(reply).get("verbatim"):
+        if (reply.tool_calls and not facts(reply).get("structured")) or turn.all_failed or facts(reply).get("verbatim"):
             return reply
         reply = _checked(reply, step)
         wrong = _unverified(reply)
@@ -54,11 +55,16 @@ def _checked(reply: AIMessage, step: Step) -> AIMessage:
     shown = [*fitted([call.evidence for call in turn.calls], window), *fitted(before, window)]
     question = "\n".join([*turn.earlier_questions[-3:], turn.question])
     figures: list[dict[str, Any]] = []
-    for figure in _not_circular(reply.text, shown, question, turn.calls):
+    for figure in _not_circular(_written(reply), shown, question, turn.calls):
         is_earlier = figure.call is not None and figure.call >= len(turn.calls)
         noted = {"text": figure.text, "status": figure.status, "start": figure.start, "end": figure.end}
         figures.append(noted | {"call": None if is_earlier else figure.call, "earlier": is_earlier})
     return noting(reply, figures=figures)
+
+
+def _written(reply: AIMessage) -> str:
+    """A structured answer may come as the arguments of a call."""
+    return json.dumps(reply.tool_calls[0]["args"], indent=1) if reply.tool_calls else reply.text
 
 
 def _not_circular(text: str, shown: list[str], question: str, calls: Sequence[Call]) -> list[Figure]:

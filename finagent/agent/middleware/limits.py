@@ -5,7 +5,7 @@ LangChain's own limits end such a turn with no answer, and count a direct call a
 
 from langchain_core.messages import AIMessage
 
-from finagent.agent.middleware.base import Behaviour, Flow, Step
+from finagent.agent.middleware.base import Behaviour, Flow, Step, call_next
 from finagent.agent.turns import facts, noting
 from finagent.models.failures import OutOfTime
 from finagent.models.info import Allowance, allowance
@@ -32,7 +32,7 @@ class Limit(Behaviour):
         if len(step.turn.rounds) >= allowed.steps:
             notices = [f"Stopped at the limit of {allowed.steps} steps. Raise agent.max_steps for more."]
         else:
-            reply: AIMessage = yield step
+            reply = yield from call_next(step)
             if _is_answer(reply):
                 return reply
             # The reply stays as it came, since its reasoning is bound to its calls.
@@ -41,7 +41,7 @@ class Limit(Behaviour):
                 return noting(reply, skipped=skipped, result_chars=allowed.result_chars)
         if step.turn.all_failed:
             return step.answer_from_results()
-        reply = yield step.override(tools=[])
+        reply = yield from call_next(step.override(tools=[]))
         if not _is_answer(reply):
             notice = notices[0] if notices else "Stopped, as the model kept repeating a call."
             return step.answer_from_results(notice=notice)

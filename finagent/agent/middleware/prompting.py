@@ -73,7 +73,9 @@ class WritePrompt(Behaviour):
         texts = context.fitted([call.text for call in turn.calls], room)
         earlier = context.history(turn.earlier, room - sum(map(context.tokens, texts)), prefix)
         messages = [*context.with_rounds([*earlier, question], turn.rounds, prefix, texts), *ending]
-        reply: AIMessage = yield self._request(step, system, messages, tools=tools, tool_choice=choice)
+        # Beside a response format, a client may have to write the tools' schemas in its own strict form.
+        sent = step.request.tools if step.request.response_format else tools
+        reply: AIMessage = yield self._request(step, system, messages, tools=sent, tool_choice=choice)
         return prefix.mark(reply, messages)
 
     def _plain(self, step: Step, task: str, data: Sequence[str], schema: Schema | None) -> Step:
