@@ -8,6 +8,7 @@ from finagent.economy.countries import find_country
 from finagent.economy.records import Indicator
 from finagent.economy.service import Economy
 from finagent.fetching.limits import HOUR
+from finagent.render.tables import rows_of
 from finagent.settings import Settings
 
 HTML = "<!DOCTYPE html><html><body>Please verify that you are human</body></html>"
@@ -125,6 +126,7 @@ def test_the_world_bank_is_read_to_its_last_page(world):
     world.replies["NGA"] = world_bank({2026: None, 2025: 2.9e11, 2024: 2.5e11}, pages=2)
     text, data = world.indicator("gdp", "Nigeria")
     assert values(data) == {"2023": 3.6e11, "2024": 2.5e11, "2025": 2.9e11}
+    assert rows_of(data)[0].items() >= {"country": "Nigeria", "unit": "USD", "source": "worldbank"}.items()
     assert "Nigeria GDP: 290.00B USD in 2025" in text
 
 

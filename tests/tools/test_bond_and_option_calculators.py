@@ -1,5 +1,6 @@
 import pytest
 
+from finagent.render.tables import rows_of
 from finagent.tools.builtin import builtin_specs
 
 CALL = {"kind": "Call", "spot": "$100", "strike": 100, "days": 365, "rate_pct": "5%"}
@@ -23,6 +24,8 @@ def test_a_bond_priced_in_money():
     text, data = run("calculate_bond", coupon_pct=6, years=2, price=981.92, face_value=1000, frequency="annual")
     assert data["yield_pct"] == pytest.approx(7, abs=1e-3)
     assert "Interest a year: 60.00" in text
+    (row,) = rows_of(data)
+    assert (row["price"], row["rate_moves.-100.clean_price"]) == pytest.approx((981.92, 1000), abs=0.01)
 
 
 def test_a_bill_from_its_discount_rate():

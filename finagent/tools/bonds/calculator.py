@@ -166,7 +166,7 @@ def calculate_bond(
     }
     if maturity:
         terms |= {"settlement": settlement, "maturity": maturity, "day_count": day_count}
-    return Result(terms | asdict(value) | {"rate_moves": moves}, [card])
+    return Result(terms | asdict(value) | {"rate_moves": {f"{move.change_bp:+g}": move for move in moves}}, [card])
 
 
 def _facts(bond: bonds.Bond, value: bonds.BondValue) -> dict[str, str]:

@@ -84,6 +84,7 @@ def _row(months: float, nominal: Curve, real: Curve | None) -> dict[str, Any]:
     real_pct = real.yields_pct.get(months) if real else None
     same_day = real and real.day == nominal.day
     return {
+        "date": nominal.day,
         "maturity": _maturity(months),
         "years": round(months / 12, 4),
         "yield_pct": pct,

@@ -113,7 +113,8 @@ def get_economic_indicator(
         series=_chart(series) if len(shown) > 2 else (),
     )
     data = series.model_dump(exclude={"observations"}) | {"period": latest.period, "value": latest.value} | latest.also
-    data["rows"] = [{"period": each.period, "end": each.end, "value": each.value} | each.also for each in shown]
+    subject = {"country": series.country, "indicator": indicator, "unit": series.unit}
+    data["rows"] = [subject | each.model_dump(include={"period", "end", "value"}) | each.also for each in shown]
     return Result(data, [card], [series])
 
 

@@ -169,7 +169,11 @@ def _data(chain: Chain, basis: pricing.Basis, rows: list[dict[str, Any]]) -> dic
 def _row(contract: Contract, basis: pricing.Basis) -> dict[str, Any]:
     value = basis.value(contract)
     greeks = {name: getattr(value, name, None) for name in _GREEKS}
-    return contract.model_dump() | {"implied_volatility_pct": value and value.volatility_pct} | greeks
+    return (
+        contract.model_dump()
+        | {"expiry": basis.chain.expiry, "implied_volatility_pct": value and value.volatility_pct}
+        | greeks
+    )
 
 
 def _nearest(listed: Sequence[Contract], price: float, count: int) -> list[Contract]:

@@ -56,12 +56,13 @@ def calculate_option_payoff(
     margin = max((max(marks) - min(marks)) / 2, max(marks) / 10)
     low, high = max(min(marks) - margin, 0), max(marks) + margin
     rows = [{"price": spot, "profit": payoffs.profit_at(position, spot)} for spot in sorted({low, *marks, high})]
+    read_as = "; ".join(_restated(leg, contract_size) for leg in position)
     facts = {
-        "Read as": "; ".join(_restated(leg, contract_size) for leg in position),
+        "Read as": read_as,
         "Net cost" if outcome.net_cost >= 0 else "Net credit": formats.number(abs(outcome.net_cost)),
         "Break-even": " and ".join(map(formats.price, outcome.break_evens)) or "none",
     }
-    data = {"legs": position, **asdict(outcome), "rows": rows}
+    data = {"read_as": read_as, **asdict(outcome), "rows": rows}
     if price_at_expiry is not None:
         checks.not_negative("price at expiry", price_at_expiry)
         data["profit_at_expiry"] = profit = payoffs.profit_at(position, price_at_expiry)
