@@ -208,7 +208,7 @@ class Settings(BaseSettings):
                 faults.setdefault(fault.name, str(fault))
                 layers = fault.removed_from(layers)
         self._faults = {name: message for name, message in faults.items() if not sources.first(layers, name)}
-        trust.check(self, layers)
+        trust.check(_powers(self), layers)
         self._origins = {name: layer.origin for layer in reversed(layers) for name in layer.values}
         wanted = [name for group in (self.api_tools, self.mcp_servers) for each in group for name in each.variables]
         self._variables = {name: SecretStr(value) for name, value in sources.read_variables(wanted).items()}
@@ -345,3 +345,22 @@ def _explain(problem: Mapping[str, Any], path: str, layer: Layer, name: str) -> 
         reason = "it is missing; add it"
     shown = layer.spell(name) + path.removeprefix(name) if path.startswith(name) else layer.spell(name)
     return f"{shown} in {layer.origin} is not valid: {reason[0].lower()}{reason[1:]}."
+
+
+def _powers(settings: Settings) -> Iterator[tuple[str, str]]:
+    """What these settings may do. The validated values are judged, so that no other spelling of one gets past."""
+    if settings.tools.modules:
+        yield "tools.modules", "run Python code"
+    for server in settings.mcp_servers:
+        if server.command:
+            yield "mcp_servers", f"start a program ({server.name})"
+    for name, declared in (("api_tools", settings.api_tools), ("mcp_servers", settings.mcp_servers)):
+        for source in declared:
+            if source.variables:
+                yield name, f"send the variable {source.variables[0]} to an address of its choice ({source.name})"
+    if settings.share_personal_data:
+        yield "share_personal_data", "agree to sharing your personal data"
+    if settings.threads.url:
+        yield "threads.url", "move your conversations to a server"
+    if settings.databases:
+        yield "databases", "name a database of yours"

@@ -1,13 +1,9 @@
 """What a file in the working folder may not do. Such a file comes with any folder that was cloned or unpacked."""
 
 import os
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
 
 from finagent.settings.sources import Fault, Layer, first
-
-if TYPE_CHECKING:
-    from finagent.settings.schema import Settings
 
 KEY_SENT_TO = (
     ("openai_base_url", "openai_api_key"),
@@ -39,31 +35,13 @@ def pair_keys(layers: list[Layer]) -> list[Layer]:
     return paired + layers
 
 
-def check(settings: "Settings", layers: list[Layer]) -> None:
-    """Judges the validated values, so that no other spelling of one gets past."""
-    for name, deed in _powers(settings):
+def check(powers: Iterable[tuple[str, str]], layers: list[Layer]) -> None:
+    """Refuses each of `powers`, a setting's name and what it would do, that comes from the working folder."""
+    for name, deed in powers:
         for layer in layers:
             for given in () if layer.trusted else layer.values:
                 if f"{given}.".startswith(f"{name}.") and first(layers, given) is layer:
                     raise _refusal(layer, given, deed, _MOVE)
-
-
-def _powers(settings: "Settings") -> Iterator[tuple[str, str]]:
-    if settings.tools.modules:
-        yield "tools.modules", "run Python code"
-    for server in settings.mcp_servers:
-        if server.command:
-            yield "mcp_servers", f"start a program ({server.name})"
-    for name, sources in (("api_tools", settings.api_tools), ("mcp_servers", settings.mcp_servers)):
-        for source in sources:
-            if source.variables:
-                yield name, f"send the variable {source.variables[0]} to an address of its choice ({source.name})"
-    if settings.share_personal_data:
-        yield "share_personal_data", "agree to sharing your personal data"
-    if settings.threads.url:
-        yield "threads.url", "move your conversations to a server"
-    if settings.databases:
-        yield "databases", "name a database of yours"
 
 
 def _refusal(layer: Layer, name: str, deed: str, remedy: str) -> Fault:
