@@ -2,9 +2,12 @@
 PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11 python; do \
 	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+INSTALL := sh scripts/install.sh
+UV := $(BIN)/uv
+# The oldest Python that is common, Debian 12's. What installs there installs on newer ones.
+RESOLVE := $(UV) pip compile --quiet --no-annotate --all-extras --python-version 3.11.2 --custom-compile-command 'make constraints'
 
-.PHONY: demo run test check docs bench local-model constraints
+.PHONY: demo run test check docs bench local-model constraints lowest
 
 demo: .venv/.installed
 	@printf '%s\n' \
@@ -43,20 +46,36 @@ bench: .venv/.developed
 local-model: .venv/.installed
 	PATH="$(CURDIR)/$(BIN):$$PATH" bash scripts/local-model.sh
 
-constraints: .venv/.developed
-	{ echo '# The versions that are tested. `make constraints` writes this file from .venv.'; \
-		$(BIN)/python -m pip freeze --exclude-editable; } > constraints.txt
+# Keeps each pin that still fits. The first pass makes room for `langgraph dev`, and the second drops what only it needs.
+constraints: $(UV)
+	echo 'langgraph-cli[inmem]>=0.4' | $(RESOLVE) pyproject.toml - -o constraints.txt
+	$(RESOLVE) pyproject.toml -o constraints.txt
 
+# The tests, on the lowest versions that pyproject.toml allows. TESTS narrows them.
+lowest: $(UV)
+	$(UV) venv --quiet --clear --python $(BIN)/python .venv/lowest
+	$(UV) pip install --quiet --python .venv/lowest -e '.[dev]'
+	$(UV) pip install --quiet --python .venv/lowest --upgrade --resolution lowest-direct \
+		-e '.[anthropic,deepseek,google,mcp,postgres]'
+	.venv/lowest/bin/python -c 'from finagent.language.embeddings import ensure_model; ensure_model()'
+	.venv/lowest/bin/pytest $(or $(TESTS),-n auto --maxprocesses 4)
+
+$(UV): | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
+
+# Debian and Ubuntu keep the part of venv that installs pip in a package of its own. The system's pip can stand in.
 $(BIN)/pip:
 	@test -n "$(PYTHON)" || { echo 'finagent needs Python 3.11 or newer. Install it, or name it with PYTHON=.' >&2; exit 2; }
-	$(PYTHON) -m venv .venv
+	@$(PYTHON) -m venv .venv >/dev/null 2>&1 \
+		|| { $(PYTHON) -m venv --without-pip .venv && $(PYTHON) -m pip --python $(BIN)/python install --quiet pip; } \
+		|| { echo '$(PYTHON) cannot set up .venv. On Debian or Ubuntu, run: sudo apt install python3-venv' >&2; exit 2; }
 
 .venv/.installed: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo 'Installing finagent in .venv, which takes a minute or two the first time.'
-	@$(INSTALL) -e .
+	@$(INSTALL) .
 	@touch $@
 
 .venv/.developed: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo 'Installing finagent and its test tools in .venv, which takes a few minutes the first time.'
-	@$(INSTALL) -e '.[dev]'
+	@$(INSTALL) '.[dev]'
 	@touch $@ .venv/.installed

@@ -36,6 +36,7 @@ def _checks(settings: "Settings") -> Iterator[Check]:
     from finagent.models.health import check_model
 
     yield _tried("State folder", lambda: _writable(settings))
+    yield from (Check("Settings", False, fault) for fault in settings.faults)
     if settings.model == "none":
         yield Check("Model", True, "none, as set: only plain look-ups and calculations are answered")
     else:

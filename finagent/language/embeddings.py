@@ -151,7 +151,7 @@ def explain_failure(error: Exception, settings: Settings, name: str | None = Non
     elif kind == "openai":
         remedy = "Check OPENAI_API_KEY" if status in (401, 403) else "Check the model's name, the server and your quota"
     else:
-        remedy = "Reinstall onnxruntime and tokenizers"
+        remedy = "It needs tokenizers 1.0 or newer and onnxruntime, which not every Python can have. Install them"
     return f"The embedder {settings.selection.embeddings} failed ({cause}). {remedy}, or {WITHOUT}."
 
 

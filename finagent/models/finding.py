@@ -11,7 +11,7 @@ from finagent.errors import ModelError, SettingsError
 from finagent.models import clients, failures, hosted, ollama
 from finagent.models.failures import NoModel
 from finagent.models.info import ModelInfo
-from finagent.models.providers import NO_MODEL, OPENAI, PROVIDERS
+from finagent.models.providers import NO_MODEL, OPENAI, PROVIDERS, Provider
 from finagent.settings import Settings
 from finagent.settings.values import MODEL_FORMS, MODEL_NAME
 
@@ -104,10 +104,18 @@ class Models:
 def _first_found(settings: Settings) -> ModelInfo:
     if best := ollama.best_model(settings.ollama_host):
         return ollama.connect(best, settings)
-    set_up = [each for each in PROVIDERS.values() if each.key(settings) or (each is OPENAI and each.url(settings))]
+    set_up = [each for each in PROVIDERS.values() if _is_set_up(each, settings)]
     for provider in set_up:
         if provider.is_installed:
             return hosted.connect(provider, None, settings)
     if set_up:
         raise NoModel(f"{set_up[0].key_variable} is set, but its client is missing. {set_up[0].how_to_install}")
-    raise NoModel(NO_MODEL)
+    raise NoModel(" ".join([NO_MODEL, *settings.faults]))
+
+
+def _is_set_up(provider: Provider, settings: Settings) -> bool:
+    try:
+        return bool(provider.key(settings) or (provider is OPENAI and provider.url(settings)))
+    except SettingsError:
+        # A faulty variable may be another program's, and must not hide the next provider.
+        return False

@@ -91,3 +91,10 @@ def test_the_users_own_address_holds_beside_a_faulty_one(finagent, serve):
     Path(".env").write_text("OPENAI_BASE_URL=your-url-here")
     run = finagent("ask", "--demo", "--config", "mine.toml", "--model", "openai:test-model", "Write me a limerick")
     assert "There once was a bond." in run.out
+
+
+def test_auto_passes_over_a_faulty_address_and_names_it(finagent, serve, monkeypatch):
+    monkeypatch.setenv("OLLAMA_HOST", ScriptedOllama(serve, "", installed={}).server.url)
+    Path(".env").write_text("OPENAI_BASE_URL=your-url-here")
+    answer = finagent("ask", "--demo", "--json", "--model", "auto", "Write me a limerick").json
+    assert (answer["status"], "OPENAI_BASE_URL in .env is not valid" in answer["error"]) == ("needs_model", True)

@@ -15,7 +15,7 @@ from langchain_core.tools import tool
 from finagent import Settings, ask
 from finagent.agent.session import Session
 from finagent.agent.threads import Threads
-from tests.support.models import OFFLINE, ScriptedOpenAI, call
+from tests.support.models import OFFLINE, ScriptedOllama, ScriptedOpenAI, call
 
 POSTGRES = os.environ.get("FINAGENT_TEST_POSTGRES")
 
@@ -154,3 +154,21 @@ def test_a_damaged_turn_in_postgres_costs_only_itself(finagent, monkeypatch):
     ask("2+2", thread=thread, settings=OFFLINE)
     run = finagent("threads", "export", thread)
     assert (re.findall("^## (.*)", run.out, re.M), "Turn 1 of" in run.err) == (["2+2"], True)
+
+
+@pytest.mark.parametrize("window", [2, 3])
+def test_a_restated_holding_in_an_unmarked_thread_stays_withheld(finagent, serve, monkeypatch, window):
+    """Turns that 1a30106 stored do not say whether they are personal."""
+    monkeypatch.setattr("finagent.agent.memory.REMEMBERED_TURNS", window)
+    finagent("portfolio", "add", "buy", "KO", 3, 60)
+    local = ScriptedOllama(serve, call("get_portfolio"), "It is narrow.", "You hold only the walrus.")
+    for question in ("Is my portfolio too narrow?", "Why?", "Say it again"):
+        ask(question, thread="new", settings=local.settings())
+    threads = Threads(Settings())
+    for turn in threads.turns("new"):
+        del turn["messages"][-1].response_metadata["finagent"]["personal"]
+        threads.add("old", turn)
+    hosted = ScriptedOllama(serve, "Hello.", name="big:cloud")
+    session = Session(hosted.settings(share_personal_data=False), thread="old")
+    assert [session.ask("Write me a limerick").text for _ in range(2)] == ["Hello."] * 2
+    assert "walrus" not in json.dumps(hosted.chats)
