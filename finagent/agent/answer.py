@@ -95,8 +95,10 @@ class Answer(BaseModel):
     calls: list[Call] = Field(default_factory=list)
     figures: list[Figure] = Field(default_factory=list)
     usage: Usage = Field(default_factory=Usage)
-    notices: list[str] = Field(default_factory=list, exclude=True)
+    notices: list[str] = Field(default_factory=list)
     """Sentences that must be seen: sample data, stale data, a limit that was reached."""
+    suggestions: list[str] = Field(default_factory=list)
+    """When a model is needed, near questions that need none. The `error` lists them too."""
     reading: str | None = Field(default=None, exclude=True)
     """How a direct question was read, such as `get_stock_quote(ticker=TSLA)`."""
     verbatim: bool = Field(default=False, exclude=True)

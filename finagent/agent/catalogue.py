@@ -1,6 +1,5 @@
 """The tools of one graph, by name, with the selector that ranks them and the tool that searches them."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from copy import copy
@@ -14,14 +13,13 @@ from finagent.agent.answer import FIND_TOOLS
 from finagent.agent.schemas import signature
 from finagent.agent.turns import Turn
 from finagent.errors import InputError
+from finagent.language.reader import read
 from finagent.selection import Selector, build_selector
 from finagent.settings import Settings
 from finagent.tools.context import Sources
 from finagent.tools.spec import spec_of
 
 NEAREST = 3
-# Some tool always ranks first, also for "what did I say?", so advice needs a sign that the data is the user's.
-_OWN = re.compile(r"\b(?:my|our|i (?:own|hold|added|saved|wrote)|database|knowledge base|sql)\b", re.IGNORECASE)
 
 
 class Catalogue:
@@ -59,7 +57,8 @@ class Catalogue:
         else:
             scored = [(each.name, 1.0) for each in selector.select(turn.question)]
         empty, count = self._empty([name for name, _ in scored]), len(scored)
-        advice = empty.get(scored[0][0], "") if scored and _OWN.search(turn.question) else ""
+        # Some tool always ranks first, also for "what did I say?", so advice needs a sign that the data is the user's.
+        advice = empty.get(scored[0][0], "") if scored and empty and read(turn.question).is_about_own_data else ""
         if empty and hasattr(selector, "explain"):
             scored = [(line.tool, line.score) for line in selector.explain(*asked, limit=count + len(empty))]
         usable = [(name, score) for name, score in scored if name in self.tools and name not in empty]

@@ -22,10 +22,10 @@ from finagent.agent.delegates import full_catalogue
 from finagent.agent.middleware.calling import CallModel
 from finagent.agent.middleware.checking import CheckFigures
 from finagent.agent.middleware.concluding import Conclude
-from finagent.agent.middleware.direct import AnswerDirectly
 from finagent.agent.middleware.finding import FindModel, RequireModel
 from finagent.agent.middleware.guarding import GuardPersonalData
 from finagent.agent.middleware.limits import Limit
+from finagent.agent.middleware.planning import Plan
 from finagent.agent.middleware.prompting import WritePrompt
 from finagent.agent.middleware.repairing import Repair
 from finagent.agent.middleware.running import RunTools
@@ -83,7 +83,7 @@ class Agent:
         # Outermost first: a step goes down this list, and the reply comes back up.
         middleware: list[Middleware] = [
             Conclude(self.models, self._options.get("name")),
-            *([AnswerDirectly(catalogue, choice)] if settings.direct else []),
+            Plan(catalogue, choice, direct=settings.direct),
             StopAtTool(catalogue, stops),
             FindModel(settings),
             SelectTools(catalogue, settings),

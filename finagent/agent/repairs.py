@@ -11,15 +11,8 @@ from langchain_core.tools import BaseTool
 from finagent.agent.schemas import parameters
 from finagent.agent.subject import INSTRUMENT_ARGUMENTS, Subject, instruments_in, same_instrument
 from finagent.agent.turns import Turn
+from finagent.language.phrases import Phrases, split_words
 from finagent.tools.sources.running import stray_arguments
-
-# With these, a company that the question does not name may well be the one it means.
-_RELATION = re.compile(
-    r"\b(rivals?|competitors?|peers?|suppliers?|customers?|parent|owns?|owners?|subsidiar\w+|similar|alternatives?|"
-    r"sector|industry|tracks?|tracking|holdings?|members?|adr|listing|other|than|instead|versus|vs|against|or|compar\w+|"
-    r"relative|beats?|\w+perform\w*|makers?|makes|firm|which|who|benchmark|the market|same|like)\b",
-    re.I,
-)
 
 
 def with_right_names(tool: BaseTool, arguments: dict[str, Any]) -> dict[str, Any]:
@@ -58,16 +51,16 @@ def about_the_subject(calls: Sequence[ToolCall], turn: Turn) -> list[ToolCall]:
     Small models copy a ticker from a tool's description or from an earlier turn, or drop the exchange.
     """
     used = [name for call in calls for name in instruments_in(call["args"])]
-    if not used or _RELATION.search(turn.question):
-        return list(calls)
     subject = Subject(turn)
+    if not used or subject.question.reaches_beyond_subjects:
+        return list(calls)
     covered = used + [name for call in turn.calls for name in instruments_in(call.arguments)]
     missed = [asked for asked in subject.instruments if not any(same_instrument(asked, name) for name in covered)]
-    seen = " ".join([subject.unread, *(call.text for call in turn.calls)])
+    seen = split_words(" ".join(call.text for call in turn.calls))
     swaps: dict[str, str] = {}
     for name in dict.fromkeys(used):
         belongs = any(same_instrument(name, other) for other in (*subject.instruments, *subject.inherited))
-        if missed and not belongs and not re.search(rf"(?<!\w){re.escape(name)}(?!\w)", seen, re.I):
+        if missed and not (belongs or subject.question.says(name) or Phrases([name]).spans(seen)):
             swaps[name] = missed.pop(0)
         elif not belongs:
             fuller = (full for full in subject.inherited if re.match(rf"{re.escape(name)}[.:]", full, re.I))

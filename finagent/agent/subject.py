@@ -6,7 +6,8 @@ from functools import cached_property
 from typing import Any
 
 from finagent.agent.turns import Turn
-from finagent.language.reader import Reading, read
+from finagent.language.question import Question
+from finagent.language.reader import read
 from finagent.market import symbols
 from finagent.selection import is_follow_up
 
@@ -18,12 +19,12 @@ class Subject:
     turn: Turn
 
     @cached_property
-    def reading(self) -> Reading:
+    def question(self) -> Question:
         return read(self.turn.question)
 
     @property
     def instruments(self) -> tuple[str, ...]:
-        return self.reading.instruments
+        return self.question.instruments
 
     @cached_property
     def follows_up(self) -> bool:
@@ -45,14 +46,9 @@ class Subject:
         return ()
 
     @property
-    def unread(self) -> str:
-        """The question without the instruments that the reader is sure of."""
-        return self.reading.masked
-
-    @property
     def hints(self) -> str:
         about = f"about {', '.join(self.inherited)}" if self.inherited and not self.instruments else ""
-        return "; ".join(filter(None, [about, self.reading.hints]))
+        return "; ".join(filter(None, [about, self.question.hints]))
 
 
 def instruments_in(arguments: Mapping[str, Any]) -> list[str]:

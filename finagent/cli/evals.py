@@ -84,7 +84,10 @@ def answers(
     columns = [
         {
             "Right answers": _pct(row.accuracy),
+            "  by rules, with no model call": _pct(row.right_by_rules),
+            "  added by the model": _pct(row.right_by_model),
             "  of those that need a model": _pct(row.needs_model_accuracy),
+            "Wrong with no warning": _pct(row.wrong_without_warning),
             "Right first calls": _pct(row.first_call_accuracy),
             "  of those that need a model ": _pct(row.needs_model_first_call_accuracy),
             "Answered without the model": str(row.without_model),

@@ -13,7 +13,7 @@ from finagent.errors import InputError
 from finagent.evals import answers_agents
 from finagent.evals.answers_agents import Attempt
 from finagent.evals.answers_questions import Case, load_questions
-from finagent.evals.answers_scoring import fault_in, is_needed
+from finagent.evals.answers_scoring import fault_in, is_needed, warns
 from finagent.models.finding import Models
 from finagent.models.health import check_model
 from finagent.settings import Settings, load_settings
@@ -45,6 +45,11 @@ class Row(BaseModel):
     model: str | None
     questions: int
     accuracy: float | None
+    right_by_rules: float | None
+    """The share of all the questions that were right with no model call."""
+    right_by_model: float | None
+    """What the model adds to that. The two make up the accuracy."""
+    wrong_without_warning: float | None
     first_call_accuracy: float | None
     needs_model_questions: int
     needs_model_accuracy: float | None
@@ -188,6 +193,9 @@ def _row(name: str, model: str | None, outcomes: list[Outcome], first_calls_only
         model=model,
         questions=len(outcomes),
         accuracy=_percent(not each.fault for each in scored),
+        right_by_rules=_percent(not each.fault and not each.answer.usage.model_calls for each in scored),
+        right_by_model=_percent(not each.fault and each.answer.usage.model_calls > 0 for each in scored),
+        wrong_without_warning=_percent(bool(each.fault) and not warns(each.answer) for each in scored),
         first_call_accuracy=_percent(each.first_call_right for each in outcomes),
         needs_model_questions=len(hard),
         needs_model_accuracy=_percent(not each.fault for each in scored if each.needs_model),

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from finagent.agent.answer import Answer, Call
+from finagent.agent.middleware.concluding import SAMPLE
 from finagent.evals.answers_questions import Case, Value
 
 # The numbers of an answer are read here afresh, so that a fault in the figure check cannot earn a point.
@@ -30,7 +31,7 @@ ROUNDING = 0.01
 
 def fault_in(answer: Answer, case: Case) -> str | None:
     """Why the answer is wrong, or None if it is right."""
-    text, kind = answer.answer, case.question.kind
+    text, kind = answer.text, case.question.kind
     if unverified := [figure.text for figure in answer.figures if figure.status == "unverified"]:
         return f"unverified: {', '.join(unverified)}"
     if kind == "decline":
@@ -50,6 +51,12 @@ def fault_in(answer: Answer, case: Case) -> str | None:
             return "no evidence"
         return None if _FOR.search(text) and _AGAINST.search(text) and not _VERDICT.search(text) else "one-sided"
     return None
+
+
+def warns(answer: Answer) -> bool:
+    """Whether the user is given a reason to doubt the answer. That the data is made up is none here."""
+    is_doubted = any(figure.status == "unverified" for figure in answer.figures) or set(answer.notices) - {SAMPLE}
+    return bool(is_doubted or answer.status != "answered")
 
 
 def states(text: str, value: Value) -> bool:

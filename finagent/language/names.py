@@ -13,7 +13,9 @@ from finagent.market.records import Listing
 LONGEST_NAME = 7
 _WORD = re.compile(r"(?:\$(?=[A-Za-z])|\^|(?<!\S)\.(?=[A-Z]))?\w(?:[\w&.:=/'’-]*\w)?|&")
 _POSSESSIVE = re.compile(r"['’]s$", re.IGNORECASE)
-_SPELT_OUT = re.compile(r"[$^.].+|.+[:=].+|.+[./-][A-Za-z]{1,3}|[A-Za-z]{6}|[A-Za-z]{2}[A-Za-z0-9]{9}\d")
+_SPELT_OUT = re.compile(
+    r"[$^.].+|.+[:=].+|.+[./-][A-Za-z]{1,3}|(?i:hk\.\d{4,5}|s[hz]\d{6})|[A-Za-z]{6}|[A-Za-z]{2}[A-Za-z0-9]{9}\d"
+)
 _ISIN = re.compile(r"[A-Z]{2}[A-Z0-9]{9}\d")
 _FORM = re.compile(
     r"(?<![\w$£€¥₹.,-])(?:(?:form )?(?:(?P<number>10(?=-?[kq])|[68](?=-?k)|[24]0(?=-?f))-?(?P<letter>[kqf])s?"
@@ -73,7 +75,7 @@ def names(text: str) -> Iterator[Mention]:
     for index, first in enumerate(words):
         for last in words[index : index + LONGEST_NAME]:
             typed = text[first.start() : last.end()]
-            if re.search(r"[,;?!()]", typed) or first[0].lower() in ("the", "&"):
+            if re.search(r"[,;?!()]|^I['’]", typed) or first[0].lower() in ("the", "&"):
                 break
             spot = _Spot(text, first.start(), last.end(), shouted)
             yield from filter(None, (spot.instrument(), spot.place()))
@@ -109,8 +111,6 @@ class _Spot:
 
     def instrument(self) -> Mention | None:
         name = self.name
-        if re.fullmatch(r"I['’]\w+", name):
-            return None
         if name in _JARGON and not (self.cued and len(name) > 2 and symbols.named(name)):
             return None
         if found := symbols.named(name):

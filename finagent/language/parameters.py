@@ -10,7 +10,7 @@ from dateutil.relativedelta import relativedelta
 from pydantic import BeforeValidator, Field
 from pydantic.json_schema import SkipJsonSchema
 
-from finagent.market import spans
+from finagent.market import spans, symbols
 
 MAX_TICKERS = 12
 
@@ -75,7 +75,8 @@ class Fill:
     beside: str = ""
     """Words that may touch the figure without showing which it is, as "invest" does. No other word may."""
     every: str = ""
-    """The amount recurs: each "month" or "year", or at any frequency if this names the parameter for times a year."""
+    """The amount recurs: each "month" or "year", or at any frequency if this names the parameter for times a year.
+    Unless it is `plain`, it needs one of its cues as well."""
     sets: Mapping[str, Any] = field(default_factory=dict)
     """Other arguments that follow from this one."""
     when: Callable[[Any], bool] | None = None
@@ -109,6 +110,10 @@ def _day(last: bool) -> BeforeValidator:
     return BeforeValidator(convert)
 
 
+def _is_a_yield(name: str) -> bool:
+    return any(listing.kind == "yield" for listing in symbols.find(name))
+
+
 def _choice(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
@@ -119,6 +124,8 @@ Unset = SkipJsonSchema[None]
 
 _Name = Annotated[str, Field(description="Name or symbol")]
 Ticker = Annotated[_Name, Fill("instrument")]
+# A bond's "yield" is its level, and a share's is its dividend.
+Quoted = Annotated[Ticker, Fill("instrument", before="yield on, yield", after="yield", plain=False, when=_is_a_yield)]
 Company = Annotated[_Name, Fill("company")]
 Security = Annotated[_Name, Fill("security")]
 FundTicker = Annotated[_Name, Fill("fund")]

@@ -34,6 +34,12 @@ _JUDGEMENT = Phrases(
     better, advice, advise, recommend, opinion, think, predict, write, draft, summarise, summarize, difference"""
 )
 _OWN = Phrases("my, our, i own, i hold, i added, i saved, i wrote, database, knowledge base, sql")
+_RELATED = Phrases(
+    """rival, competitor, peer, supplier, customer, parent, own, owner, subsidiary, similar, alternative, sector,
+    industry, track, tracking, holding, member, adr, listing, other, than, instead, versus, vs, against, or, compare,
+    compared, comparison, relative, beat, outperform, outperformed, underperform, underperformed, maker, make, firm,
+    which, who, benchmark, the market, same, like"""
+)
 _HELP = Phrases(
     """help, help me, hi there, hello there, hey there, what can you do, what do you do, what can i ask, who are you,
     what can i ask you, what are you, how does this work, how do i use this, how can you help, can you help"""
@@ -118,6 +124,24 @@ class Question:
     def without(self, mentions: Iterable[Mention]) -> str:
         return replaced(self.text, dict.fromkeys(mentions, " "))
 
+    def without_words(self, runs: Iterable[range]) -> str:
+        text = self.text
+        for run in sorted(runs, key=lambda run: -run.start):
+            text = text[: self.words[run[0]].start].rstrip(" ,") + text[self.words[run[-1]].end :]
+        text = " ".join(text.lstrip(" ,.").split())
+        return text[:1].upper() + text[1:]
+
+    def about(self, name: str) -> str:
+        """The text with another name in the place of its first subject."""
+        if not self.subjects or name in self.instruments:
+            return self.text
+        first = self.subjects[0]
+        return replaced(self.text, {first: f"{name}'s" if first.text.endswith("'s") else name})
+
+    def says(self, name: str) -> bool:
+        """Whether a name stands in it, apart from its subjects."""
+        return bool(Phrases([name]).spans(split_words(self.masked)))
+
     @cached_property
     def hints(self) -> str:
         """What a small model would otherwise have to work out: symbols, codes, full amounts and dates."""
@@ -198,6 +222,11 @@ class Question:
         asking = _HELP.spans(self.words) + _GREETING.spans(self.words)
         covered = {at for span in asking + COURTESY.spans(self.words) for at in span}
         return bool(asking) and len(covered) == len(self.words)
+
+    @property
+    def reaches_beyond_subjects(self) -> bool:
+        """Whether it may well be about a company that it does not name, such as a rival."""
+        return bool(_RELATED.spans(self.words))
 
     @property
     def is_about_own_data(self) -> bool:

@@ -18,7 +18,6 @@ MAX_LENGTH = 2000
 _LISTED_IN = re.compile(r"(?:^|\b(?:price|quote|trading|listed|shares|stock|at)) (?:in|on)(?: the)? $", re.IGNORECASE)
 _LABEL = re.compile(r" ?\((?:(?P<exchange>[A-Za-z]+) ?: ?)?(?P<ticker>[A-Z0-9][A-Z0-9.]{0,11})\)(?:['’]s)?")
 _COUNTS = re.compile(r" (?:(?:shares?|units?|stocks?) (?:of|in) )?", re.IGNORECASE)
-Reading = Question
 
 
 def read(text: str) -> Question:

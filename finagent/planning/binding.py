@@ -174,7 +174,9 @@ class Binder:
     def _explain(self, claims: Sequence[Claim], calls: list[dict[str, Any]], continued: bool) -> Fit:
         values = {at for claim in claims if claim.mention for at in claim.span}
         bound = {at for claim in claims for at in (*claim.span, *claim.cue)}
-        keywords = [span for span in self._keywords if values.isdisjoint(span) and self._may_stand(span, claims)]
+        cues = {at for claim in claims for at in claim.cue}
+        keywords = [span for span in self._keywords if values.isdisjoint(span)]
+        keywords = [span for span in keywords if cues.issuperset(span) or self._may_stand(span, claims)]
         fit = Fit(self.tool, claims, calls, frozenset(at for span in keywords for at in span), frozenset())
         has_figures = any(claim.slot.kind in FIGURES for claim in claims)
 
@@ -190,7 +192,6 @@ class Binder:
         if several:
             own = own + vocabulary.COMPARING.spans(self.words)
         # A phrase that shares a word with a cue would lend its other words a meaning that the call lacks.
-        cues = {at for claim in claims for at in claim.cue}
         free = [span for span in keywords if cues.isdisjoint(span)]
         spare = [span for span in own + filler.spans(self.words) if values.isdisjoint(span)]
         free += [span for span in spare if self._may_stand(span, claims)]

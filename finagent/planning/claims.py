@@ -37,7 +37,7 @@ class Claim:
 def mention_claims(mention: Mention, question: Question, words: Sequence[Word], tool: Profile) -> Iterator[Claim]:
     span = question.positions(mention)
     for slot in tool.slots:
-        for value, also in _values(mention, slot, tool):
+        for value, also in values_of(mention, slot, tool):
             if slot.fill.when and not slot.fill.when(value):
                 continue
             if _before(slot.never, span, words) or _after(slot.never_then, span, words):
@@ -48,11 +48,13 @@ def mention_claims(mention: Mention, question: Question, words: Sequence[Word], 
                 cues.append(range(0))
             for cue in cues:
                 excused, touching = _neighbours(slot, span, cue, words) if slot.kind in FIGURES else ((), ())
+                if slot.marks and not any(set(excused).issuperset(mark) for mark in slot.marks.spans(words)):
+                    continue
                 arguments = {**slot.fill.sets, **also}
                 yield Claim(slot, value, span, mention, cue, arguments, frozenset(excused), frozenset(touching))
 
 
-def _values(mention: Mention, slot: Slot, tool: Profile) -> Iterator[tuple[Any, dict[str, Any]]]:
+def values_of(mention: Mention, slot: Slot, tool: Profile) -> Iterator[tuple[Any, dict[str, Any]]]:
     """The value that a mention gives a parameter, if any, with the other arguments that must go with it."""
     kind, readings = slot.kind, mention.readings
     for reading in (_READINGS_AHEAD if slot.fill.ahead else _READINGS).get(kind, (kind,)):
@@ -117,9 +119,12 @@ def _describes_the_next(at: int, words: Sequence[Word]) -> bool:
 def _neighbours(slot: Slot, span: range, cue: range, words: Sequence[Word]) -> tuple[set[int], set[int]]:
     """The words beside a figure that its parameter allows, and the others that could change what it is."""
     allowed = _before(slot.before, span, words) + _before(slot.beside, span, words)
-    allowed += _after(slot.after, span, words) + _after(slot.beside, span, words)
-    if cue and cue.start >= span.stop:
-        allowed += _after(slot.beside, cue, words)
+    allowed += _after(slot.after, span, words)
+    following = _after(slot.beside, span, words) + _after(slot.beside, range(max(span.stop, cue.stop)), words)
+    # A preposition belongs to what comes after it.
+    allowed += [
+        phrase for phrase in following if len(phrase) > 1 or words[phrase[0]].form not in vocabulary.PREPOSITIONS
+    ]
     excused = {at for phrase in allowed for at in phrase}
     touching = set()
     left = span.start

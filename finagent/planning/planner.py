@@ -1,10 +1,8 @@
 """Chooses the calls that answer a question in full, or says what it could not explain."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from datetime import date
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from finagent.language import vocabulary
 from finagent.language.phrases import Word
@@ -13,6 +11,7 @@ from finagent.language.reader import read
 from finagent.language.words import Speller
 from finagent.market import symbols
 from finagent.planning.binding import Binder, Fit
+from finagent.planning.calls import PlannedCall, planned
 from finagent.planning.profiles import FIGURES, INSTRUMENTS, PERIODS, PLACES, Profile
 from finagent.tools.spec import ToolSpec
 
@@ -21,39 +20,16 @@ MAX_CLAUSES = 12
 MAX_CALLS = 8
 
 
-class PlannedCall(NamedTuple):
-    tool: str
-    arguments: dict[str, Any]
-
-    def __str__(self) -> str:
-        shown = (
-            f"{name}=[{', '.join(map(str, value))}]" if isinstance(value, list) else f"{name}={value}"
-            for name, value in self.arguments.items()
-        )
-        return f"{self.tool}({', '.join(shown)})"
-
-
-@dataclass(frozen=True)
-class Doubt:
-    """How near the nearest tool came to a question that got no calls."""
-
-    tool: str | None = None
-    arguments: dict[str, Any] | None = None
-    unexplained: Sequence[range] = ()
-    """Runs of the question's words."""
-    missing: Sequence[str] = ()
-    """Required parameters that nothing filled."""
-
-
 class Planner:
     def __init__(self, specs: Iterable[ToolSpec]) -> None:
         self.tools = {spec.name: Profile(spec) for spec in specs}
         self._common = vocabulary.SUM_FILLER.forms | vocabulary.COMPARING.forms | vocabulary.COMPARATORS.forms
         self._common |= vocabulary.JOINERS
         own = (tool.forms for tool in self.tools.values())
-        self._known = self._common.union(*own, vocabulary.QUALIFIERS, measure_names().forms)
-        self._speller = Speller(" ".join(self._known))
-        self._mended = lru_cache(maxsize=256)(self._mend)
+        self.known = self._common.union(*own, vocabulary.QUALIFIERS, measure_names().forms)
+        self._speller = Speller(" ".join(self.known))
+        self.words = lru_cache(maxsize=256)(self._mend)
+        """A question's words, with slips of the keyboard mended."""
 
     def plan(self, text: str, previous: Sequence[PlannedCall] = ()) -> list[PlannedCall]:
         """Calls that explain every word, or none. `previous` has the calls of the turn before."""
@@ -64,27 +40,6 @@ class Planner:
         calls = self._following(question, previous) if previous and question.follows_up else self._new(question)
         distinct = list({str(call): call for call in calls}.values())
         return distinct if len(distinct) <= MAX_CALLS else []
-
-    def doubt(self, text: str) -> Doubt:
-        """Why `plan` gave no calls. Positions are those of `read(text)`."""
-        if len(text.split()) > MAX_WORDS:
-            return Doubt()
-        question = read(text)
-        fits = [fit for tool in self.tools.values() for fit in self._binder(question, tool).fits()]
-        asked = [fit for fit in fits if fit.asking or (fit.tool.spec.bare and len(fit.claims) > 1)]
-        if not asked:
-            words = self._mended(question)
-            named = {at for mention in question.sure for at in question.positions(mention)}
-            return Doubt(
-                unexplained=_runs(at for at in set(range(len(words))) - named if words[at].form not in self._known)
-            )
-        fit = min(asked, key=lambda fit: (len(fit.unexplained), len(fit.tool.missing(fit.calls[0])), -fit.asking))
-        return Doubt(
-            fit.tool.name,
-            _call(fit.tool, fit.calls[0]).arguments,
-            _runs(fit.unexplained),
-            fit.tool.missing(fit.calls[0]),
-        )
 
     def _new(self, question: Question) -> list[PlannedCall]:
         # On its own, "And Microsoft?" would be a quote whatever was asked before.
@@ -109,7 +64,7 @@ class Planner:
         if not best:
             return []
         fit, rivals = max(best, key=lambda each: _preference(each[0]))
-        return [_call(fit.tool, arguments) for arguments in fit.calls] if _is_sole(fit, rivals) else []
+        return [planned(fit.tool, arguments) for arguments in fit.calls] if _is_sole(fit, rivals) else []
 
     def _in_parts(self, question: Question) -> list[PlannedCall]:
         """Several requests, each explained in full. One that names no subject shares its neighbour's."""
@@ -179,7 +134,7 @@ class Planner:
         dropped = tool.names(PERIODS) if changed & PERIODS else set()
         kept = {name: value for name, value in previous.arguments.items() if name not in dropped}
         calls = [kept | arguments for arguments in fit.calls]
-        return [_call(tool, arguments) for arguments in calls] if all(map(tool.accepts, calls)) else []
+        return [planned(tool, arguments) for arguments in calls] if all(map(tool.accepts, calls)) else []
 
     def _same_subject(self, question: Question, previous: Sequence[PlannedCall]) -> list[PlannedCall]:
         """Another question about the previous instruments: "and its 52-week high?"."""
@@ -201,15 +156,15 @@ class Planner:
         return [] if {"end", "fiscal_year"} & set(period) else calls
 
     def _complete(self, question: Question, tool: Profile, *, continued: bool = False) -> list[Fit]:
-        words = self._mended(question)
+        words = self.words(question)
         named = {at for mention in question.mentions for at in question.positions(mention)}
         others = {word.form for at, word in enumerate(words) if at not in named} - self._common
         if not (others <= tool.forms or "text" in tool.kinds):
             return []
-        return [fit for fit in self._binder(question, tool).fits(continued=continued) if not fit.unexplained]
+        return [fit for fit in self.binder(question, tool).fits(continued=continued) if not fit.unexplained]
 
-    def _binder(self, question: Question, tool: Profile) -> Binder:
-        return Binder(question, self._mended(question), tool, self._known)
+    def binder(self, question: Question, tool: Profile) -> Binder:
+        return Binder(question, self.words(question), tool, self.known)
 
     def _mend(self, question: Question) -> list[Word]:
         return [word._replace(form=self._speller.certain(word.form)) for word in question.words]
@@ -286,26 +241,3 @@ def _shared_subjects(question: Question) -> list[str]:
     named = {at for subject in subjects for at in question.positions(subject)}
     between = {question.words[at].form for at in range(first.stop, last.start) if at not in named}
     return list(question.instruments) if between <= vocabulary.JOINERS or len(question.instruments) == 1 else []
-
-
-def _runs(positions: Iterable[int]) -> list[range]:
-    runs: list[range] = []
-    for at in sorted(positions):
-        if runs and runs[-1].stop == at:
-            runs[-1] = range(runs[-1].start, at + 1)
-        else:
-            runs.append(range(at, at + 1))
-    return runs
-
-
-def _call(tool: Profile, arguments: dict[str, Any]) -> PlannedCall:
-    names = (name for name in tool.spec.arguments.model_fields if arguments.get(name) is not None)
-    return PlannedCall(tool.name, {name: as_written(arguments[name]) for name in names})
-
-
-def as_written(value: Any) -> Any:
-    if isinstance(value, list):
-        return [as_written(each) for each in value]
-    if isinstance(value, date):
-        return value.isoformat()
-    return int(value) if isinstance(value, float) and value.is_integer() else value

@@ -33,6 +33,8 @@ class Slot:
     never: Phrases
     never_then: Phrases
     choices: Phrases
+    marks: Phrases | None
+    """For a recurring amount that is not plain, its own cues, one of which it needs besides a frequency."""
 
     @property
     def kind(self) -> str:
@@ -46,7 +48,7 @@ class Profile:
         self.keywords = Phrases(spec.keywords)
         self.words = Phrases(spec.words)
         self.slots = [
-            _slot(name, each, _is_list(field.annotation), field.is_required())
+            _slot(name, each, fill, _is_list(field.annotation), field.is_required())
             for name, field in spec.arguments.model_fields.items()
             for fill in field.metadata
             if isinstance(fill, Fill)
@@ -75,13 +77,14 @@ class Profile:
         return self.spec.accepts is None or self.spec.accepts(arguments)
 
 
-def _slot(name: str, fill: Fill, is_list: bool, is_required: bool) -> Slot:
+def _slot(name: str, fill: Fill, declared: Fill, is_list: bool, is_required: bool) -> Slot:
     choices = Phrases(values={cue: value for value, cues in fill.choices.items() for cue in phrases(cues)})
     if fill.kind in ("measure", "condition") and not fill.choices:
         choices = measure_names()
     cues = map(Phrases, (fill.before, fill.after, fill.beside, fill.never, fill.never_then))
     before, after, beside, never, never_then = cues
-    return Slot(name, fill, is_list, is_required, before, after, beside, never, never_then, choices)
+    marks = Phrases(declared.before, declared.after) if declared.every and not declared.plain else None
+    return Slot(name, fill, is_list, is_required, before, after, beside, never, never_then, choices, marks)
 
 
 def _by_frequency(fill: Fill) -> Iterator[Fill]:
@@ -94,10 +97,11 @@ def _by_frequency(fill: Fill) -> Iterator[Fill]:
         if fill.every in FREQUENCIES and fill.every != period:
             continue
         named = [f"{adjective} {noun}" for adjective in phrases(adjectives) for noun in ("", *beside)]
+        inner = [f"{cue} {adverb}" for cue in phrases(fill.after) for adverb in phrases(f"{adverbs}, {adjectives}")]
         yield replace(
             fill,
             before=", ".join(named),
-            after=", ".join([*named, adverbs]),
+            after=", ".join([*named, *inner, adverbs]),
             beside=", ".join(beside),
             plain=False,
             sets=fill.sets if fill.every == period else {**fill.sets, fill.every: times},

@@ -23,7 +23,7 @@ class HierarchicalSelector(SemanticToolSelector):
         asked = read(question)
         vectors = self._embed([asked.masked])
         if vectors is None:
-            return {"words": self._words.scores(asked)}
+            return {"words": self._words.scores(asked.text, asked.masked)}
         meaning = cosines(self._matrix.profiles, vectors[0])
         labels, centres = self._groups
         best = np.argsort(-(centres @ vectors[0]), kind="stable")

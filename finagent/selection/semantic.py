@@ -69,7 +69,7 @@ class SemanticToolSelector(Selector):
         asked = read(question)
         vectors = self._embed([asked.masked])
         if vectors is None:
-            return {"words": self._words.scores(asked)}
+            return {"words": self._words.scores(asked.text, asked.masked)}
         return {"meaning": cosines(self._matrix.profiles, vectors[0])}
 
     @property

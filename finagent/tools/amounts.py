@@ -36,12 +36,11 @@ def _items(value: Any) -> Any:
 
 Lenient = BeforeValidator(undecorated)
 Listed = BeforeValidator(_items)
-MONTHLY = Fill(
-    "amount",
-    before="monthly, sip of, sip, monthly contribution of, monthly contributions of, monthly deposits of",
-    after="going in monthly, a month, per month, each month, every month, monthly, /month, /mo, pm, sip",
-    plain=False,
-)
+PAYING_IN = """invest, invested, investing, investment, put, put in, putting, put away, putting away, set aside, save,
+    saved, saving, deposit, deposited, depositing, contribute, contributing, contribution"""
+MONTHLY = Fill("amount", every="month", beside=f"{PAYING_IN}, add, added, adding, plus, sip, dca")
+# A systematic investment plan is monthly unless it says otherwise.
+SIP = Fill("amount", before="sip", after="sip", plain=False)
 
 
 def rate(pct: float) -> str:

@@ -67,7 +67,18 @@ def test_an_answer_dumps_to_the_documented_object(scripted, price):
     model = scripted(QUOTE, f"Apple is at ${price('AAPL')}.")
     dumped = ask("What is Apple's price?", settings=model.settings()).model_dump(mode="json")
 
-    assert list(dumped) == ["status", "answer", "error", "model", "offered", "calls", "figures", "usage"]
+    assert list(dumped) == [
+        "status",
+        "answer",
+        "error",
+        "model",
+        "offered",
+        "calls",
+        "figures",
+        "usage",
+        "notices",
+        "suggestions",
+    ]
     assert (dumped["status"], dumped["error"], dumped["model"]) == ("answered", None, model.settings()["model"])
     assert dumped["answer"] == f"Apple is at ${price('AAPL')}.\n\n{SAMPLE}"
     assert [offer["tool"] for offer in dumped["offered"]] == model.tools(0)[: len(dumped["offered"])]

@@ -67,7 +67,7 @@ def test_auto_falls_back_to_openai_and_then_to_none(ollama, openai, stopped):
         ask("Hello", settings=openai("Fine.").settings(model="auto", ollama_host=stopped)).model == "openai:test-model"
     )
     for host in (stopped, ollama("Fine.", installed={}).server.url):
-        assert ask("Hello", settings={**OFFLINE, "model": "auto", "ollama_host": host}).status == "needs_model"
+        assert ask("Why?", settings={**OFFLINE, "model": "auto", "ollama_host": host}).status == "needs_model"
 
 
 def test_a_model_that_is_installed_during_a_chat_is_found(ollama):

@@ -13,7 +13,18 @@ from tests.support.serpapi import BAD_KEY, KEY
 def test_json_has_the_fields_of_the_interface(finagent):
     run = finagent("ask", "--json", "--demo", "$500", "a month at 8% for 20 years")
     answer = run.json
-    assert list(answer) == ["status", "answer", "error", "model", "offered", "calls", "figures", "usage"]
+    assert list(answer) == [
+        "status",
+        "answer",
+        "error",
+        "model",
+        "offered",
+        "calls",
+        "figures",
+        "usage",
+        "notices",
+        "suggestions",
+    ]
     assert list(answer["calls"][0]) == ["tool", "arguments", "ok", "data", "error", "source", "as_of", "cached"]
     assert list(answer["usage"]) == ["model_calls", "input_tokens", "output_tokens", "data_requests", "seconds"]
     assert (run.status, answer["status"], answer["model"], run.err) == (0, "answered", None, "")
@@ -38,7 +49,7 @@ def test_whatever_goes_wrong_is_one_object_or_one_message(finagent, arguments, s
     assert (run.status, run.json["status"]) == (status, outcome)
     assert advice in run.json["error"]
     plain = finagent("ask", "--demo", *arguments)
-    assert (plain.status, plain.out, plain.err.count("\n")) == (status, "", 1)
+    assert (plain.status, plain.out, plain.err.count("\n")) == (status, "", run.json["error"].count("\n") + 1)
     assert advice in plain.err
 
 

@@ -71,7 +71,7 @@ def test_values_follow_references_and_arithmetic(written):
         ({"values": ["{1.result}"]}, "has not been made"),
         ({"values": []}, 'needs "calls" and "values"'),
         ({"calls": [{"tool": "nothing"}]}, "no tool named 'nothing'"),
-        ({"calls": [{"tool": "calculate_loan_payment"}]}, "principal is missing"),
+        ({"calls": [{"tool": "calculate_loan_payment"}]}, "years is missing"),
         ({"kind": "riddle"}, '"kind" is not valid'),
     ],
 )

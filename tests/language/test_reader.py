@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from finagent import ALL_TOOLS
-from finagent.agent.direct import Planner
 from finagent.language.reader import read
 from finagent.market import spans
+from finagent.planning.planner import Planner
+from finagent.tools.builtin import builtin_specs
 
-PLANNER = Planner(ALL_TOOLS)
+PLANNER = Planner(builtin_specs().values())
 
 
 @pytest.fixture(autouse=True)
@@ -75,5 +75,4 @@ PIECES = "Apple AAPL 3M $ € 5% 1e9 -3 9999999 years ago and in to since 0000-0
 def test_any_text_can_be_read_and_planned(text):
     mentions = read(text).mentions
     assert all(left.end <= right.start for left, right in pairwise(mentions))
-    call = PLANNER.plan(text)
-    assert call is None or call.tool in {tool.name for tool in ALL_TOOLS}
+    assert all(PLANNER.tools[call.tool].spec.arguments.model_validate(call.arguments) for call in PLANNER.plan(text))

@@ -3,12 +3,12 @@ from datetime import date, timedelta
 import pytest
 from pytest import approx  # noqa: PT013
 
-from finagent.agent.direct import Planner
 from finagent.market.service import Market
 from finagent.market.spans import today
+from finagent.planning.planner import Planner
 from finagent.portfolio.source import NO_PORTFOLIO
 from finagent.settings import Settings
-from finagent.tools import ALL_TOOLS
+from finagent.tools.builtin import builtin_specs
 from finagent.tools.context import using
 from finagent.tools.personal.portfolio import get_portfolio
 from tests.support.serpapi import KEY, fake_serpapi
@@ -172,13 +172,13 @@ def test_without_a_portfolio_the_answer_says_how_to_add_one(portfolio):
 
 
 def test_plain_questions_are_answered_directly_and_others_are_not():
-    planner = Planner(ALL_TOOLS)
+    planner = Planner(builtin_specs().values())
     plain = ("How is my portfolio doing?", "what do I own", "Show my holdings", "What is my portfolio worth today?")
     for question in (*plain, "how are my stocks doing"):
-        assert planner.plan(question) == ("get_portfolio", {}), question
+        assert planner.plan(question) == [("get_portfolio", {})], question
     others = ("Should I rebalance my portfolio?", "How did my portfolio do last year?", "Do I own Apple?")
     for question in (*others, "What is a portfolio?", "my portfolio in euros", "Why is my portfolio down?"):
-        assert planner.plan(question) is None, question
+        assert planner.plan(question) == [], question
 
 
 def test_the_tool_says_what_the_agent_says_of_an_empty_portfolio():

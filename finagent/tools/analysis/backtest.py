@@ -13,11 +13,13 @@ from finagent.market.currencies import MINOR_UNITS, to_major
 from finagent.market.service import Market
 from finagent.market.spans import Span
 from finagent.tools import formats, series
-from finagent.tools.amounts import MONTHLY, Lenient, counted
+from finagent.tools.amounts import MONTHLY, PAYING_IN, SIP, Lenient, counted
 from finagent.tools.cards import Card, thinned
 from finagent.tools.spec import Result, tool_spec
 
 ASSUMED_AMOUNT = 10_000
+
+_LUMP_SUM = Fill("amount", beside=f"{PAYING_IN}, backtest, bought, worth, lump sum, upfront, up front, starting with")
 
 
 @tool_spec(
@@ -25,9 +27,10 @@ ASSUMED_AMOUNT = 10_000
     keywords="""backtest, back test, if i had, had i, if i'd, if i invested, if i bought, if i put, what if, would be
         worth, would have, would i have, be worth, dca, dollar cost averaging, dollar-cost averaging""",
     words="""invested, invest, investing, investment, bought, put, into, worth, today, now, made, grown, become, held,
-        lump sum, sip, with dividends, dividends reinvested, value, upfront, plus, back, starting, putting, grown to,
-        present value, current value, bought, buying, end up, turned""",
+        lump sum, with dividends, dividends reinvested, value, starting, putting, grown to, current value, buying,
+        end up, turned""",
     bare=True,
+    accepts=lambda arguments: "amount" in arguments or "monthly_amount" in arguments,
     examples=[
         "If I had invested $10,000 in Apple in 2015, what would it be worth today?",
         "What if I'd put 200 a month into VOO since 2018?",
@@ -49,8 +52,8 @@ def backtest_investment(
     market: Market,
     ticker: Ticker,
     start: StartDay,
-    amount: Annotated[float, Field(description="Lump sum at the start"), Lenient, Fill("amount")] = 0,
-    monthly_amount: Annotated[float, Field(description="Invested each month, default 0"), Lenient, MONTHLY] = 0,
+    amount: Annotated[float, Field(description="Lump sum at the start"), Lenient, _LUMP_SUM] = 0,
+    monthly_amount: Annotated[float, Field(description="Invested each month, default 0"), Lenient, MONTHLY, SIP] = 0,
     end: End = None,
 ) -> Result:
     """What a lump sum or a monthly amount invested since a past date would be worth, with splits and dividends."""

@@ -8,7 +8,7 @@ from pydantic import Field
 from finagent.finance import interest
 from finagent.language.parameters import Fill, Unset
 from finagent.tools import formats
-from finagent.tools.amounts import MONTHLY, Lenient, fraction_warning, rate, term
+from finagent.tools.amounts import MONTHLY, PAYING_IN, SIP, Lenient, fraction_warning, rate, term
 from finagent.tools.calculators.shared import EARNING, INFLATION, READING, monthly_saving
 from finagent.tools.cards import Card, thinned
 from finagent.tools.spec import Result, tool_spec
@@ -18,11 +18,8 @@ from finagent.tools.spec import Result, tool_spec
     group="calculators",
     keywords="""compound, compounding, compounded, compound interest, grow, grows, growth, future value, fv, sip,
         become, end up with, will i have, would i have, be worth, turn into, accumulate""",
-    words="""invest, invested, investing, save, saving, put, add, adding, plus, deposit, contribute, starting with,
-        start with, interest, return, returns, earning, rate, annual return, annual rate, annual interest,
-        monthly compounding, compounded monthly, compounding monthly, contributing, depositing, putting, away, into,
-        savings, leave, final, corpus, maturity, value, balance, adjusted, adjust, real terms, today's money, worth,
-        growing, end""",
+    words="""interest, monthly compounding, compounded monthly, compounding monthly, savings, savings account, final,
+        corpus, maturity, value, balance, worth, growing, end up, at the end""",
     bare=True,
     examples=[
         "$500 a month at 8% for 20 years",
@@ -51,13 +48,14 @@ def calculate_compound_growth(
             "amount",
             before="start with, starting with, initial, principal, lump sum",
             after="now, upfront, lump sum, in savings, saved",
+            beside=f"{PAYING_IN}, i have, we have, i've got, leave, grow, become, be worth, future value of, fv of",
             never_then="in",
             never="save for, invest for, to have, to get, to make, to, into, become, end up with, want, need",
         ),
     ] = 0,
     annual_rate_pct: Annotated[float, Field(description="Percent a year"), Lenient, Fill("rate", beside=EARNING)],
     years: Annotated[float, Lenient, Fill("duration", beside="in, after")],
-    monthly_contribution: Annotated[float, Field(description="Added each month, default 0"), Lenient, MONTHLY] = 0,
+    monthly_contribution: Annotated[float, Field(description="Added each month, default 0"), Lenient, MONTHLY, SIP] = 0,
     inflation_pct: Annotated[
         float | Unset,
         Field(description="Percent a year, only if asked"),

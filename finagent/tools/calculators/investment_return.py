@@ -1,7 +1,8 @@
 """The return on a purchase, from the user's own prices."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -14,13 +15,20 @@ from finagent.tools.cards import Card
 from finagent.tools.spec import Result, tool_spec
 
 
+def _is_clear(arguments: Mapping[str, Any]) -> bool:
+    """In "5,000 invested at 50, now 7,000" the last figure is likelier the whole holding than one share."""
+    invested, bought, now = (arguments.get(name, 0) for name in ("amount_invested", "buy_price", "current_price"))
+    return not invested or bool(now**2 < invested * bought)
+
+
 @tool_spec(
     group="calculators",
     keywords="""return, roi, profit, gain, loss, bought, paid, sold, cagr, annualised, annualized, make, made, lose,
         lost""",
-    words="""investment, invested, put in, total, annual, percent, percentage, share, shares, stock, price, now, held,
-        holding, worth, up, down, went, rose, fell, per share, received, got, them, they're, gone, trade, later,
-        flogged, bought in, purchased, cmp, sell, buy, capital""",
+    words="""investment, total, percent, percentage, share, shares, stock, price, held, holding, worth, up, went, rose,
+        fell, received, got, them, they're, gone, trade, later, bought in, purchased, capital, annual return,
+        am i down""",
+    accepts=_is_clear,
     examples=[
         "I bought at 120 and it's now 165, what's my return?",
         "Put $5,000 in at $40 a share, now $58. How much have I made?",
@@ -58,7 +66,8 @@ def calculate_investment_return(
         Fill(
             "amount",
             before="""at, bought, bought for, buy, buying, paid, from, cost, cost basis, entry, buy price,
-                purchase price""",
+                purchase price, purchased""",
+            beside="a share, per share, each",
             plain=False,
         ),
     ],
@@ -70,12 +79,15 @@ def calculate_investment_return(
             "amount",
             before="""now, now at, now trading at, trading at, today at, currently, currently at, it's at,
                 sold, sold at, sold for, sold them at, sold them for, sell at, selling at, out at, to, exit,
-                current price""",
+                current price, cmp""",
             after="now, today",
+            beside="a share, per share, each",
             plain=False,
         ),
     ],
-    years_held: Annotated[float | Unset, Field(description="For the annual return"), Lenient, Fill("age")] = None,
+    years_held: Annotated[
+        float | Unset, Field(description="For the annual return"), Lenient, Fill("age", beside="held, held for, after")
+    ] = None,
     dividends_per_share: Annotated[
         float,
         Field(description="On one share, in all. Default 0"),
@@ -83,6 +95,7 @@ def calculate_investment_return(
         Fill(
             "amount",
             before="dividends of, dividends",
+            beside="got, received",
             after="a share in dividends, per share in dividends, a share of dividends, dividends",
             plain=False,
         ),

@@ -1,8 +1,9 @@
 """The internal rate of return and present value of cash flows."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
 from datetime import date
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -18,10 +19,18 @@ from finagent.tools.spec import Result, tool_spec
 MAX_FLOWS_SHOWN = 8
 
 
+def _is_whole(arguments: Mapping[str, Any]) -> bool:
+    """Flows with no sign written leave open which of them were paid in."""
+    flows = arguments["cash_flows"]
+    return bool(min(flows) < 0 < max(flows)) and len(arguments.get("dates", flows)) == len(flows)
+
+
 @tool_spec(
     group="calculators",
     keywords="irr, xirr, npv, xnpv, internal rate of return, net present value, money-weighted",
-    words="cash flow, cash flows, cashflows, flows, project, investment, then, and, yearly, annual, calculate",
+    words="""cash flow, cash flows, cashflows, flows, project, investment, then, and, annual cash flows,
+        yearly cash flows""",
+    accepts=_is_whole,
     examples=[
         "IRR of -1000, 300, 400, 500",
         "NPV at 10% of -50,000 followed by 15,000 a year for five years",
@@ -44,7 +53,7 @@ def calculate_irr(
         list[Annotated[float, Lenient]],
         Field(description="In order, one a year; money paid in is negative"),
         Listed,
-        Fill("amount"),
+        Fill("amount", beside="irr, xirr, npv, internal rate of return, cash flows, cashflows, flows, for"),
     ],
     dates: Annotated[
         list[date] | Unset,

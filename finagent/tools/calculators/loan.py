@@ -22,6 +22,10 @@ _LOANS = "loan, mortgage, home loan, car loan, auto loan, personal loan, student
 _DOWN_BEFORE = "down payment, down payment of, deposit of, put down, putting down"
 _DOWN_AFTER = "down, down payment, deposit"
 
+_TERM = Fill("duration", beside=f"term, tenure, monthly payment, {_LOANS}")
+# A rate is fixed for a few years of a longer loan, unless it is fixed for as long as mortgages run.
+_FIXED_TERM = Fill("duration", after="fixed, fixed rate", plain=False, when=lambda years: years >= 15)
+
 
 def _is_whole(arguments: Mapping[str, Any]) -> bool:
     """ "A 300,000 mortgage with 20% down" leaves open whether 300,000 is the price or the loan."""
@@ -76,7 +80,7 @@ def calculate_loan_payment(
     annual_rate_pct: Annotated[
         float, Field(description="Percent a year"), Lenient, Fill("rate", beside=f"interest, rate, apr, {_LOANS}")
     ],
-    years: Annotated[float, Field(description="The whole term"), Lenient, Fill("duration", beside=f"term, {_LOANS}")],
+    years: Annotated[float, Field(description="The whole term"), Lenient, _TERM, _FIXED_TERM],
     price: Annotated[
         float | Unset,
         Field(description="In place of principal, with a down payment"),

@@ -1,7 +1,8 @@
 """The saving or the time that a target needs."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -9,7 +10,7 @@ from finagent.errors import InputError
 from finagent.finance import interest
 from finagent.language.parameters import Fill, Unset
 from finagent.tools import formats
-from finagent.tools.amounts import MONTHLY, Lenient, fraction_warning, term
+from finagent.tools.amounts import MONTHLY, SIP, Lenient, fraction_warning, term
 from finagent.tools.calculators.shared import READING, money, monthly_saving
 from finagent.tools.cards import Card
 from finagent.tools.spec import Result, tool_spec
@@ -19,15 +20,20 @@ _RETURN = "return, returns, annual return, interest, interest rate, growth, earn
 _EARNED = Fill("rate", before=_RETURN, after=_RETURN)
 
 
+def _is_whole(arguments: Mapping[str, Any]) -> bool:
+    return ("years" in arguments) != ("monthly_contribution" in arguments)
+
+
 @tool_spec(
     group="calculators",
     keywords="""goal, target, reach, hit, get to, need to save, need to invest, should i save, how long, save up,
-        how much per month, how much a month, how much each month, how much monthly, how much to save, needed,
-        required, i want, we want, how many years""",
-    words="""save, saving, savings, saved, invest, investing, put away, set aside, need, needed, take, until, monthly,
-        a month, per month, each month, already, have, sip,
-        put aside, must, contribution, contribute, how many years, there, house, deposit, retirement, corpus, adding,
-        add""",
+        how much per month, how much a month, how much each month, how much monthly, how much to save, needed, required,
+        how many years, i want, we want""",
+    words="""save, savings, invest, put away, set aside, put aside, need, take, until i, must, already, contribute,
+        save each month, save per month, save a month, save monthly, save every month, invest each month,
+        invest per month, invest a month, invest monthly, monthly sip, monthly saving, monthly contribution,
+        monthly investment, get there, house deposit, retirement, corpus""",
+    accepts=_is_whole,
     examples=[
         "How much do I need to save each month to reach $1 million in 30 years at 7%?",
         "How long until I have 50,000 if I put away 600 a month?",
@@ -50,11 +56,15 @@ def calculate_savings_goal(
         float,
         Field(description="Amount to reach"),
         Lenient,
-        Fill("amount", before="reach, hit, get to, goal, goal of, target, target of, to have, want, need"),
+        Fill(
+            "amount",
+            before="reach, hit, get to, goal, target, to have, want, need, save for",
+            beside="for, corpus",
+        ),
     ],
     annual_rate_pct: Annotated[float, Field(description="Percent a year, default 0"), Lenient, _EARNED] = 0,
     years: Annotated[
-        float | Unset, Field(description="Omit to find the time needed"), Lenient, Fill("duration")
+        float | Unset, Field(description="Omit to find the time needed"), Lenient, Fill("duration", beside="in, within")
     ] = None,
     current_savings: Annotated[
         float,
@@ -67,7 +77,9 @@ def calculate_savings_goal(
             plain=False,
         ),
     ] = 0,
-    monthly_contribution: Annotated[float, Field(description="Omit to find the amount needed"), Lenient, MONTHLY] = 0,
+    monthly_contribution: Annotated[
+        float, Field(description="Omit to find the amount needed"), Lenient, MONTHLY, SIP
+    ] = 0,
 ) -> Result:
     """Monthly saving needed to reach a target amount, or the time needed to reach it."""
     facts = {}

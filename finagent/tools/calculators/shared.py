@@ -13,11 +13,13 @@ READING = "Taken as"
 """The label of the fact that restates the question."""
 
 EARNING = """interest, interest rate, rate, return, returns, rate of return, annual return, annual rate,
-    annual interest, annual interest rate, growth, earning, earns, paying, yielding, yields, growing at"""
+    annual interest, annual interest rate, growth, earning, earns, paying, yielding, yields, growing at,
+    compounded, compounding"""
 
 INFLATION = Fill(
     "rate",
     before="inflation, inflation of, inflation at, inflation is, inflation rate, prices rise, prices rising",
+    beside="adjusted for, adjust for, after, in today's money with, in real terms with",
     after="inflation, inflation rate",
     plain=False,
 )

@@ -2,7 +2,7 @@
 
 from datetime import date, timedelta
 
-from finagent.language.parameters import End, Start, Ticker, Window
+from finagent.language.parameters import End, Quoted, Start, Window
 from finagent.market.records import History, Point
 from finagent.market.service import Market
 from finagent.market.spans import Span
@@ -19,12 +19,12 @@ LONGEST_CLOSURE = timedelta(days=10)
     priority=2,
     keywords="price history, stock history, historical, historic, chart, graph, plot, trend, price action, past prices",
     words="""history, price, close, closing, closed, quote, done, doing, perform, performed, performing, moved, move,
-        movement, change, changed, up, down, gain, gained, lost, lose, risen, rise, rose, fallen, fall, fell, dropped,
-        drop, gone, go, grown, fared, trading, trade, traded, trended, trending, level, rate, yield, worth, cost, daily,
-        intraday, high, low, highest, lowest, high and low, highest and lowest, range, data, index, etf, fund, percent,
-        percentage, exchange rate, up or down, how far, where, draw, going back, value, by, finish, finished, end,
-        ended, settle, settled, faring, travelled, behaved, climbed, slid, jumped, swing, line, view, got on,
-        closing price, each day, day by day, whole, full""",
+        movement, change, changed, up, down, gain, gained, risen, rise, rose, fallen, fall, fell, dropped, drop, gone,
+        go, grown, fared, trading, trade, traded, trended, trending, level, rate, worth, daily, intraday, high, low,
+        highest, lowest, high and low, highest and lowest, range, data, index, etf, fund, percent, percentage,
+        exchange rate, up or down, how far, where, draw, going back, value, finish, finished, ended, settle, settled,
+        faring, travelled, behaved, climbed, slid, jumped, swing, line, view, got on, closing price, each day,
+        day by day, whole, full, daily interval, daily bars, end of""",
     bare=True,
     examples=[
         "Show me Apple's price chart for the past year",
@@ -47,7 +47,7 @@ LONGEST_CLOSURE = timedelta(days=10)
     ],
 )
 def get_stock_price_history(
-    market: Market, ticker: Ticker, window: Window = "1M", start: Start = None, end: End = None
+    market: Market, ticker: Quoted, window: Window = "1M", start: Start = None, end: End = None
 ) -> Result:
     """Past prices and price change over a window (default 1M) or between dates."""
     span = Span.of(window, start, end)

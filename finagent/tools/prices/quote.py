@@ -1,6 +1,6 @@
 """The latest price of one instrument."""
 
-from finagent.language.parameters import Ticker
+from finagent.language.parameters import Quoted
 from finagent.market.currencies import MINOR_UNITS, major, to_major
 from finagent.market.records import Quote
 from finagent.market.service import Market
@@ -58,7 +58,7 @@ def quote_card(quote: Quote) -> Card:
     keywords=f"{PRICE_WORDS}, {_SHARE_PRICE_WORDS}",
     words="""one share, per share, a share, a single share, per ounce, an ounce, per oz, per barrel, a barrel, index,
         etf, fund, futures, percent, where, gone up, gone down, go up, go down, market price, last, real time, ticker,
-        on the day, day, value, points, yield, would, session, spot price, single, 1 share""",
+        on the day, day, value, points, would, session, spot price, single, 1 share""",
     bare=True,
     examples=[
         "What is Apple trading at?",
@@ -80,7 +80,7 @@ def quote_card(quote: Quote) -> Card:
         "How did Airbus open, is it in the red?",
     ],
 )
-def get_stock_quote(market: Market, ticker: Ticker) -> Result:
+def get_stock_quote(market: Market, ticker: Quoted) -> Result:
     """Latest price and today's change of one stock, fund, index, commodity or yield."""
     quote = market.quote(ticker)
     return Result(quote, [quote_card(quote)], [quote])

@@ -1,14 +1,12 @@
 from datetime import date
 
 import pytest
-from langchain_core.tools import tool
 
-from finagent import ALL_TOOLS, ask, build_graph
-from finagent.agent.direct import Planner
 from finagent.market import spans
+from finagent.planning.planner import Planner
+from finagent.tools.builtin import builtin_specs
 
-SAMPLE = {"market": {"providers": ["sample"]}, "selection": {"embeddings": "none"}}
-PLANNER = Planner(ALL_TOOLS)
+PLANNER = Planner(builtin_specs().values())
 
 
 @pytest.fixture
@@ -17,10 +15,11 @@ def april(monkeypatch):
 
 
 def last_call(*questions):
-    call = None
+    calls = []
     for question in questions:
-        call = PLANNER.plan(question, previous=call)
-    return call and " ".join([call.tool, *(f"{name}={value}" for name, value in call.arguments.items())])
+        calls = PLANNER.plan(question, calls)
+    spelt = (" ".join([call.tool, *(f"{name}={value}" for name, value in call.arguments.items())]) for call in calls)
+    return "; ".join(spelt) or None
 
 
 @pytest.mark.parametrize(
@@ -73,6 +72,11 @@ def last_call(*questions):
         ),
         ("IRR of -1000, 300, 900", "calculate_irr cash_flows=[-1000, 300, 900]"),
         ("10k in Apple in 2015", "backtest_investment ticker=Apple start=2015-01-01 amount=10000"),
+        ("Airbnb (NASDAQ: ABNB) news", "get_stock_news ticker=ABNB"),
+        (
+            "280k loan, 30-year fixed, 5%",
+            "calculate_loan_payment principal=280000 annual_rate_pct=5 years=30",
+        ),
         ("what is 15% of 2,400?", "calculate expression=15 / 100 * 2400"),
     ],
 )
@@ -91,31 +95,46 @@ def test_a_plain_question_becomes_one_call(april, question, expected):
         "What is Bitcoin",
         "What is an index?",
         "how to trade gold",
-        "Apple price and Tesla news",
-        "Apple price in euros",
         "Apple market cap in 2020",
         "Apple price on 3/4/2024",
         "Apple last month",
         "Apple TV price",
         "How much of QQQ is Apple",
-        "gainers and losers",
         "$2000 a month mortgage at 6% for 30 years",
         "monthly payment of 2000 on a loan at 6% for 30 years",
-        "10k at 7% compounded annually for 10 years",
         "10k at 1% a month for 2 years",
-        "$6000 a year at 7% for 30 years",
         "10.000 at 5% for 3 years",
         "I made 500 profit on 2000, what's my return",
         "£10k in Apple in 2015",
         "IRR of 1000, 300, 900",
         "And Microsoft?",
         "save $1 million in 20 years at 7%",
-        "what is $10000 in 10 years worth today at 5%",
         "invested $1000 now worth $1500 bought at $50",
         "price of oranges",
         "I have 100 Apple shares, held for a year, what are they worth?",
         "if I bought 2 bitcoin in 2017",
         "AAPL " * 100,
+        "backtest strategy for 2024",
+        "How much is Verizon's yield in 2020",
+        "Apple price to 2020",
+        "$10,000 at a monthly rate of 1% for 2 years",
+        "$10,000 monthly return of 1% for 2 years",
+        "monthly interest rate of 1.5% on a $5,000 loan for 2 years",
+        "$10,000 at 7% for 30 years in today's money",
+        "£200,000 mortgage 2 year fixed at 4.2%",
+        "$300,000 mortgage at 6% for 30 years, $2,000 a month",
+        "Interest paid on a $300,000 loan at 6% after 5 years",
+        "interest on a $300,000 mortgage at 6% in 1 year",
+        "future value $100,000 at 5% in 10 years, how much to start with",
+        "I want to save 10% of $60,000 in 5 years",
+        "I have $10,000, how much to save in 10 years at 5%",
+        "I invested $5,000 at $50 and now it's $7,000, what's my return",
+        "bought at 100 now 150, annual dividend 2, held 5 years, return",
+        "bought at 120p now 1.50 return",
+        "bought at 1.2 sold at 1.5 million return",
+        "IRR of -10, 3, 4, 5 million",
+        "2.5 - 1.8 billion",
+        "$100 + €100",
     ],
 )
 def test_anything_left_unexplained_goes_to_the_model(question):
@@ -136,8 +155,8 @@ def test_anything_left_unexplained_goes_to_the_model(question):
         (["5 usd to eur", "and in yen?"], "get_currency_exchange_rate from_currency=USD to_currency=JPY amount=5"),
         (["Apple price", "is the market open"], "get_market_status"),
         (["5 usd to eur", "and pounds?"], None),
-        (["Apple price", "in euros?"], None),
-        (["Apple price", "what is a dividend?"], None),
+        (["Apple price", "in euros?"], "get_position_value ticker=Apple currency=EUR"),
+        (["Apple price", "what is a dividend?"], "define_term term=Dividend"),
         (["Apple balance sheet", "what about five years?"], None),
         (["$300k mortgage at 6% for 30 years", "and 15?"], None),
         (["100 usd in eur", "and 2020?"], None),
@@ -146,6 +165,10 @@ def test_anything_left_unexplained_goes_to_the_model(question):
         (["$1000 in Apple since 2020", "and Toyota?"], None),
         (["$1000 in Apple since 2020", "and Nike?"], "backtest_investment ticker=Nike start=2020-01-01 amount=1000"),
         (["bitcoin in euros", "and over 5 years?"], None),
+        (["$500 a month at 8% for 20 years", "add $100 a month?"], None),
+        (["$500 a month at 8% for 20 years", "plus 1%?"], None),
+        (["$350,000 mortgage at 6.5% for 30 years", "after 5 years?"], None),
+        (["Apple price on 1 March 2024", "and on 5 March?"], None),
         (["KO vs PEP", "and Nestle?"], None),
         (["10k plus 200 a month at 7% for 20 years", "what about 600?"], None),
     ],
@@ -155,21 +178,21 @@ def test_a_fragment_reuses_the_previous_call_or_steps_aside(questions, expected)
     assert last_call(*questions) == expected
 
 
-def test_a_direct_answer_needs_no_model_and_says_how_it_was_read():
-    answer = ask("$500 a month at 8% for 20 years", settings=SAMPLE)
-    assert (answer.status, answer.model, answer.usage.model_calls) == ("answered", None, 0)
-    assert "294,510.21" in answer.answer
-    assert answer.reading == "calculate_compound_growth(annual_rate_pct=8, years=20, monthly_contribution=500)"
-
-
-def test_a_users_own_tool_that_ranks_first_is_left_to_the_model():
-    @tool
-    def get_ford_rating() -> str:
-        """Ford rating: the credit rating of Ford."""
-        return "BBB-"
-
-    question = {"messages": [("user", "Ford rating")]}
-    assert "analysts" in build_graph(settings=SAMPLE).invoke(question)["messages"][-1].text
-    last = build_graph(tools=[get_ford_rating, ALL_TOOLS[0]], settings=SAMPLE).invoke(question)["messages"][-1]
-    assert last.response_metadata["finagent"]["status"] == "needs_model"
-    assert PLANNER.plan("Ford rating", ["get_ford_rating", "get_analyst_ratings"]) is None
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("Apple price and Tesla news", "get_stock_quote ticker=Apple; get_stock_news ticker=Tesla"),
+        ("Nike's dividend and its peers", "get_dividends ticker=Nike; get_peers ticker=Nike"),
+        ("news on Shell and BP", "get_stock_news ticker=Shell; get_stock_news ticker=BP"),
+        ("gainers and losers", "get_market_movers category=gainers; get_market_movers category=losers"),
+        (
+            "AT&T news? Is the NYSE open?",
+            "get_stock_news ticker=AT&T; get_market_status exchange=NYSE",
+        ),
+        ("Apple news and why did it fall?", None),
+        ("Apple dividends and chart in 2023", None),
+        ("$1000 in Apple and Nike since 2020", None),
+    ],
+)
+def test_parts_run_together_only_if_each_is_explained(question, expected):
+    assert last_call(question) == expected

@@ -1,0 +1,42 @@
+"""Questions that are near one that was not understood, and that the planner does answer."""
+
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
+
+from finagent.language.question import Question
+from finagent.language.reader import read
+from finagent.language.words import terms
+from finagent.planning.doubts import Doubt
+from finagent.planning.planner import Planner
+
+MOST = 3
+MOST_WORDS_DROPPED = 3
+
+
+def near_questions(planner: Planner, question: Question, doubt: Doubt, ranking: Sequence[str]) -> list[str]:
+    """`ranking` has the tools that can serve now, the nearest first."""
+    names = [name for name in dict.fromkeys([doubt.tool, *ranking]) if name in ranking and name in planner.tools]
+    found = [*_trimmed(planner, question, doubt, ranking)]
+    served = {planner.plan(text)[0].tool for text in found}
+    for name in names:
+        if name not in served and len(found) < MOST:
+            found += islice(working_examples(planner, name, question), 1)
+    return found
+
+
+def working_examples(planner: Planner, tool: str, question: Question) -> Iterator[str]:
+    """A tool's own examples, about the question's subject, those that share most words with it first."""
+    asked = set(terms(question.masked))
+    for example in sorted(planner.tools[tool].spec.examples, key=lambda text: -len(asked.intersection(terms(text)))):
+        text = read(example).about(question.instruments[0]) if question.instruments else example
+        if {call.tool for call in planner.plan(text)} == {tool} and text != question.text:
+            yield text
+
+
+def _trimmed(planner: Planner, question: Question, doubt: Doubt, usable: Collection[str]) -> Iterator[str]:
+    """The question without what was not understood. A sum without its qualifier would only be a wrong sum."""
+    is_sum = question.kinds & {"amount", "rate"}
+    if not is_sum and 0 < sum(map(len, doubt.unexplained)) <= MOST_WORDS_DROPPED:
+        text = question.without_words(doubt.unexplained)
+        if (calls := planner.plan(text)) and all(call.tool in usable for call in calls):
+            yield text
