@@ -4,7 +4,8 @@ import ast
 import decimal
 import operator
 import re
-from collections.abc import Callable, Iterator
+import statistics
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -24,7 +25,7 @@ _CONTEXT = decimal.Context(
     traps=[decimal.Overflow, decimal.Subnormal, decimal.DivisionByZero, decimal.InvalidOperation],
 )
 _ROUNDING_ERROR = Decimal("1e-40")
-_HELP = "Use numbers, + - * / ^ %, brackets, and sqrt, ln, log10, exp, abs, round, min or max."
+_HELP = "Use numbers, + - * / ^ %, brackets, and sqrt, ln, log10, exp, abs, round, min, max, sum, mean or median."
 
 SCALES = {
     **dict.fromkeys(("k", "thousand"), 3),
@@ -45,6 +46,7 @@ _SPELLINGS = {
     "plus": "+",
     "of": "@",
     "log": "ln",
+    **dict.fromkeys(("avg", "average"), "mean"),
 }
 _CONSTANTS = {
     # On a copy, or every later calculation would start with the Inexact flag raised.
@@ -78,7 +80,14 @@ _FUNCTIONS: dict[str, Callable[..., Decimal]] = {
     "round": _round,
     "min": lambda first, *rest: min((first, *rest)),
     "max": lambda first, *rest: max((first, *rest)),
+    "sum": lambda first, *rest: sum(rest, first),
+    "mean": lambda first, *rest: sum(rest, first) / (1 + len(rest)),
+    "median": lambda first, *rest: statistics.median((first, *rest)),
 }
+_TAKE_LISTS = ("min", "max", "pow", "sum", "mean", "median")
+# Python must not read a line's name as one of its own words, such as `yield`.
+_OWN_NAME = "LINE_"
+_NAME = re.compile(r"\s*([a-z_][a-z0-9_]*)(?![a-z0-9_]|\s*\()")
 _OPERATORS = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -96,24 +105,28 @@ class Calculation:
     """The expression with every shorthand spelt out, so that a misreading shows."""
     value: float
     text: str
+    exact: Decimal
 
 
-def evaluate(expression: str) -> Calculation:
+def evaluate(expression: str, known: Mapping[str, Calculation] | None = None) -> Calculation:
+    """`known` has earlier results by their names, in lower case."""
+    known = known or {}
     if len(expression) > MAX_LENGTH:
         raise InputError(f"The expression is longer than {MAX_LENGTH} characters. Work it out in parts.")
-    evaluator = SimpleEval(operators=_OPERATORS, functions=_FUNCTIONS, names=_CONSTANTS)
+    names = _CONSTANTS | {_OWN_NAME + name: done.exact for name, done in known.items()}
+    evaluator = SimpleEval(operators=_OPERATORS, functions=_FUNCTIONS, names=names)
     evaluator.nodes = {kind: evaluator.nodes[kind] for kind in (ast.BinOp, ast.UnaryOp, ast.Call, ast.Name)}
     evaluator.nodes[ast.Constant] = lambda node: +Decimal(node.value)
     try:
         with decimal.localcontext(_CONTEXT) as context:
-            source = " ".join(_tokens(expression))
+            source = " ".join(_tokens(expression, known))
             tree = _Percentages().visit(ast.parse(source, mode="eval").body)
             value = +evaluator.eval(source, previously_parsed=tree)
             if not value.is_finite():
                 raise decimal.InvalidOperation
             if not value or (context.flags[decimal.Inexact] and _adds(tree) and abs(value) < _ROUNDING_ERROR):
                 value = Decimal(0)
-            return Calculation(_spelt_out(tree), float(value), _shown(value))
+            return Calculation(_spelt_out(tree), float(value), _shown(value), value)
     except ZeroDivisionError:
         raise InputError("The expression divides by zero. Check the divisor.") from None
     except (decimal.Overflow, decimal.Subnormal):
@@ -126,7 +139,7 @@ def evaluate(expression: str) -> Calculation:
         raise InputError(f"That is not a complete arithmetic expression. {_HELP}") from None
 
 
-def _tokens(expression: str) -> Iterator[str]:
+def _tokens(expression: str, names: Collection[str]) -> Iterator[str]:
     """Python's tokens for the expression. Numbers are quoted, since Python would read them as binary floats."""
     text = re.sub(r"[$€£¥₹]|\bmath\.", "", expression.lower()).rstrip("=? \t\n")
     text = re.sub(r"lakh crores?", "trillion", text)
@@ -134,14 +147,20 @@ def _tokens(expression: str) -> Iterator[str]:
     opened_by: list[str] = []
     position, last = 0, ""
     while position < len(text):
+        if (word := _NAME.match(text, position)) and word[1] in names and not _ends_a_value(last):
+            position, last = word.end(), _OWN_NAME + word[1]
+            yield last
+            continue
+        if word and word[1] not in _SPELLINGS and ("_" in word[1] or (names and word[1] not in _CONSTANTS)):
+            raise InputError(f"{word[1][:60]} has no value, or no operator before it. Name it on an earlier line.")
         # In max(100,200) the comma parts two numbers; in max(1,000, 2,000) the space shows which commas do.
-        in_list = opened_by[-1:] in (["min"], ["max"], ["pow"]) and ", " not in text
+        in_list = bool(opened_by) and opened_by[-1] in _TAKE_LISTS and ", " not in text
         match = (_TOKEN_IN_LIST if in_list else _TOKEN).match(text, position)
         if match is None:
             return
         position = match.end()
         if digits := match["number"]:
-            if last.endswith(("'", ")")) or (last == "," and re.match("0[0-9]", digits)):
+            if _ends_a_value(last) or (last == "," and re.match("0[0-9]", digits)):
                 raise InputError(f"It is unclear what {digits} belongs to. Add an operator, or drop the separators.")
             number = Decimal(digits.replace(",", "")).scaleb(SCALES.get(match["scale"], 0))
             token = f"'{number:f}'"
@@ -151,12 +170,16 @@ def _tokens(expression: str) -> Iterator[str]:
             opened_by.append(last)
             if len(opened_by) > MAX_DEPTH:
                 raise InputError(f"Brackets nest more than {MAX_DEPTH} deep. Work it out in parts.")
-            if last.endswith(("'", ")")):
+            if _ends_a_value(last):
                 yield "*"
         elif token == ")":
             del opened_by[-1:]
         yield token
         last = token
+
+
+def _ends_a_value(token: str) -> bool:
+    return token.endswith(("'", ")")) or token.startswith(_OWN_NAME)
 
 
 def _as_sqrt(match: re.Match[str]) -> str:
@@ -218,11 +241,16 @@ def _is_amount(node: ast.expr) -> bool:
     """Free of percentages, but for those already added to it or taken off."""
     if isinstance(node, ast.BinOp) and _is_sum(node) and isinstance(node.right, ast.Attribute):
         return _is_amount(node.left)
-    return not any(isinstance(part, ast.Attribute) for part in ast.walk(node))
+    # An earlier line may be a rate.
+    return not any(isinstance(part, ast.Attribute) or _is_own_name(part) for part in ast.walk(node))
+
+
+def _is_own_name(node: ast.AST) -> bool:
+    return isinstance(node, ast.Name) and node.id.startswith(_OWN_NAME)
 
 
 def _spelt_out(tree: ast.AST) -> str:
-    return ast.unparse(tree).replace("'", "").replace(" ** ", "^")
+    return ast.unparse(tree).replace("'", "").replace(_OWN_NAME, "").replace(" ** ", "^")
 
 
 def _shown(value: Decimal) -> str:

@@ -32,7 +32,7 @@ class Allowance:
 ALLOWANCES: dict[Size, Allowance] = {
     "small": Allowance(tools=4, steps=6, calls_in_a_round=8, result_chars=8000),
     "modest": Allowance(tools=4, steps=6, calls_in_a_round=16, result_chars=8000),
-    "capable": Allowance(tools=10, steps=12, calls_in_a_round=40, result_chars=32_000),
+    "capable": Allowance(tools=9, steps=12, calls_in_a_round=40, result_chars=32_000),
 }
 
 

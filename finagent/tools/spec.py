@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import BaseModel, ValidationError, create_model
 
@@ -19,6 +19,7 @@ from finagent.market.service import Market
 from finagent.settings import Settings
 from finagent.tools.arguments import Arguments, explain_invalid
 from finagent.tools.context import Sources, current_sources, is_source
+from finagent.tools.fetched import Fetched
 from finagent.tools.result import Result, outputs_of
 from finagent.tools.sources.results import Outputs, failure
 
@@ -37,6 +38,8 @@ _MENTIONS = {
     **dict.fromkeys(("days", "age"), "duration"),
     "count": "number",
 }
+
+AlwaysOffered = Literal["to every model", "to a capable model"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +60,10 @@ class ToolSpec:
     """Returns advice while the tool cannot serve, for a reason that is not its sources'."""
     accepts: Callable[[Mapping[str, Any]], bool] | None = None
     """Whether arguments read from a question make a whole call, where the schema cannot say."""
+    always_offered: AlwaysOffered | None = None
+    """Offered beside the tools that the selector chooses."""
+    stays_public: Callable[[Mapping[str, Any], Settings], bool] | None = None
+    """Whether a call with these arguments needs none of its personal sources. They are then closed to it."""
 
     @property
     def name(self) -> str:
@@ -123,14 +130,16 @@ class ToolSpec:
     def _run_checked(self, arguments: Mapping[str, Any], sources: Sources | None = None) -> Outputs:
         """`run` for arguments that have been validated."""
         # Even a failure may tell of the user's data, as when a wrong query is answered with the tables' names.
-        read_personal_data = False
+        read_personal_data, supplied = False, {}
         with counting_requests() as sent:
             try:
-                supplied = self._supplied(sources)
-                read_personal_data = self.personal
-                with nullcontext() if self.personal else without_personal_data(self.name):
+                is_personal = self._is_personal(arguments, sources)
+                supplied = self._supplied(sources, check=is_personal or not self.personal)
+                read_personal_data = is_personal
+                with nullcontext() if is_personal else without_personal_data(self.name):
                     result = self.function(**supplied, **arguments)
-                text, artifact = outputs_of(result, self._titles)
+                titles = {key: title for each in _fetched(supplied) for key, title in each.titles_read.items()}
+                text, artifact = outputs_of(result, titles | self.titles)
             except FinagentError as error:
                 text, artifact = failure(one_line(str(error)))
             except Exception as error:
@@ -138,6 +147,7 @@ class ToolSpec:
                 log.debug("%s failed", self.name, exc_info=True)
                 cause = f"{self.name} met data it could not handle ({type(error).__name__})."
                 text, artifact = failure(f"{cause} Try again with --fresh, and report it if it stays.")
+        read_personal_data |= any(each.has_read_personal_data for each in _fetched(supplied))
         return text, artifact | {"requests": len(sent), "personal": read_personal_data}
 
     def explain_invalid(self, error: Exception) -> str:
@@ -165,21 +175,32 @@ class ToolSpec:
             },
         )
 
-    def _supplied(self, sources: Sources | None) -> dict[str, Any]:
+    def _is_personal(self, arguments: Mapping[str, Any], sources: Sources | None) -> bool:
+        if self.stays_public and self.stays_public(arguments, (sources or current_sources()).settings):
+            return False
+        return self.personal
+
+    def _supplied(self, sources: Sources | None, *, check: bool) -> dict[str, Any]:
         if not (self.sources or self.unavailable_when):
             return {}
         sources = sources or current_sources()
-        if advice := self.unavailable(sources):
+        if check and (advice := self.unavailable(sources)):
             raise FinagentError(advice)
         return {name: sources.get(kind) for name, kind in self.sources.items()}
 
     @property
-    def _titles(self) -> dict[str, str]:
+    def titles(self) -> dict[str, str]:
+        """The names that cards show for the sources of its records."""
         return {name: title for kind in self.sources.values() for name, title in getattr(kind, "titles", {}).items()}
 
     @cached_property
     def _parameters(self) -> Mapping[str, inspect.Parameter]:
         return inspect.signature(self.function, eval_str=True).parameters
+
+
+def _fetched(supplied: Mapping[str, Any]) -> list[Fetched]:
+    """Rows that other tools fetched keep their sources, and stay personal if they were."""
+    return [source for source in supplied.values() if isinstance(source, Fetched)]
 
 
 def tool_spec(
@@ -192,12 +213,24 @@ def tool_spec(
     priority: int = 0,
     unavailable_when: Callable[[Settings], str | None] | None = None,
     accepts: Callable[[Mapping[str, Any]], bool] | None = None,
+    always_offered: AlwaysOffered | None = None,
+    stays_public: Callable[[Mapping[str, Any], Settings], bool] | None = None,
 ) -> Callable[[Callable[..., Result]], ToolSpec]:
     """Define a built-in tool. Its docstring is its description. `keywords` and `words` are separated by commas."""
 
     def define(function: Callable[..., Result]) -> ToolSpec:
         return ToolSpec(
-            function, group, examples, phrases(keywords), phrases(words), bare, priority, unavailable_when, accepts
+            function,
+            group,
+            examples,
+            phrases(keywords),
+            phrases(words),
+            bare,
+            priority,
+            unavailable_when,
+            accepts,
+            always_offered,
+            stays_public,
         )
 
     return define

@@ -50,6 +50,7 @@ class Conclude(Behaviour):
             model_calls=visit.model_calls,
             input_tokens=visit.input_tokens,
             output_tokens=visit.output_tokens,
+            withheld=visit.withheld,
             took=round(visit.stopwatch.seconds, 3),
         )
         if facts(reply).get("structured"):

@@ -9,12 +9,15 @@ from langchain_core.tools import BaseTool
 from langgraph.constants import TAG_NOSTREAM
 
 from finagent.agent import context, replies, schemas
+from finagent.agent.fetched import with_table_named
 from finagent.agent.middleware.base import Behaviour, Flow, Step, call_next
 from finagent.agent.prompts import prompt, rules
 from finagent.agent.reasoning import Prefix
 from finagent.agent.schemas import Schema
 from finagent.agent.subject import Subject
 from finagent.settings import Settings
+from finagent.tools.fetched import Fetched
+from finagent.tools.spec import spec_of
 
 MOST_CONSTRAINED_CALLS = 8
 # The tokens of earlier turns that go with a task, when any do.
@@ -70,7 +73,8 @@ class WritePrompt(Behaviour):
         frames = context.size(context.with_rounds([], turn.rounds, prefix, [""] * len(turn.calls)))
         fixed = context.size([system, question, *ending]) + frames + _compact_size(tools)
         room = context.room_in(model.window, fixed)
-        texts = context.fitted([call.text for call in turn.calls], room)
+        can_query = any(Fetched in spec.sources.values() for spec in map(spec_of, step.tools) if spec)
+        texts = context.fitted([with_table_named(call) if can_query else call.text for call in turn.calls], room)
         earlier = context.history(turn.earlier, room - sum(map(context.tokens, texts)), prefix)
         messages = [*context.with_rounds([*earlier, question], turn.rounds, prefix, texts), *ending]
         # Beside a response format, a client may have to write the tools' schemas in its own strict form.

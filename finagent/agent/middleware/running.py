@@ -10,11 +10,15 @@ from langchain_core.messages import AIMessage, ToolMessage
 from langchain_core.tools import BaseTool
 from langgraph.types import Command
 
+from finagent.agent.answer import Call
 from finagent.agent.catalogue import Catalogue
+from finagent.agent.fetched import tables_of
+from finagent.agent.personal import personal_turns
 from finagent.agent.stopwatch import Stopwatch
 from finagent.agent.turns import Turn, facts, noting
 from finagent.settings import Settings
 from finagent.tools.context import using
+from finagent.tools.fetched import Fetched
 from finagent.tools.sources.running import arun_tool, run_tool
 
 Outcome = ToolMessage | Command[Any]
@@ -31,7 +35,7 @@ class RunTools(AgentMiddleware[Any, Any]):
         turn = Turn.last(request.state["messages"])
         if isinstance(tool := self._tool_or_refusal(request, turn), ToolMessage):
             return tool
-        with self._running() as stopwatch:
+        with self._running(turn) as stopwatch:
             outcome = run_tool(
                 tool,
                 request.tool_call,
@@ -47,7 +51,7 @@ class RunTools(AgentMiddleware[Any, Any]):
         turn = Turn.last(request.state["messages"])
         if isinstance(tool := self._tool_or_refusal(request, turn), ToolMessage):
             return tool
-        with self._running() as stopwatch:
+        with self._running(turn) as stopwatch:
             outcome = await arun_tool(
                 tool,
                 request.tool_call,
@@ -58,9 +62,9 @@ class RunTools(AgentMiddleware[Any, Any]):
         return _timed(outcome, stopwatch)
 
     @contextmanager
-    def _running(self) -> Iterator[Stopwatch]:
-        stopwatch = Stopwatch()
-        with using(self._catalogue.sources), stopwatch.stopping_for_questions():
+    def _running(self, turn: Turn) -> Iterator[Stopwatch]:
+        stopwatch, fetched = Stopwatch(), Fetched(self._settings, lambda: tables_of(_seen(turn)))
+        with using(self._catalogue.sources.including(fetched, self._sized(turn))), stopwatch.stopping_for_questions():
             yield stopwatch
 
     def _tool_or_refusal(self, request: ToolCallRequest, turn: Turn) -> BaseTool | ToolMessage:
@@ -84,6 +88,12 @@ class RunTools(AgentMiddleware[Any, Any]):
 def _noted(turn: Turn) -> dict[str, Any]:
     """About the reply whose calls are being run."""
     return next((facts(message) for message in reversed(turn.messages) if isinstance(message, AIMessage)), {})
+
+
+def _seen(turn: Turn) -> list[Call]:
+    """The calls of the conversation, without those of any turn that was kept from the model."""
+    hidden = {id(each) for each in personal_turns(turn.earlier)} if _noted(turn).get("withheld") else set()
+    return [call for each in (*turn.earlier, turn) if id(each) not in hidden for call in each.calls]
 
 
 def _timed(outcome: Outcome, stopwatch: Stopwatch) -> Outcome:

@@ -37,12 +37,14 @@ class SelectTools(Behaviour):
 
     def around(self, step: Step) -> Flow:
         turn, offered = step.turn, step.turn.offered or step.opening["offered"]
-        count = allowance(step.model if step.has_model else None, self._settings).tools
+        model = step.model if step.has_model else None
+        count = allowance(model, self._settings).tools
         # The opening cannot go by the model, as a direct answer must not wait for one to be found.
         widens = not turn.offered and self._catalogue.would_offer_more(count)
         if widens:
             offered, _ = yield lambda: self._catalogue.offer(turn, count)
-        tools = self._tools([offer["tool"] for offer in offered], turn)
+        always = self._catalogue.always_offered(is_capable=model is not None and model.size == "capable")
+        tools = self._tools([*(offer["tool"] for offer in offered), *always], turn)
         # Tools that the user's middleware declares are in the request already.
         reply = yield from call_next(step.override(tools=[*tools, *step.request.tools]))
         return noting(reply, offered=offered) if widens else reply

@@ -1,4 +1,4 @@
-"""Read-only SQL on the portfolio and on the user's own SQLite files."""
+"""Read-only SQL on the portfolio, on the user's own SQLite files, and on the rows that a conversation has fetched."""
 
 import os
 import re
@@ -15,6 +15,7 @@ from finagent.portfolio.source import NO_PORTFOLIO
 from finagent.settings import Settings
 from finagent.tools.amounts import counted
 from finagent.tools.cards import Card, Table
+from finagent.tools.fetched import RESULTS, Fetched
 from finagent.tools.spec import Result, tool_spec
 
 PORTFOLIO = "portfolio"
@@ -23,6 +24,8 @@ NO_DATABASE = (
     "or name a SQLite file under [databases] in config.toml."
 )
 SHOWN_ROWS = 50
+# In characters. A model with more room is shown as many more rows.
+SHORT_ROW = 60
 LONGEST_CELL = 500
 # What a query on the portfolio would otherwise have to guess.
 PORTFOLIO_NOTES = (
@@ -47,6 +50,8 @@ class Databases:
 @tool_spec(
     group="personal",
     keywords="sql, sqlite, database, my transactions, my trades, transaction history, trade history",
+    always_offered="to a capable model",
+    stays_public=lambda arguments, settings: _means_results(arguments["database"], settings),
     examples=[
         "How many trades did I make last year?",
         "List my five largest purchases",
@@ -66,23 +71,27 @@ class Databases:
 )
 def query_database(
     databases: Databases,
+    fetched: Fetched,
+    settings: Settings,
     query: Annotated[str, Field(description="One SQLite SELECT, or the word schema to list tables", max_length=20_000)],
     database: Annotated[str, Field(description="A database's name. Default: portfolio", max_length=200)] = PORTFOLIO,
 ) -> Result:
-    """Run read-only SQL on the user's databases. The portfolio has holdings(account, symbol, quantity, cost, currency)
+    """Run read-only SQL. The database "results" has a table for each result of this conversation, with all its rows,
+    for averages, rankings and filters. The portfolio has holdings(account, symbol, quantity, cost, currency)
     and transactions(date, account, action, symbol, quantity, price, fees, amount, currency)."""
-    settings = databases.settings
-    name, path = _find(settings, database)
     query = re.sub(r"\A```(?:sql(?:ite)?\b)?|```\Z", "", query.strip(), flags=re.IGNORECASE).strip()
     describing = _ASKS_FOR_SCHEMA.fullmatch(query.rstrip("; "))
+    # About a quarter of the model's window, if each digit is a token.
+    room = max(settings.agent.num_ctx, settings.tools.max_result_chars) // 3
+    if _means_results(database, settings):
+        return _of_results(fetched, None if describing else query, room)
+    name, path = _find(settings, database)
     outcome = sql.run(path, None if describing else query)
     ours = path == store.database_path(settings)
     if ours and (outcome.version > store.FORMAT or not outcome.tables):
         store.load(settings)  # refuses a newer or damaged portfolio, in the words that its commands use
     # The portfolio's inner tables keep removed rows, and money as text.
     tables = {table: columns for table, columns in outcome.tables.items() if not (ours and table.startswith("_"))}
-    # About a quarter of the model's window, if each digit is a token.
-    room = settings.agent.num_ctx // 3
     others = [other for other in _names(settings) if other != name]
     hints = [*(PORTFOLIO_NOTES if ours else ()), *([f"Other databases: {', '.join(others)}."] if others else [])]
     if outcome.error:
@@ -97,8 +106,36 @@ def query_database(
     notes = [] if any(value for row in outcome.rows for value in row) else hints
     if ours and re.search(r"\b(sum|total|avg)\s*\(", query, re.IGNORECASE):
         notes += _traps_of_sums(path, query.lower())
-    data = {"database": name, "columns": outcome.columns, "rows": outcome.rows, "truncated": outcome.truncated}
-    return Result(data, [_card(name, outcome, room, notes)], [record])
+    return Result(_data(name, outcome), [_card(name, outcome, room, notes)], [record])
+
+
+def _means_results(name: str, settings: Settings) -> bool:
+    """A database of the user's own keeps that name, if it has it."""
+    return name.strip().lower() == RESULTS and RESULTS not in map(str.lower, settings.databases)
+
+
+def _of_results(fetched: Fetched, query: str | None, room: int) -> Result:
+    if not fetched.tables:
+        raise InputError(
+            "This conversation has fetched no rows yet. Fetch them with another tool, and then query them."
+        )
+    words = set(re.findall(r"\w+", (query or "").lower()))
+    named = [table for table in fetched.tables if table.name in words]
+    # To list the tables is to read them all.
+    with fetched.database(named or fetched.tables) as path:
+        outcome = sql.run(path, query) if named else None
+    if outcome and not outcome.error:
+        return Result(_data(RESULTS, outcome), [_card(RESULTS, outcome, room, [])], [table.record for table in named])
+    lines = [f"{table.name}({', '.join(table.columns)}), from {table.about}" for table in named or fetched.tables]
+    if query is not None:
+        cause = outcome.error if outcome else "The query names none of the tables."
+        raise InputError(_cut(f"{cause} Tables: {'; '.join(reversed(lines))}.", room))
+    card = Card(title=f"Database {RESULTS}", table=Table(columns=["Table (columns)"], rows=[[line] for line in lines]))
+    return Result({"database": RESULTS, "tables": {table.name: table.columns for table in fetched.tables}}, [card])
+
+
+def _data(name: str, outcome: sql.Outcome) -> dict[str, object]:
+    return {"database": name, "columns": outcome.columns, "rows": outcome.rows, "truncated": outcome.truncated}
 
 
 def _names(settings: Settings) -> list[str]:
@@ -154,7 +191,7 @@ def _card(name: str, outcome: sql.Outcome, room: int, notes: list[str]) -> Card:
         columns.pop()
     rows: list[list[str]] = []
     room -= len(" | ".join(columns))
-    for row in outcome.rows[:SHOWN_ROWS]:
+    for row in outcome.rows[: max(SHOWN_ROWS, room // SHORT_ROW)]:
         cells = [_cell(value) for value in row[: len(columns)]]
         if (room := room - len(" | ".join(cells))) < 0 and rows:
             break
