@@ -1,6 +1,6 @@
 """The tools of one graph, by name, with the selector that ranks them and the tool that searches them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from copy import copy
 from difflib import get_close_matches
@@ -17,7 +17,7 @@ from finagent.language.reader import read
 from finagent.selection import Selector, build_selector
 from finagent.settings import Settings
 from finagent.tools.context import Sources
-from finagent.tools.spec import spec_of
+from finagent.tools.spec import AlwaysOffered, spec_of
 
 NEAREST = 3
 
@@ -40,6 +40,16 @@ class Catalogue:
 
     def has(self, name: str) -> bool:
         return name in self.tools or name == FIND_TOOLS
+
+    def always_offered(self, *, is_capable: bool) -> list[str]:
+        return self._always["to every model"] + (self._always["to a capable model"] if is_capable else [])
+
+    @cached_property
+    def _always(self) -> dict[AlwaysOffered | None, list[str]]:
+        names = defaultdict(list)
+        for spec in filter(None, map(spec_of, self.tools.values())):
+            names[spec.always_offered].append(spec.name)
+        return names
 
     def would_offer_more(self, count: int) -> bool:
         return self._may_widen and self.selector.top_k < min(count, len(self.tools))

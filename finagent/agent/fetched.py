@@ -18,6 +18,7 @@ from finagent.tools.fetched import RESULTS, FetchedTable
 MAX_COLUMNS = 200
 # Fewer rows than this are all on the card.
 WORTH_TELLING = 4
+TOLD_COLUMNS = 40
 SQLITE_INTEGERS = range(-(2**63), 2**63)
 
 
@@ -51,7 +52,8 @@ def with_table_named(call: Call) -> str:
     table = table_of(call)
     if table is None or len(table.rows) < WORTH_TELLING:
         return call.text
-    return f'{call.text}\nAll {len(table.rows)} rows, in database "{RESULTS}": {table.name}({", ".join(table.columns)})'
+    columns = ", ".join(table.columns) if len(table.columns) <= TOLD_COLUMNS else "query schema for its columns"
+    return f'{call.text}\nAll {len(table.rows)} rows, in database "{RESULTS}": {table.name}({columns})'
 
 
 def _queries_results(call: Call) -> bool:

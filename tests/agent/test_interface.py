@@ -286,7 +286,7 @@ def test_a_selector_needs_only_select(openai):
 
     model = openai("Fine.")
     build_graph(selector=First(), settings=model.settings()).invoke(asking("Hello"))
-    assert model.tools() == [finagent.ALL_TOOLS[0].name, "find_tools"]
+    assert model.tools() == [finagent.ALL_TOOLS[0].name, "calculate", "query_database", "find_tools"]
 
 
 def test_a_client_that_the_caller_built_is_used_as_it_is(ollama, openai):

@@ -29,10 +29,10 @@ def test_the_model_can_search_for_a_tool_and_call_it(scripted):
 
 
 def test_a_real_tool_that_was_not_offered_is_run(scripted):
-    model = scripted(call("calculate", expression="6*7"), "Done.")
+    model = scripted(call("calculate_loan_payment", principal=1200, annual_rate_pct=0, years=1), "Done.")
     answer = ask("Tesla news", settings=model.settings())
-    assert "calculate" not in model.tools(0)
-    assert answer.calls[0].data["result"] == 42
+    assert "calculate_loan_payment" not in model.tools(0)
+    assert "100.00" in answer.calls[0].text
 
 
 def test_an_invented_name_gets_the_nearest_three(scripted):

@@ -26,7 +26,7 @@ def querying(sql):
     """A reply that queries the table which the model was last told of."""
 
     def reply(body):
-        table = re.findall(r"(\w+_[0-9a-f]{5})\(", str(body["messages"]))[-1]
+        table = re.findall(r"(\w+_[0-9a-f]{5})\(", " ".join(each["content"] or "" for each in body["messages"]))[-1]
         return call("query_database", database="results", query=sql.format(table))
 
     return reply
@@ -70,9 +70,9 @@ def test_calculate_is_offered_to_every_model_and_sql_to_a_capable_one(ollama, op
 
 
 def test_the_average_friday_close_needs_no_new_tool(openai):
-    model = openai(HISTORY, querying("SELECT avg(close) FROM {} WHERE strftime('%w', day) = '5'"), "Shown.")
+    model = openai(HISTORY, querying("SELECT avg(price) FROM {} WHERE strftime('%w', day) = '5'"), "Shown.")
     history, query = ask("The average Friday close of Apple in 2023", settings=model.settings()).calls
-    fridays = [each["close"] for each in history.data["points"] if date.fromisoformat(each["day"]).weekday() == 4]
+    fridays = [each["price"] for each in history.data["points"] if date.fromisoformat(each["day"]).weekday() == 4]
     assert (len(fridays), query.data["rows"]) == (52, [[pytest.approx(mean(fridays))]])
     assert (query.source, query.personal) == ("sample", False)
 

@@ -116,9 +116,7 @@ def _means_results(name: str, settings: Settings) -> bool:
 
 def _of_results(fetched: Fetched, query: str | None, room: int) -> Result:
     if not fetched.tables:
-        raise InputError(
-            "This conversation has fetched no rows yet. Fetch them with another tool, and then query them."
-        )
+        raise InputError("This conversation has fetched no rows yet. Fetch them with another tool first.")
     words = set(re.findall(r"\w+", (query or "").lower()))
     named = [table for table in fetched.tables if table.name in words]
     # To list the tables is to read them all.
