@@ -22,7 +22,8 @@ def ollama(request):
 
 
 def openai(request):
-    assert (request.path, request.headers["authorization"]) == ("/v1/embeddings", f"Bearer {KEY}")
+    headers = {name.lower(): value for name, value in request.headers.items()}
+    assert (request.path, headers["authorization"]) == ("/v1/embeddings", f"Bearer {KEY}")
     data = [{"index": i, "embedding": vector(text)} for i, text in enumerate(request.body["input"])]
     return {"object": "list", "model": request.body["model"], "data": data}
 
