@@ -29,13 +29,14 @@ _EMPTY = "The portfolio is empty. Import a broker's file or your own sheet with 
 @command
 def import_(
     options: Options,
-    files: Annotated[list[Path], typer.Argument(help="CSV or .xlsx files of positions or transactions.")],
+    files: Annotated[list[Path], typer.Argument(help="CSV, .xlsx, OFX or QFX files of positions or transactions.")],
     account: Account = "",
     currency: Currency = "",
     dates: Annotated[Literal["dmy", "mdy", "ymd"] | None, typer.Option(help="The order of a date's parts.")] = None,
     decimal: Annotated[Literal["point", "comma"] | None, typer.Option(help="The decimal mark.")] = None,
     mappings: Annotated[
-        list[str] | None, typer.Option("--map", help='Name a column ("quantity=Lots") or an action ("buy=Kupno").')
+        list[str] | None,
+        typer.Option("--map", help='Name a column ("quantity=Lots") or an action ("buy=Kupno"), or "ignore=" either.'),
     ] = None,
     sheet: Annotated[str, typer.Option(help="Read only this sheet of a workbook.", show_default=False)] = "",
     as_of: Annotated[str, typer.Option(help="The day on which the positions held.", show_default=False)] = "",
@@ -44,17 +45,24 @@ def import_(
     as_json: AsJson = False,
 ) -> None:
     """Import a broker's files or your own sheets."""
+    from finagent.cli.interview import Interview
     from finagent.portfolio.importing import hints_from, import_files
+    from finagent.portfolio.reading.reader import read_file
+    from finagent.portfolio.reading.remembered import MARKS
 
-    mark = {"point": ".", "comma": ",", None: ""}[decimal]
+    mark = MARKS[decimal or ""]
     given = {"account": account, "currency": currency, "dates": dates or "", "decimal": mark, "sheet": sheet}
     hints = hints_from(options.settings, mappings or (), as_of=as_of, **given)
-    results, notes = import_files(options.settings, files, hints, dry_run=dry_run, replacing=replace)
+    interview = Interview(mappings or ())
+    read = interview.read if output.asker() and not as_json else read_file
+    results, notes = import_files(options.settings, files, hints, dry_run=dry_run, replacing=replace, read=read)
     for result in results:
         if not as_json:
             output.write(_summary(result, dry_run))
         _warn(f"{Path(result.file).name}: {text}" for text in (*result.problems, *result.notes))
     _warn(notes)
+    if not dry_run:
+        interview.remember()
     if as_json:
         output.write_json([asdict(result) for result in results])
 

@@ -89,7 +89,7 @@ def select(entries: Sequence[Entry], symbol: str, account: str) -> list[Entry]:
 
 def _not_added(reason: str) -> InputError:
     """The reader's message, without its talk of lines and of the options of an import."""
-    reason = re.sub(r"^(No row could be read\. )?(Line 1: )?| Name it, as in .*", "", reason)
+    reason = re.sub(r"^(No row could be read\. )?(Line 1: )?| (Name it with|Say which:) .*", "", reason)
     reason = re.sub(
         r", and the other (dates|numbers) do not settle it.*", ". Write it as 2024-03-25 or 1500.5.", reason
     )

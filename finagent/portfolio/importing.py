@@ -1,7 +1,7 @@
 """Brings files into the portfolio, all of them or none."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from fractions import Fraction
@@ -14,14 +14,11 @@ from finagent.portfolio.counting import unified
 from finagent.portfolio.entries import CASH, Entry, in_bulk, plain, unmatched
 from finagent.portfolio.ledger import listed, replay
 from finagent.portfolio.reading import dates
-from finagent.portfolio.reading.layouts import OWN, column_names, key
-from finagent.portfolio.reading.numbers import VAGUE_SIGNS, currency_of
 from finagent.portfolio.reading.reader import read_file
-from finagent.portfolio.reading.report import Hints, Reading
+from finagent.portfolio.reading.report import Hints, Reading, checked_currency, with_mappings
 from finagent.portfolio.store import Change
 from finagent.settings import Settings
 
-_MAPPED_ACTIONS = ("buy", "sell", "dividend", "interest", "fee", "tax", "deposit", "withdrawal", "split", "transfer")
 _USUAL_SPLITS = {Fraction(n) for n in (2, 3, 4, 5, 6, 7, 8, 10, 15, 20, 25, 30, 40, 50, 100, "3/2")}
 
 
@@ -40,36 +37,28 @@ class Imported:
 
 def hints_from(settings: Settings, mappings: Sequence[str] = (), **given: str) -> Hints:
     """Check what the user typed. A mapping is `field=column` or `action=word`."""
-    columns, actions = {}, {}
-    fields = sorted(column_names(OWN).keys() - {"detail_level"})
-    for mapping in mappings:
-        name, _, text = (part.strip() for part in mapping.partition("="))
-        name = name.lower()
-        if text and name in fields:
-            columns[name] = text
-        elif text and name in _MAPPED_ACTIONS:
-            actions[key(text)] = "move" if name == "transfer" else name
-        else:
-            raise InputError(
-                f"--map takes FIELD=COLUMN or ACTION=WORD, not {mapping[:60]!r}. "
-                f"Fields: {', '.join(fields)}. Actions: {', '.join(_MAPPED_ACTIONS)}."
-            )
-    hints = Hints(columns, actions, home=settings.market.home, usual_currency=settings.portfolio.currency or "USD")
+    usual = settings.portfolio.currency or "USD"
+    hints = with_mappings(
+        Hints(home=settings.market.home, usual_currency=usual, folder=settings.home / "layouts"), mappings
+    )
     hints = replace(hints, **{name: " ".join(value.split()) for name, value in given.items()})  # type: ignore[arg-type]
-    currency = currency_of(hints.currency)
-    if hints.currency and currency in ("", *VAGUE_SIGNS):
-        raise InputError(f"{hints.currency[:20]!r} is not a currency. Give a code such as USD, or GBX for pence.")
     if hints.as_of and ((day := dates.last_in(hints.as_of, hints.dates)) is None or dates.is_future(day)):
         raise InputError(f"--as-of takes a day up to today, such as {spans.today()}.")
-    return replace(hints, currency=currency)
+    return replace(hints, currency=checked_currency(hints.currency))
 
 
 @in_bulk()
 def import_files(
-    settings: Settings, paths: Sequence[Path], hints: Hints, *, dry_run: bool = False, replacing: bool = False
+    settings: Settings,
+    paths: Sequence[Path],
+    hints: Hints,
+    *,
+    dry_run: bool = False,
+    replacing: bool = False,
+    read: Callable[[Path, Hints], Reading] = read_file,
 ) -> tuple[list[Imported], list[str]]:
     """What each file added, and what the portfolio as a whole now leaves in doubt."""
-    readings = [read_file(path, hints) for path in paths]
+    readings = [read(path, hints) for path in paths]
     description = f"import of {', '.join(path.name for path in paths)}".encode(errors="replace").decode()
     results = []
     lists: dict[tuple[str, date | None], tuple[Path, Counter[object]]] = {}
@@ -90,6 +79,8 @@ def import_files(
 def merge(file: str, reading: Reading, change: Change, *, repeats: bool = False) -> Imported:
     """Add what is new. With `repeats`, a transaction counts even if one like it is there."""
     _settle_splits(reading, change.entries)
+    if reading.layout.sales_name_their_purchase:
+        _drop_sales_of_unknown_lots(reading, change.entries)
     earlier = _by_account(change.entries)
     positions = _newer_positions(reading, change)
     rows = [entry for entry in reading.entries if entry.action != "position"]
@@ -97,6 +88,8 @@ def merge(file: str, reading: Reading, change: Change, *, repeats: bool = False)
     new = rows if repeats else unmatched(rows, known)
     if len(new) < len(rows) and not reading.broker:
         _note_edits(reading, rows, known)
+    if reading.broker:
+        _note_twins(reading, new, known)
     listed_on = {x.account: x.day for x in change.entries if x.action == "position"}
     for entry in new:
         if (
@@ -204,6 +197,34 @@ def _note_edits(reading: Reading, rows: Sequence[Entry], known: Sequence[Entry])
             "If the file corrects them, import it with --replace.",
             f"{entry.day} {entry.action} {entry.symbol}".strip(),
         )
+
+
+def _note_twins(reading: Reading, new: Sequence[Entry], known: Sequence[Entry]) -> None:
+    """A file that was once imported as an own sheet goes to another account when its broker has become known."""
+    unnamed = {(x.day, x.action, x.symbol, x.quantity): x.account for x in known if x.quantity and not x.broker}
+    for entry in new:
+        if (account := unnamed.get((entry.day, entry.action, entry.symbol, entry.quantity))) not in (
+            None,
+            entry.account,
+        ):
+            reading.note(
+                "The same trades are also in the account {}, and now count twice. If they are from this file, "
+                "take them out with `finagent portfolio remove --account NAME`.",
+                account or "",
+            )
+
+
+def _drop_sales_of_unknown_lots(reading: Reading, known: Sequence[Entry]) -> None:
+    bought = {entry.reference for entry in (*known, *reading.entries) if entry.action == "buy"}
+    strays = [entry for entry in reading.entries if entry.action == "sell" and entry.reference not in bought]
+    for entry in strays:
+        reading.note(
+            "Sales of positions whose opening is not on record were left out: {}. "
+            "For their gains, import a statement from the account's start.",
+            entry.symbol,
+        )
+    dropped = set(map(id, strays))
+    reading.entries = [entry for entry in reading.entries if id(entry) not in dropped]
 
 
 def _settle_splits(reading: Reading, known: Sequence[Entry]) -> None:

@@ -15,6 +15,9 @@ DEAR_IN_POUNDS = 200
 _CUSIP = re.compile(r"\d{3}[A-Z0-9]{5}\d|[A-Z]\d{4}[A-Z0-9]\d{3}")
 _TICKER = re.compile(r"[A-Z0-9][A-Z0-9&./-]{0,14}")
 _FULL = re.compile(r"[A-Z0-9&._/-]{1,20} ?: ?[A-Z0-9&._/-]{1,20}|[A-Z0-9]{2,10}[-/](USD|EUR|GBP|INR|CAD|AUD)")
+_OF_A_SECURITY = re.compile(
+    r"\b(etf|etn|etp|ucits|fund|fd|trust|tr|inc|corp|corporation|plc|ltd|reit|adr|shares|shs)\b", re.IGNORECASE
+)
 # The euro is absent: it does not tell which exchange is meant.
 _HOME_EXCHANGES = {currencies.major(x.currency): x for x in BY_COUNTRY.values() if x.currency not in ("USD", "EUR")}
 
@@ -30,17 +33,24 @@ class Instrument(NamedTuple):
 
 
 @lru_cache(maxsize=20_000)
-def identify(text: str, isin: str, name: str, currency: str, exchange: str, home: str | None) -> Instrument:
-    """`currency` is that of the price, if the file gives it. What cannot be identified keeps the file's spelling."""
+def identify(
+    text: str, isin: str, name: str, currency: str, exchange: str, home: str | None, kind: str = ""
+) -> Instrument:
+    """`currency` is that of the price, and `kind` is security or crypto, if the file tells.
+
+    What cannot be identified keeps the file's spelling.
+    """
     ticker = re.sub(r"^(\w+) ([A-C])$", r"\1.\2", text.upper().lstrip("$").rstrip("*.")).removesuffix(".US")
     currency = currencies.major(currency)
     listing = None
-    if _FULL.fullmatch(ticker) or (
+    if kind == "crypto" and not isin and re.fullmatch(r"[A-Z0-9]{2,10}", ticker):
+        listing = _coin(ticker, text)
+    elif _FULL.fullmatch(ticker) or (
         _TICKER.fullmatch(ticker) and "." in ticker and ticker.rpartition(".")[2] in BY_SUFFIX
     ):
         listing = next(iter(symbols.find(ticker)), None)
     elif _TICKER.fullmatch(ticker) and not ISIN.fullmatch(ticker) and not _CUSIP.fullmatch(ticker):
-        return _from_ticker(ticker, text, isin, name, currency, exchange, home)
+        return _from_ticker(ticker, text, isin, name, currency, exchange, home, kind)
     elif isin or ISIN.fullmatch(ticker):
         listing = _by_isin(isin or ticker, currency)
         text = isin or ticker
@@ -56,14 +66,43 @@ def is_quotable(symbol: str) -> bool:
     return bool(_FULL.fullmatch(symbol) or _TICKER.fullmatch(symbol)) and not _CUSIP.fullmatch(symbol)
 
 
+def is_in_directory(symbol: str) -> bool:
+    return symbol in directory().yahoo_of
+
+
+def _coin(ticker: str, text: str) -> Listing:
+    coins = (each for each in (*symbols.with_ticker(ticker), *symbols.named(text)) if each.kind == "crypto")
+    return next(coins, None) or symbols.from_yahoo(f"{ticker}-USD")
+
+
+def _candidates(ticker: str, isin: str, name: str, currency: str, exchange: str, kind: str) -> list[Listing]:
+    """The listings with the ticker, without those that the rest of the row speaks against."""
+    known = symbols.with_ticker(ticker)
+    is_named = bool(_OF_A_SECURITY.search(name))
+    called = symbols.named(name) if name else []
+    if kind == "security" or isin or find_exchange(exchange) or is_named or any(x.kind != "crypto" for x in called):
+        known = [each for each in known if each.kind != "crypto"]
+    if is_named and currency:
+        # In another currency and under another name, it is another instrument with the same ticker.
+        starts = {word[:4] for word in _OF_A_SECURITY.sub("", name).upper().split()}
+        known = [
+            each
+            for each in known
+            if currencies.major(each.currency or "") == currency
+            or each in called
+            or starts & {word[:4] for word in each.name.upper().split()}
+        ]
+    return known
+
+
 def _from_ticker(
-    ticker: str, text: str, isin: str, name: str, currency: str, exchange: str, home: str | None
+    ticker: str, text: str, isin: str, name: str, currency: str, exchange: str, home: str | None, kind: str
 ) -> Instrument:
-    listing, known = _by_ticker(ticker, text, isin, currency, exchange, home), symbols.with_ticker(ticker)
+    known = _candidates(ticker, isin, name, currency, exchange, kind)
+    listing = _by_ticker(ticker, text, isin, currency, exchange, home, known)
     if listing not in known or find_exchange(exchange) or _by_isin(isin, currency):
         return Instrument(listing.symbol, listing.currency or "")
     local = [each for each in known if currencies.major(each.currency or "") == currency]
-    # A coin and the fund that took its ticker are told apart by `_by_ticker`.
     fitting = [each for each in local or known if (each.kind == "crypto") == (listing.kind == "crypto")]
     called = {each.name for each in symbols.named(name)} if name else set()
     told = [each for each in fitting if each.name in called] or [each for each in fitting if each.country == isin[:2]]
@@ -79,21 +118,22 @@ def _from_ticker(
     return Instrument(listing.symbol, listing.currency or "", listing.label if doubtful else "")
 
 
-def _by_ticker(ticker: str, text: str, isin: str, currency: str, exchange: str, home: str | None) -> Listing:
+def _by_ticker(
+    ticker: str, text: str, isin: str, currency: str, exchange: str, home: str | None, known: list[Listing]
+) -> Listing:
     venue = find_exchange(exchange)
     # India's two exchanges trade the same shares, and one may be bought on either and sold on the other.
     if venue and venue.country != "US" and (venue.code != "BOM" or ticker.isdigit()):
         return symbols.from_google(f"{ticker}:{venue.code}")
     currency = venue.currency if venue else currency
-    known = symbols.with_ticker(ticker)
     local = [each for each in known if currencies.major(each.currency or "") == currency]
     if (by_isin := _by_isin(isin, currency)) and (by_isin in known or not local):
         return by_isin
     if local:
-        return min(local, key=lambda each: each.kind == "crypto" and bool(isin or venue))
+        return local[0]
     # In capitals a short name may be another company's ticker: FORD is. Five letters ending so are a fund or an ADR.
     may_be_name = not text.isupper() or len(text) > 5 or (len(text) == 5 and text[-1] not in "XYF")
-    if not known and may_be_name and (by_name := _by_name(text, currency)):
+    if not symbols.with_ticker(ticker) and may_be_name and (by_name := _by_name(text, currency)):
         return by_name
     if known and not currency:
         return min(known, key=lambda each: each.country != home)

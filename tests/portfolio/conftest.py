@@ -45,6 +45,10 @@ class Portfolio:
         assert len(held) == len(rows), rows
         return held
 
+    def amounts(self, action):
+        rows = (line.split("\t") for line in self("transactions").out.splitlines())
+        return [(float(row[6]), row[7]) for row in rows if row[3] == action]
+
     def show(self, *arguments):
         run = self("show", "--json", *arguments)
         assert run.status == 0, run.err

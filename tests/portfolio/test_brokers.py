@@ -224,12 +224,6 @@ def test_positions_include_earlier_trades_and_later_ones_add_to_them(portfolio, 
     assert held["CASH"][0] == 190.75
 
 
-def test_a_cancelled_trade_is_reported_and_not_taken_for_a_trade(portfolio):
-    run = portfolio.load(SCHWAB + "01/02/2024,Buy,KO,K,1,$60,,-$60\n01/03/2024,Cancel Buy,KO,K,1,$60,,$60\n")
-    assert "Line 3: the action 'Cancel Buy' is not known" in run.err
-    assert portfolio.held()["KO:NYSE"][0] == 1
-
-
 SAMPLES = {
     "avanza_transactions": (4, {"SPGI:NYSE": (2, 7104.41, "SEK")}),
     "degiro_account": (9, {"VICI:NYSE": (1, 34.96, "USD"), "IWDA:AMS": (7, 381.77, "EUR")}),

@@ -309,6 +309,8 @@ def test_a_doubtful_ticker_is_named_and_a_plain_one_is_not(portfolio):
 
 def test_a_sale_under_unknown_names_is_pointed_out_and_can_be_mapped(portfolio):
     text = "Symbol,Shares,Buy Date,Buy Price,Day of disposal,Price at sale\nKO,10,2024-01-02,60,2024-03-01,70\n"
-    assert "still count as held: Day of disposal, Price at sale" in portfolio.load(text, "--dry-run").err
+    run = portfolio.load(text)
+    assert (run.status, portfolio.rows()) == (2, [])
+    assert '--map "sell_date=Day of disposal"' in run.err
     run = portfolio.load(text, "--map", "sell_date=Day of disposal", "--map", "sell_price=Price at sale")
     assert ("added 2 transactions" in run.out, portfolio.rows()) == (True, [])

@@ -9,8 +9,9 @@ from finagent.market.currencies import MINOR_UNITS, major
 from finagent.market.symbols.directory import ISIN
 from finagent.portfolio.entries import CASH, PAYMENTS, TRADES, Entry
 from finagent.portfolio.instruments import DEAR_IN_POUNDS, identify
-from finagent.portfolio.reading.layouts import OWN, action_of, key
+from finagent.portfolio.reading.layouts import key
 from finagent.portfolio.reading.numbers import VAGUE_SIGNS, Unreadable, currency_of
+from finagent.portfolio.reading.options import contract
 from finagent.portfolio.reading.records import Figure, Record, Records, known_currency
 from finagent.portfolio.reading.report import Hints, Reading
 
@@ -22,11 +23,13 @@ class Clues:
         """`account_currency` is from the file's title, or empty."""
         self.records, self.hints, self.reading, self.account_currency = records, hints, reading, account_currency
         self.table, self.layout = records.table, records.table.layout
-        self.own = self.layout is OWN
+        self.own = self.layout.own
 
     def identify(self, record: Record, entry: Entry, price: Figure | None) -> str:
         """Fill in the entry's instrument, and return the currency it is quoted in, if that is known."""
         text, isin = re.sub(r"^(\d+)\.0$", r"\1", record["symbol"]), record["isin"].upper()
+        if entry.action not in PAYMENTS and (option := contract(record)):
+            text, isin = option, ""
         if not (text or isin or record["name"]):
             raise Unreadable("it has no symbol")
         if text.startswith("#") or re.fullmatch(r"[-\d]*[.,]\d+(E0)?", text):
@@ -46,7 +49,15 @@ class Clues:
         # A dollar is the American one, unless the user's own money is a dollar too.
         dollar = "USD" if "$" in said and self.hints.usual_currency not in VAGUE_SIGNS["$"][1:] else ""
         currency = next((code for code in codes if code not in VAGUE_SIGNS), dollar)
-        found = identify(text[:120], entry.isin, record["name"][:120], currency, record["exchange"], self.hints.home)
+        found = identify(
+            text[:120],
+            entry.isin,
+            record["name"][:120],
+            currency,
+            record["exchange"],
+            self.hints.home,
+            self._kind(record),
+        )
         # A payment or a split keeps the bare ticker, which then follows the listing that the account holds.
         if found.rivals and entry.action not in (*PAYMENTS, "split"):
             raise Unreadable(f"{text} could be {' or '.join(found.rivals)}. Write the symbol of the one you mean")
@@ -88,19 +99,21 @@ class Clues:
         currency = (quoted_in if is_price else major(quoted_in)) or self.hints.usual_currency
         text = f"No currency is given, so {_unit(currency)} was assumed for {{}}. If that is wrong, use --currency."
         self.reading.note(text, what)
+        self.reading.assumed_currency = True
         return currency
+
+    def _kind(self, record: Record) -> str:
+        said = key(record["asset_type"] or self.table.label("symbol"))
+        if re.search(r"\b(stocks?|shares?|equit\w+|etfs?|etp|funds?|reit)\b", said) and record["asset_type"]:
+            return "security"
+        return "crypto" if re.search(r"crypto|\bcoins?\b|token", said) else self.layout.kind
 
     @cached_property
     def _traded_in(self) -> dict[str, str]:
         """The currency of each symbol that the table's trades give in just one."""
         seen: defaultdict[str, set[str]] = defaultdict(set)
         for record in self.records.all:
-            if (
-                record["currency"]
-                and record["symbol"]
-                and record["quantity"]
-                and action_of(record["action"], self.layout) in TRADES
-            ):
+            if record["currency"] and record["symbol"] and record["quantity"] and self.records.action(record) in TRADES:
                 seen[record["symbol"].upper()].add(record["price_currency"] or record["currency"])
         return {symbol: codes.pop() for symbol, codes in seen.items() if len(codes) == 1}
 

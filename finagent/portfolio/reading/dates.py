@@ -52,10 +52,14 @@ def settle(text: str, orders: set[str]) -> date:
     if len(days) > 1 or not orders:
         choices = " or ".join(f"--dates {order}" for order in found)
         if not orders:
-            raise Ambiguous("Some dates put the day first and some the month. Make them alike, or give --dates.")
+            raise Ambiguous(
+                "Some dates put the day first and some the month. Make them alike, or give --dates.", "dates", ORDERS
+            )
         raise Ambiguous(
             f"{text} could be {' or '.join(f'{day.day} {day:%B %Y}' for day in sorted(days))}, and the other dates "
-            f"do not settle it. Give the order of day, month and year: {choices}."
+            f"do not settle it. Give the order of day, month and year: {choices}.",
+            "dates",
+            found,
         )
     return days.pop()
 

@@ -16,6 +16,7 @@ from typing import NamedTuple
 from finagent.errors import InputError
 from finagent.files import decode
 from finagent.language.text import one_line
+from finagent.portfolio.reading.brokers import ofx
 from finagent.portfolio.reading.layouts import all_column_names, name_key
 
 MAX_BYTES = 50_000_000
@@ -62,7 +63,7 @@ def read_sheets(path: Path) -> list[Sheet]:
     for start, kind in _OTHER_FORMATS.items():
         if data.startswith(start):
             raise InputError(f"It is {kind}. {_SAVE_AS}")
-    sheets = _workbook(data) if data.startswith(b"PK\x03\x04") else [Sheet("", _parsed(_decoded(data)))]
+    sheets = _workbook(data) if data.startswith(b"PK\x03\x04") else _text_sheets(_decoded(data))
     if not any(sheet.rows for sheet in sheets):
         raise InputError("It is empty. Download or save it again.")
     return [Sheet(sheet.name, _unpacked(sheet.rows)) for sheet in sheets if sheet.rows]
@@ -73,6 +74,15 @@ def _decoded(data: bytes) -> str:
     if decoded is None or len(re.findall(r"[\x01-\x08\x0e-\x19]", decoded.text[:2000])) > 20:
         raise InputError(f"It is not a text file or a workbook. {_SAVE_AS}")
     return decoded.text
+
+
+def _text_sheets(text: str) -> list[Sheet]:
+    if not ofx.is_ofx(text):
+        return [Sheet("", _parsed(text))]
+    return [
+        Sheet(name, [Row(line, [_clean(cell) for cell in cells]) for line, cells in enumerate(rows)])
+        for name, rows in ofx.tables_in(text).items()
+    ]
 
 
 def _parsed(text: str) -> list[Row]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from finagent.market import currencies
 
@@ -44,6 +44,10 @@ class Unreadable(ValueError):
 
 class Ambiguous(Exception):
     """A value can be read in two ways, so no row like it can be trusted. The text says how to settle it."""
+
+    def __init__(self, message: str, option: Literal["dates", "decimal"], choices: Iterable[str]) -> None:
+        super().__init__(message)
+        self.option, self.choices = option, list(choices)
 
 
 class Number(NamedTuple):
@@ -104,7 +108,9 @@ def settle(number: Number, mark: str, text: str) -> Decimal:
     low, high = sorted(values, key=abs)
     raise Ambiguous(
         f"{text} could be {low} or {high}, and the other numbers do not settle it. "
-        "Give the decimal mark: --decimal point or --decimal comma."
+        "Give the decimal mark: --decimal point or --decimal comma.",
+        "decimal",
+        ("point", "comma"),
     )
 
 

@@ -11,7 +11,7 @@ from finagent.market.currencies import major
 from finagent.portfolio.entries import CASH, TRADES, ZERO, Entry
 from finagent.portfolio.reading import dates
 from finagent.portfolio.reading.clues import Clues, in_whole_units
-from finagent.portfolio.reading.layouts import OWN, action_of, key
+from finagent.portfolio.reading.layouts import key
 from finagent.portfolio.reading.numbers import Unreadable, currency_of
 from finagent.portfolio.reading.records import Figure, Record, Records
 
@@ -19,8 +19,8 @@ from finagent.portfolio.reading.records import Figure, Record, Records
 def are_positions(records: Records) -> bool:
     table = records.table
     if "date" not in table.columns:
-        return not any(action_of(record["action"], table.layout) in TRADES for record in records.all)
-    if "action" in table.columns or table.action or table.layout is not OWN:
+        return not any(records.action(record) in TRADES for record in records.all)
+    if "action" in table.columns or table.action or not table.layout.own:
         return False
     # A list of what is held may carry the day it was drawn up on every row.
     days = {record["date"] for record in records.all if dates.readings(record["date"])}

@@ -6,20 +6,23 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
-from functools import cached_property
 from typing import NamedTuple
 
 from finagent.portfolio.reading import dates, numbers
+from finagent.portfolio.reading.columns import MONEY, Column
 from finagent.portfolio.reading.files import Row
-from finagent.portfolio.reading.layouts import OWN, key
+from finagent.portfolio.reading.layouts import action_of, key
 from finagent.portfolio.reading.numbers import Ambiguous, Number, Unreadable
-from finagent.portfolio.reading.tables import MONEY, Column, Table
+from finagent.portfolio.reading.tables import Table
 
 _TOTAL = re.compile(
     r"((account|transactions?|grand|portfolio|positions?|sub) ?)?totals?"
     r"( (of|for|in) .*| (value|cost|stocks|shares|bonds|funds|etfs|assets|holdings|portfolio|account|invested|\w{3}))?"
     r"|sum|summe|gesamt\w*|totaal|totale|totalt|summa"
 )
+
+# Where one column says Buy and another one of these, the row is not a plain purchase.
+_EVENTS = ("split", "spinoff", "exchange", "reinvest", "cancel")
 
 
 class Figure(NamedTuple):
@@ -33,16 +36,21 @@ class Record:
     text: dict[str, str]
     figures: dict[str, Figure] = field(default_factory=dict)
     """Figures that a broker gives in a sentence, and not in their column."""
+    unreconciled: bool = False
+    """Its amount is not its quantity times its price."""
 
     def __getitem__(self, name: str) -> str:
         return self.text.get(name, "")
+
+    def cell(self, position: int) -> str:
+        return self.row.cells[position] if position < len(self.row.cells) else ""
 
 
 class Records:
     def __init__(self, table: Table, decimal: str, order: str) -> None:
         """`decimal` and `order` are the user's choices, or empty."""
         self.table = table
-        rows = _rejoined(table) if table.layout.name == "DEGIRO" else table.rows
+        rows = table.rows
         first = [(name, columns[0].position) for name, columns in table.columns.items()]
         self.all = [Record(row, {name: row.cells[at] for name, at in first if at < len(row.cells)}) for row in rows]
         self._width = max(
@@ -65,11 +73,27 @@ class Records:
             return self.figure(record, name)
         return None
 
-    @cached_property
-    def level(self) -> str:
-        """Interactive Brokers may list the same trades or positions again in finer detail. Only one level counts."""
-        levels = {key(record["detail_level"]) for record in self.all}
-        return next((each for each in ("order", "execution", "trade", "summary", "lot") if each in levels), "")
+    def action(self, record: Record) -> str | None:
+        """By the first of its columns that says, or else by a corporate action that its description names."""
+        layout = self.table.layout
+        found = action_of(record["action"] or self.table.action, layout)
+        others = self.table.columns.get("action", [])[1:]
+        if found and (not others or not layout.own or self.is_named_by_user(record)):
+            return found
+        said = [x for column in others if (x := action_of(record.cell(column.position), layout))]
+        if found:
+            return next((x for x in said if x in _EVENTS), found) if found in ("buy", "sell") else found
+        if record["action"] and record["quantity"] and (described := action_of(record["details"], layout)) in _EVENTS:
+            return described
+        return next(iter(said), None)
+
+    def words(self, record: Record) -> str:
+        """What the row calls its action."""
+        cells = (record.cell(column.position) for column in self.table.columns.get("action", ()))
+        return record["action"] or next(filter(None, cells), "")
+
+    def is_named_by_user(self, record: Record) -> bool:
+        return any(f"{key(self.words(record))} ".startswith(f"{word} ") for word in self.table.layout.words)
 
     def fees(self, record: Record) -> list[Figure]:
         return [each for column in self.table.columns.get("fees", ()) if (each := self._figure(record, column))]
@@ -86,41 +110,43 @@ class Records:
     def check_width(self, record: Record) -> None:
         cells = record.row.cells
         spills = any(cells[self._width :]) or (len(cells) > self._width and _has_broken_number(cells))
-        if spills or (self.table.layout is not OWN and any(cells[len(self.table.header) + 1 :])):
+        # In a sheet whose every row is too wide, only a number cut at its comma shows it.
+        spills = spills or (
+            any(cells[len(self.table.header) :]) and _has_broken_number(cells[len(self.table.header) - 1 :])
+        )
+        if spills or (not self.table.layout.own and any(cells[len(self.table.header) + 1 :])):
             raise Unreadable("it has more cells than the header has names. Is a separator inside a cell unquoted?")
 
-    def is_remark(self, record: Record) -> bool:
-        """A heading, a footnote, a total or a repeat, which records nothing."""
-        filled = [cell for cell in record.row.cells if cell]
-        if record["detail_level"] and self.level and key(record["detail_level"]) != self.level:
-            return True
+    def is_total(self, record: Record) -> bool:
         if dates.readings(record["date"]):
             return False
         what = record["symbol"] or record["isin"]
-        labels = (what or filled[0], "" if what else record["name"], record["date"])
+        labels = (what or next(filter(None, record.row.cells)), "" if what else record["name"], record["date"])
         # SUM is a ticker too, but a total has no price.
         is_share = what == "SUM" and (record["price"] or record["unit_cost"] or record["name"])
-        if (any(_TOTAL.fullmatch(key(x)) for x in labels) and not is_share) or key(record["date"]) in (
-            "balance",
-            "cost",
-        ):
+        return any(_TOTAL.fullmatch(key(x)) for x in labels) and not is_share
+
+    def is_remark(self, record: Record) -> bool:
+        """A heading, a footnote or a total, which records nothing."""
+        if dates.readings(record["date"]):
+            return False
+        filled, what = [cell for cell in record.row.cells if cell], record["symbol"] or record["isin"]
+        if self.is_total(record) or key(record["date"]) in ("balance", "cost"):
             return True
         if len(filled) <= 2 and not (record["quantity"] and what) and not any(map(numbers.parse, filled[1:])):
             # A row typed with another separator is one cell too, and a lone ticker is a position without a quantity.
             is_data = re.search(r"([;\t|,]).*\1[-$ ]*\d", filled[0]) and len(filled[0]) < 120
-            return not is_data and not (self.table.layout is OWN and re.fullmatch(r"[A-Z][A-Z.:]{0,9}", what))
+            return not is_data and not (self.table.layout.own and re.fullmatch(r"[A-Z][A-Z.:]{0,9}", what))
         return not any(record[name] for name in ("date", "action", "symbol", "isin", "name", "price", "unit_cost"))
 
     def _figure(self, record: Record, column: Column) -> Figure | None:
-        cells = record.row.cells
-        text = cells[column.position] if column.position < len(cells) else ""
-        if not text:
+        if not (text := record.cell(column.position)):
             return None
         if (number := self._number(text)) is None:
             raise Unreadable(f"{text[:40]!r} under {self.table.header[column.position] or 'an amount'} is not a number")
-        code = "".join(cells[column.currency_position :][:1]) if column.currency_position is not None else ""
+        code = record.cell(column.currency_position) if column.currency_position is not None else ""
         currency = (known_currency(code) if code else "") or number.currency or column.currency
-        return Figure(numbers.settle(number, self._marks[column.position], text), currency)
+        return Figure(numbers.settle(number, self._marks[column.position], text) * column.scale, currency)
 
     def _number(self, text: str) -> Number | None:
         if text not in self._numbers:
@@ -131,7 +157,7 @@ class Records:
         """By the column's own numbers, or else the table's, or else the broker's habit, or else a currency sign."""
         positions = {
             column.position
-            for name in (*MONEY, "quantity", "sell_quantity")
+            for name in (*MONEY, "quantity", "sell_quantity", "share_balance", "rate")
             for column in self.table.columns.get(name, ())
         }
         if chosen:
@@ -161,21 +187,3 @@ def known_currency(text: str) -> str:
 
 def _has_broken_number(cells: list[str]) -> bool:
     return bool(re.search(r"\0[-$€£]*\d{1,3}\0\d{2,3}(\.\d+)?\0", "\0".join(["", *cells, ""])))
-
-
-def _rejoined(table: Table) -> list[Row]:
-    """DEGIRO wraps a long description or order id onto a row that is otherwise empty."""
-    if "date" not in table.columns:
-        return table.rows
-    when = table.columns["date"][0].position
-    ids = [column.position for column in table.columns.get("reference", ())]
-    rows: list[Row] = []
-    for row in table.rows:
-        if rows and not "".join(row.cells[when : when + 1]) and sum(map(bool, row.cells)) <= 3:
-            above = rows[-1].cells
-            above += [""] * (len(row.cells) - len(above))
-            for position, cell in enumerate(row.cells):
-                above[position] = (above[position] + ("" if position in ids else " ") + cell).strip()
-        else:
-            rows.append(row)
-    return rows

@@ -1,19 +1,18 @@
 """Reads an own sheet that has a lot on each row, with its sale beside its purchase."""
 
-import re
 from dataclasses import replace
 
 from finagent.errors import InputError
 from finagent.portfolio.entries import Entry
 from finagent.portfolio.ledger import listed
+from finagent.portfolio.reading.columns import SALE
 from finagent.portfolio.reading.layouts import key
 from finagent.portfolio.reading.numbers import Unreadable
 from finagent.portfolio.reading.records import Record, Records
 from finagent.portfolio.reading.report import Hints, Reading
-from finagent.portfolio.reading.tables import SALE, Table
+from finagent.portfolio.reading.tables import Table
 from finagent.portfolio.reading.transactions import Transactions
 
-_OF_A_SALE = re.compile(r"^(?!.*\b(target|limit|stop)\b).*\b(sell|selling|sale|sold|exit|disposal|disposed)\b")
 _UNSOLD = ("", "0", "0 00", "n a", "no", "open", "held", "hold", "holding", "unsold", "not sold", "still held")
 
 
@@ -33,15 +32,6 @@ def has_sales(records: Records) -> bool:
             "If these are not sales, rename or delete their columns."
         )
     return bool(said)
-
-
-def note_unread_sales(table: Table, reading: Reading) -> None:
-    for name in table.unread(_OF_A_SALE):
-        reading.note(
-            "These columns were not read, so any shares they record as sold still count as held: {}. "
-            'Name them with --map "sell_date=ITS NAME" and --map "sell_price=ITS NAME".',
-            name,
-        )
 
 
 class SoldLots(Transactions):

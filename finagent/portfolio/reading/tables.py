@@ -1,31 +1,27 @@
 """Finds the tables in a sheet, and which column holds what."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import islice
 
-from finagent.errors import InputError
+from finagent.portfolio.entries import TRADES
 from finagent.portfolio.reading import dates
+from finagent.portfolio.reading.columns import MONEY, Column, columns_of, forms
 from finagent.portfolio.reading.files import Row, Sheet
-from finagent.portfolio.reading.layouts import (
-    OWN,
-    Layout,
-    action_of,
-    all_column_names,
-    column_names,
-    key,
-    layout_of,
-    name_key,
-)
+from finagent.portfolio.reading.layouts import OWN, Layout, action_of, all_column_names, broker_of, key, name_key
 from finagent.portfolio.reading.numbers import currency_of
+from finagent.portfolio.reading.report import Hints
 
-SALE = ("sell_date", "sell_quantity", "sell_price", "sell_amount", "sell_fees")
-MONEY = ("price", "unit_cost", "last_price", "amount", "gross", "cost", "value", "fees", *SALE[2:])
 _SAMPLE = 200
-_BRACKETED = re.compile(r"(.+?) ?[(\[](.+)[)\]]")
-_WITH_UNIT = re.compile(r"(.+?)(?: in)?[ _,/]+(\S+)")
-# Interactive Brokers starts each line with its section. These are the sections that record something, with its action.
+_PREVIEW = 4
+# The names that the manual gives for a sheet of one's own.
+_DOCUMENTED = frozenset(
+    {"date", "action", "symbol", "name", "quantity", "price", "amount", "fees", "currency", "account", "notes"}
+    | {"costbasis", "averagecost", ""}
+)
+# A statement may start each line with its section. These are the sections that record something, with its action.
 _SECTIONS = {
     "transaction history": "", "trades": "", "open positions": "", "dividends": "dividend", "withholding tax": "tax",
     "payment in lieu of dividends": "dividend", "interest": "interest", "fees": "fee", "transfers": "transfer",
@@ -34,13 +30,6 @@ _SECTIONS = {
 _OTHER_TYPES = re.compile(
     r"stocks?|shares?|equit(y|ies)|etfs?|(mutual |index )?funds?|bonds?|crypto\w*|reit|cash|margin|"
 )
-
-
-class Column(NamedTuple):
-    position: int
-    currency: str = ""
-    """Named in the header."""
-    currency_position: int | None = None
 
 
 @dataclass
@@ -54,35 +43,55 @@ class Table:
     action: str = ""
     """Of every row, where the table's title gives it."""
     rows: list[Row] = field(default_factory=list)
+    ignored: frozenset[str] = frozenset()
+    """The names that the user set aside."""
 
     def values(self, position: int) -> list[str]:
-        return [row.cells[position] for row in self.rows[:_SAMPLE] if position < len(row.cells) and row.cells[position]]
+        """A sample of the cells that are filled."""
+        filled = (row.cells[position] for row in self.rows if position < len(row.cells) and row.cells[position])
+        return list(islice(filled, _SAMPLE))
 
-    def unread(self, pattern: re.Pattern[str]) -> list[str]:
-        """The names that fit `pattern`, of an own sheet's columns that have values and that no field takes."""
-        if self.layout is not OWN:
-            return []
-        used = {column.position for columns in self.columns.values() for column in columns}
-        left = ((position, name) for position, name in enumerate(self.header) if position not in used)
-        return [name for position, name in left if pattern.search(key(name)) and self.values(position)]
+    @cached_property
+    def unread(self) -> list[int]:
+        """The columns that have values, and that no field takes."""
+        used = {
+            x for each in self.columns.values() for column in each for x in (column.position, column.currency_position)
+        }
+        left = (at for at, name in enumerate(self.header) if at not in used and name_key(name) not in self.ignored)
+        return [at for at in left if self.values(at)]
+
+    @property
+    def is_documented(self) -> bool:
+        """Whether it is the layout that the manual gives for one's own sheet, and so not an unknown one."""
+        return all(name_key(name) in _DOCUMENTED for name in self.header)
+
+    @property
+    def preview(self) -> list[list[str]]:
+        return [self.header, *(row.cells for row in self.rows[:_PREVIEW])]
+
+    def add_column(self, name: str, value: str) -> None:
+        """For a field that the title gives for every row."""
+        width = len(self.header)
+        self.columns[name], self.header = [Column(width)], [*self.header, name]
+        self.rows = [Row(row.line, [*(row.cells + [""] * width)[:width], value]) for row in self.rows]
 
     def label(self, name: str) -> str:
         return self.header[self.columns[name][0].position] if name in self.columns else name
 
 
-def find_tables(sheet: Sheet, mapping: Mapping[str, str]) -> list[Table]:
+def find_tables(sheet: Sheet, hints: Hints) -> list[Table]:
     tables: list[Table] = []
     titles: list[str] = []
     current: Table | None = None
     sectioned = any(key(row.cells[1]) == "header" for row in sheet.rows[:20] if len(row.cells) > 2)
-    known = all_column_names() | {name_key(name) for name in mapping.values()}
+    known = all_column_names() | {name_key(name) for name in hints.columns.values()}
     for row in sheet.rows:
         cells = row.cells
         if sectioned and len(cells) > 2 and key(cells[1]) == "header":
             section = key(cells[0])
-            current = _table(cells, mapping, titles, _SECTIONS[section]) if section in _SECTIONS else None
+            current = _usable(_table(cells, hints, titles, _SECTIONS[section])) if section in _SECTIONS else None
             tables += filter(None, [current])
-        elif not sectioned and _may_be_header(cells, known) and (found := _table(cells, mapping, titles)):
+        elif not sectioned and _may_be_header(cells, known) and (found := _usable(_table(cells, hints, titles))):
             tables.append(current := found)
             titles = []
         elif current is None:
@@ -92,129 +101,61 @@ def find_tables(sheet: Sheet, mapping: Mapping[str, str]) -> list[Table]:
             # A line of its own may be a remark in this table or the title of the next.
             titles = titles if sectioned else [] if sum(map(bool, cells)) > 1 else [*titles[-5:], "".join(cells)]
     for table in tables:
-        _settle_by_values(table, mapping)
+        if table.layout.mend_table:
+            table.layout.mend_table(table)
+        _settle_by_values(table, hints)
     return tables
 
 
-def unknown_layout(sheets: Sequence[Sheet]) -> InputError:
-    def fit(row: Row) -> tuple[int, int]:
-        return sum(any(form in all_column_names() for form, _ in _forms(x)) for x in row.cells), sum(
-            map(bool, row.cells)
-        )
+def likeliest_table(sheets: Sequence[Sheet], hints: Hints) -> Table:
+    """Where no table was found: the row that looks most like a header, with those below it."""
 
-    header = max((row for sheet in sheets for row in sheet.rows[:50]), key=fit)
-    names = [cell[:30] for cell in header.cells if cell]
-    return InputError(
-        f"Its columns are not a layout that finagent knows. Found on line {header.line}: {', '.join(names[:30])}. "
-        "Positions need symbol and quantity. Transactions need date, action, symbol, quantity, and price or amount. "
-        f'Say which column is which, as in --map "quantity={names[-1]}", once for each.'
-    )
+    def fit(place: tuple[Sheet, int]) -> tuple[int, int]:
+        cells = [cell for cell in place[0].rows[place[1]].cells if cell]
+        known = sum(any(form.name in all_column_names() for form in forms(cell)) for cell in cells)
+        return sum(not any(map(str.isdigit, cell)) for cell in cells) + known, -place[1]
+
+    sheet, index = max(((sheet, at) for sheet in sheets for at in range(min(len(sheet.rows), 50))), key=fit)
+    table = _table([cell[:60] for cell in sheet.rows[index].cells], hints, [])
+    table.rows = sheet.rows[index + 1 :]
+    return table
 
 
 def _may_be_header(cells: Sequence[str], known: frozenset[str]) -> bool:
     if any(cell[:1].isdigit() and not any(map(str.isalpha, cell)) for cell in cells):
         return False
-    return sum(any(form in known for form, _ in _forms(cell)) for cell in cells if cell) >= 2
+    return sum(name_key(cell) in known or any(x.name in known for x in forms(cell)) for cell in cells if cell) >= 2
 
 
-def _forms(name: str) -> Iterator[tuple[str, str]]:
-    """Each way to read a column's name, with the currency that it then names: `Price (USD)`, `Qty (Quantity)`."""
-    parts = _BRACKETED.fullmatch(name) or _WITH_UNIT.fullmatch(name)
-    if "%" in name:
-        yield name_key(name), ""
-    elif parts and (currency := currency_of(parts[2].removeprefix("in "))):
-        yield name_key(parts[1]), currency
-    else:
-        yield name_key(name), ""
-        if parts and name[-1] in ")]" and key(parts[1]) != "currency":
-            yield name_key(parts[1]), ""
-            yield name_key(parts[2]), ""
-
-
-def _table(header: list[str], mapping: Mapping[str, str], titles: list[str], action: str = "") -> Table | None:
-    layout = layout_of(header)
-    forms = [list(_forms(name)) for name in header]
-    keys = [name_key(name) for name in header]
-    mapped = {name: keys.index(name_key(title)) for name, title in mapping.items() if name_key(title) in keys}
-    columns: dict[str, list[Column]] = {}
-    for name, wanted in column_names(layout).items():
-        fits = sorted(
-            (wanted.index(form), position, currency)
-            for position, each in enumerate(forms)
-            for form, currency in each
-            if form in wanted and position not in mapped.values()
+def _table(header: list[str], hints: Hints, titles: list[str], action: str = "") -> Table:
+    layout = broker_of([{name_key(name), next(forms(name)).name} for name in header if name]) or hints.layout
+    if hints.actions:
+        # What is ignored as a column is not also ignored as an action.
+        as_columns = hints.ignored.intersection(map(name_key, header))
+        layout = replace(
+            layout, words={word: x for word, x in hints.actions.items() if name_key(word) not in as_columns}
         )
-        if name in mapped:
-            fits = [(0, mapped[name], forms[mapped[name]][0][1]), *(fits if name == "fees" else ())]
-        if fits:
-            columns[name] = list({position: Column(position, currency) for _, position, currency in fits}.values())
-    if layout is OWN:
-        _set_sales_apart(columns, forms, mapped)
-    else:
-        columns = {name: each for name, each in columns.items() if name not in SALE}
-    for name in columns.keys() & MONEY:
-        for index, column in enumerate(columns[name]):
-            own = keys[column.position]
-            names = {f"currency{own}", f"{own}currency", f"{own}ccy"}
-            partner = next((position for position, other in enumerate(keys) if other in names), None)
-            columns[name][index] = column._replace(currency_position=partner)
-    if layout.name == "DEGIRO" and not columns.keys() & {"date", "quantity"} and "amount" in columns:
-        columns["quantity"] = columns.pop("amount")
+    columns = columns_of(header, layout, hints.columns, hints.ignored)
+    return Table(header, layout, columns, list(titles), action, ignored=hints.ignored)
+
+
+def _usable(table: Table) -> Table | None:
+    columns, own = table.columns, table.layout.own
+    # A broker's layout may bring the missing field when it mends the table.
+    mended = table.layout.mend_table and not table.action and columns.keys() & {"quantity", "amount"}
     holds = "quantity" in columns and columns.keys() & {"symbol", "isin", "name"}
-    pays = "date" in columns and "amount" in columns and (action or "action" in columns)
+    pays = "date" in columns and "amount" in columns and (table.action or "action" in columns)
     # Without a quantity, a sheet of trades would pass for one of payments.
-    pays = pays and (layout is not OWN or not columns.keys() & {"price", "unit_cost"})
-    return Table(header, layout, columns, list(titles), action) if holds or pays else None
+    pays = pays and not (own and columns.keys() & {"price", "unit_cost"})
+    return table if holds or pays or mended else None
 
 
-def _set_sales_apart(
-    columns: dict[str, list[Column]], forms: Sequence[Sequence[tuple[str, str]]], mapped: Mapping[str, int]
-) -> None:
-    """Beside a sale's date, a column that would otherwise be today's price or the trade's total is the sale's."""
-
-    def named(*names: str) -> list[Column]:
-        free = (position for position in range(len(forms)) if position not in mapped.values())
-        return [Column(at, currency) for at in free for form, currency in forms[at] if form in names]
-
-    if "sell_date" in columns:
-        closed = "clos" in forms[columns["sell_date"][0].position][0][0]
-        if closed and (found := named("closeprice", "closingprice", "closedprice")):
-            columns.setdefault("sell_price", found)
-            if found := named("openprice", "openingprice"):
-                columns.setdefault("unit_cost", found)
-        if "action" not in columns and (found := named("proceeds", "netproceeds", "totalproceeds")):
-            columns.setdefault("sell_amount", found)
-    taken = {column.position for name in SALE for column in columns.get(name, ())}
-    for name in columns.keys() - SALE:
-        columns[name] = [column for column in columns[name] if column.position not in taken]
-        if not columns[name]:
-            del columns[name]
-
-
-def _settle_by_values(table: Table, mapping: Mapping[str, str]) -> None:
+def _settle_by_values(table: Table, hints: Hints) -> None:
     """What a name alone cannot tell: `Type` may hold Buy or ETF, and `Time` a date or an hour."""
-    columns = table.columns
-
-    def share(column: Column) -> float:
-        values = table.values(column.position)
-        return sum(action_of(value, table.layout) is not None for value in values) / max(len(values), 1)
-
-    def has_sides(column: Column) -> bool:
-        values = table.values(column.position)
-        return share(column) > 0.6 and any(action_of(x, OWN) in ("buy", "sell") and len(x) < 12 for x in values)
-
-    def is_asset_type(column: Column) -> bool:
-        values = table.values(column.position)
-        return bool(values) and all(_OTHER_TYPES.fullmatch(key(value)) for value in values)
-
+    columns, mapping = table.columns, hints.columns
     if "action" not in mapping and not table.action:
-        named = [column for column in columns.pop("action", []) if not is_asset_type(column)]
-        taken = {column[0].position for name, column in columns.items() if name != "details"}
-        others = [Column(position) for position in range(len(table.header)) if position not in taken]
-        unnamed = [each for each in others if table.layout is OWN and "date" in columns and has_sides(each)]
-        if found := [each for each in named if share(each) > 0.5] or unnamed or named:
-            columns["action"] = found[:1]
-    if table.layout is OWN and "date" in columns and "action" not in columns and "amount" not in mapping:
+        _settle_actions(table)
+    if table.layout.own and "date" in columns and "action" not in columns and "amount" not in mapping:
         _as_purchases(columns)
     if "date" in columns and "date" not in mapping:
         dated = [each for each in columns["date"] if any(map(dates.readings, table.values(each.position)))]
@@ -223,8 +164,40 @@ def _settle_by_values(table: Table, mapping: Mapping[str, str]) -> None:
         columns[name] = [_with_neighbour(table, column) for column in columns[name]]
     for name in ("symbol", "name", "account"):
         filled = [column for column in columns.get(name, ()) if table.values(column.position)]
-        if filled and table.layout is OWN:
+        if filled and table.layout.own:
             columns[name] = filled
+
+
+def _settle_actions(table: Table) -> None:
+    """Keep every column that names actions, the one that says buy or sell first."""
+    columns = table.columns
+
+    def share(column: Column) -> float:
+        values = table.values(column.position)
+        return sum(action_of(value, table.layout) is not None for value in values) / max(len(values), 1)
+
+    def has_sides(column: Column) -> bool:
+        return any(len(x) < 20 and action_of(x, OWN) in TRADES - {"short"} for x in table.values(column.position))
+
+    def is_asset_type(column: Column) -> bool:
+        values = table.values(column.position)
+        return bool(values) and all(_OTHER_TYPES.fullmatch(key(value)) for value in values)
+
+    named = columns.pop("action", [])
+    if kinds := [column for column in named if is_asset_type(column)]:
+        columns.setdefault("asset_type", kinds)
+    named = [column for column in named if column not in kinds]
+    found = [column for column in named if share(column)]
+    if table.layout.own and "date" in columns and not any(map(has_sides, found)):
+        taken = {each[0].position for name, each in columns.items() if name != "details"}
+        free = (at for at, name in enumerate(table.header) if at not in taken and name_key(name) not in table.ignored)
+        found += [column for column in map(Column, free) if share(column) > 0.6 and has_sides(column)][:1]
+    if table.layout.own:
+        found.sort(key=lambda column: not has_sides(column))
+    else:
+        found = named
+    if found := found or named[:1]:
+        columns["action"] = found
 
 
 def _as_purchases(columns: dict[str, list[Column]]) -> None:
@@ -238,8 +211,11 @@ def _as_purchases(columns: dict[str, list[Column]]) -> None:
 
 
 def _with_neighbour(table: Table, column: Column) -> Column:
-    """DEGIRO gives an amount and its currency two columns under one name, in either order."""
+    """An amount and its currency may have two columns under one name, or each amount a Currency after it."""
     here, beside = column.position, column.position + 1
+    currencies = [each.position for each in table.columns.get("currency", ())]
+    if beside in currencies and table.header.count(table.header[beside]) > 1:
+        return column._replace(currency_position=beside)
     if not "".join(table.header[beside : beside + 1]):
         for amounts, codes in ((here, beside), (beside, here)):
             if (values := table.values(codes)) and all(map(currency_of, values)):

@@ -8,32 +8,38 @@ from functools import cached_property
 
 from finagent.market.currencies import MINOR_UNITS, major
 from finagent.portfolio.entries import PAYMENTS, TRADES, ZERO, Entry
+from finagent.portfolio.instruments import is_in_directory, is_quotable
 from finagent.portfolio.reading import dates, numbers
 from finagent.portfolio.reading.clues import Clues, in_whole_units
-from finagent.portfolio.reading.layouts import action_of, key
+from finagent.portfolio.reading.layouts import key
+from finagent.portfolio.reading.meanings import Meanings
 from finagent.portfolio.reading.numbers import Unreadable
+from finagent.portfolio.reading.options import SHARES_IN_A_CONTRACT, is_option
+from finagent.portfolio.reading.questions import UnknownAction
+from finagent.portfolio.reading.reconciling import SCALES, agrees
 from finagent.portfolio.reading.records import Figure, Record
+from finagent.portfolio.reading.suspects import VOID
 
-# Bonds are priced per hundred of their face value, and options per share of a hundred.
-_SCALES = (Decimal(1), Decimal("0.01"), Decimal(100))
 _OUTFLOWS = ("buy", "fee", "tax", "withdrawal")
-_VOID = re.compile(r"cancel|reject|fail|pending|expired|storn|void")
 
 
 class Transactions(Clues):
     def entries(self, record: Record, place: str) -> list[Entry]:
-        if _VOID.match(key(record["status"])):
+        if VOID.match(key(record["status"])):
             self.reading.note("Orders that were not carried out were left out: {}.", place)
             return []
         action, figure = self._action(record), self.records.figure
+        if action == "ignore":
+            self.reading.note("Rows that record nothing were left out: {}.", place)
+            return []
         if action not in ("split", "split_out", "internal"):
             quantity = found.value if (found := figure(record, "quantity")) else ZERO
             price = figure(record, "unit_cost") or figure(record, "price")
             amount = figure(record, "amount") or figure(record, "gross")
             has_shares = bool(quantity and (record["symbol"] or record["isin"])) and not self.is_cash(record)
-            action = _settled(action, quantity, amount.value if amount else ZERO, has_shares)
+            action = self._meanings.settled(record, action, quantity, amount.value if amount else ZERO, has_shares)
         if action == "internal":
-            self.reading.note("Moves of cash within the account change no holding, and were left out: {}.", place)
+            self.reading.note("Moves within the account change no holding, and were left out: {}.", place)
             return []
         time = dates.time_in(record["time"]) or dates.time_in(record["date"])
         # A spreadsheet turns a long id into 1.1E+15, which no longer tells trades apart.
@@ -47,6 +53,10 @@ class Transactions(Clues):
             raise Unreadable("it has no quantity")
         entry.quantity = quantity
         quoted_in = self.identify(record, entry, price or amount)
+        if action == "reward" and not (price or amount):
+            self.reading.note("Rewards with no value in the file were given a cost of nothing: {}.", entry.symbol)
+            currency = self._meanings.paid_in(record) or self.currency(record, None, quoted_in)
+            return [replace(entry, action="buy", amount=ZERO, currency=major(currency))]
         unit = self.currency(record, price or amount, quoted_in, is_price=price is not None)
         entry.currency = major(unit)
         if price:
@@ -55,12 +65,43 @@ class Transactions(Clues):
                 entry.currency = major(self.currency(record, amount, quoted_in, is_price=bool(unit in MINOR_UNITS)))
         # Beside a price in pence, a total is in pounds unless their product says otherwise.
         total = amount and in_whole_units(abs(amount.value), amount.currency if price else unit)[0]
+        if action in ("reinvest", "reward"):
+            return self._income_in_shares(record, entry, total, amount, unit)
+        if action == "cancel":
+            return [self._cancellation(record, entry, total)]
+        if action == "restate":
+            # As an exchange for themselves, shares on record keep their cost, and those not on record arrive.
+            return [replace(entry, action="exchange", quantity=each) for each in (-quantity, quantity)]
+        if action == "sell" and is_option(entry.symbol) and not record["code"] and not _says_closing(record):
+            # A file that does not say which sales close also writes options with them.
+            entry.action = "short"
         if action in TRADES:
-            return self._trade(record, entry, total, in_hundredths=unit in MINOR_UNITS)
+            return self._trade(record, entry, total, unit, quoted_in)
         return [self._transfer(entry, total) if action.startswith("transfer") else entry]
 
+    def _income_in_shares(
+        self, record: Record, entry: Entry, total: Decimal | None, amount: Figure | None, unit: str
+    ) -> list[Entry]:
+        """A purchase, with the income that paid for it unless that has a row of its own."""
+        is_reward, entry.action = entry.action == "reward", "buy"
+        bought = self._trade(record, entry, total, unit)
+        # Money shown as paid out came from cash, whose arrival is another row, perhaps of another file.
+        if not is_reward and ((amount and amount.value < 0) or self._meanings.has_own_dividend_row(record, entry.day)):
+            return bought
+        action = "interest" if is_reward or self.records.action(record) == "interest" else "dividend"
+        income = replace(entry, action=action, quantity=None, price=None, price_currency="", fees=None)
+        return [replace(income, amount=-(entry.amount or ZERO)), *bought]
+
+    def _cancellation(self, record: Record, entry: Entry, total: Decimal | None) -> Entry:
+        """Its amount is that of the trade, turned round."""
+        entry.quantity = abs(entry.quantity or ZERO)
+        side = re.search(r"\b(?:(sell|sold|sale|verkauf|scxl)|buy|bought|purchase|kauf|bcxl)\b", key(record["action"]))
+        if side:
+            entry.amount = (total or entry.quantity * (entry.price or ZERO)) * (-1 if side[1] else 1)
+        return entry
+
     def _action(self, record: Record) -> str:
-        text = record["action"] or self.table.action
+        text = self.records.words(record) or self.table.action
         if not text and "action" not in self.table.columns:
             quantity = self.records.figure(record, "quantity")
             if self.own:
@@ -69,13 +110,17 @@ class Transactions(Clues):
                     'negative. If one does, use --map "action=ITS NAME".'
                 )
             return "sell" if quantity and quantity.value < 0 else "buy"
-        if action := self.hints.actions.get(key(text)) or action_of(text, self.layout):
+        if action := self.records.action(record):
             return action
         if not text:
             raise Unreadable("it has no action")
-        raise Unreadable(f'the action {text[:60]!r} is not known. Name it, as in --map "buy={text[:60]}"')
+        raise UnknownAction(
+            f"the action {text[:60]!r} is not known", text[:60].rpartition(" ")[0] if text[60:] else text
+        )
 
-    def _trade(self, record: Record, entry: Entry, total: Decimal | None, *, in_hundredths: bool) -> list[Entry]:
+    def _trade(
+        self, record: Record, entry: Entry, total: Decimal | None, unit: str, quoted_in: str = ""
+    ) -> list[Entry]:
         paying, quantity = entry.action in ("buy", "cover"), entry.quantity or ZERO
         if paying and quantity < 0:
             raise Unreadable("it buys a negative quantity")
@@ -94,9 +139,9 @@ class Transactions(Clues):
                 self.reading.note("Fees in another currency than their trade's are not in its cost: {}.", entry.place)
         added = fees if paying else -fees
         if total and entry.price and entry.price_currency == entry.currency:
-            cash = self._checked(entry, total if is_net else total + added, added, in_hundredths)
+            cash = self._checked(record, entry, total if is_net else total + added, added, unit, quoted_in)
         elif entry.price is not None and not total:
-            cash = entry.quantity * entry.price * (100 if _is_option(record) else 1) + added
+            cash = entry.quantity * entry.price * (SHARES_IN_A_CONTRACT if is_option(entry.symbol) else 1) + added
         elif total is not None:
             cash = total if is_net else total + added
         else:
@@ -104,24 +149,61 @@ class Transactions(Clues):
         entry.fees, entry.amount = fees or None, -cash if paying else cash
         return [entry, *apart]
 
-    def _checked(self, entry: Entry, stated: Decimal, fees: Decimal, in_hundredths: bool) -> Decimal:
+    def _checked(
+        self, record: Record, entry: Entry, stated: Decimal, fees: Decimal, unit: str, quoted_in: str
+    ) -> Decimal:
         """What a trade came to. A broker's amount is what was paid. A sheet's may be before fees, or something else."""
         gross = (entry.quantity or ZERO) * (entry.price or ZERO)
-        scale = min(_SCALES, key=lambda each: min(abs(stated - gross * each), abs(stated - gross * each - fees)))
+        scale = min(SCALES, key=lambda each: min(abs(stated - gross * each), abs(stated - gross * each - fees)))
         expected = gross * scale
-        # Prices are rounded, and not every sheet shows its fees.
-        agrees = abs(stated - expected) <= abs(fees) + expected / 50 + min(expected / 4, Decimal(15)) + Decimal("0.01")
-        if not agrees and self.account_currency:
+        fits = agrees(stated, expected, fees)
+        if self.own and self._is_converted(record, stated, gross, fees):
+            return self._converted(entry, stated, gross + fees, quoted_in)
+        if not fits and self.account_currency:
             # The amount was converted, and the file does not say from what.
             entry.price_currency = ""
-        elif not agrees:
+        elif not fits:
+            record.unreconciled = True
             outcome = "ignored" if self.own else "taken as it stands"
             self.reading.note(f"The amount is not quantity times price, and was {outcome}: {{}}.", entry.place)
+        is_hundredfold = fits and scale == 100
+        may_be_option = is_quotable(entry.symbol) and (self.own or not record["asset_type"])
+        if is_hundredfold and unit not in MINOR_UNITS and may_be_option and not is_option(entry.symbol):
+            raise Unreadable(
+                "its amount is a hundred times quantity times price, as an option's is. "
+                "If it is one, write the contract for its symbol, as in KO 2026-06-18 50 C"
+            )
         if not self.own:
-            return stated
-        if not agrees or (in_hundredths and scale == 100):
+            # The fees may be more than a sale brings.
+            return -stated if expected + fees < 0 and agrees(stated, -expected - fees) else stated
+        if not fits or (is_hundredfold and unit in MINOR_UNITS):
             return gross + fees
         return stated + fees if abs(stated - expected) < abs(stated - expected - fees) else stated
+
+    def _is_converted(self, record: Record, stated: Decimal, gross: Decimal, fees: Decimal) -> bool:
+        """Whether the row's exchange rate, either way round, explains the amount better than no rate does."""
+        rate = self.records.clue(record, "rate")
+        if rate is None or rate.value <= 0 or rate.value == 1:
+            return False
+        best = min(gross * rate.value, gross / rate.value, key=lambda each: abs(stated - fees - each))
+        return agrees(stated, best, fees) and abs(stated - fees - best) < abs(stated - fees - gross)
+
+    def _converted(self, entry: Entry, stated: Decimal, by_price: Decimal, quoted_in: str) -> Decimal:
+        """The row names one currency for figures in two. The listing tells whether that is the price's."""
+        if not is_in_directory(entry.symbol):
+            # Its listing was inferred from the currency, and so cannot vouch for it.
+            quoted_in = "USD" if entry.isin.startswith("US") else ""
+        if quoted_in and major(quoted_in) != entry.currency:
+            entry.price_currency = ""
+            return stated
+        if not quoted_in:
+            self.reading.note(
+                f"The price and the amount of {{}} are in different currencies. {entry.currency} was taken to be the "
+                "price's. If it is the amount's, import with --replace and "
+                f'--map "ignore={self.table.label("price")}".',
+                entry.symbol,
+            )
+        return by_price
 
     def _transfer(self, entry: Entry, total: Decimal | None) -> Entry:
         quantity = entry.quantity or ZERO
@@ -158,7 +240,7 @@ class Transactions(Clues):
         quoted_in = self.identify(record, entry, price)
         entry.currency = major(self.layout.currency or quoted_in or self.hints.usual_currency)
         reverse = "reverse" in key(record["action"])
-        if self.own:
+        if self.own or record["ratio"]:
             texts = (record[name] for name in ("ratio", "quantity", "price", "action", "details"))
             entry.ratio = next(filter(None, map(numbers.ratio_in, texts)), None)
             if not entry.ratio and (number := numbers.parse(record["ratio"])):
@@ -175,32 +257,19 @@ class Transactions(Clues):
         return entry
 
     @cached_property
+    def _meanings(self) -> Meanings:
+        return Meanings(self.records)
+
+    @cached_property
     def _is_signed(self) -> bool:
         """Whether the table writes money paid as negative, so that a positive fee is a refund."""
         return any(
-            action_of(record["action"], self.layout) in _OUTFLOWS
+            self.records.action(record) in _OUTFLOWS
             and (amount := self.records.clue(record, "amount")) is not None
             and amount.value < 0
             for record in self.records.all
         )
 
 
-def _is_option(record: Record) -> bool:
-    return bool(re.search(r"\d{6}[CP]\d{8}$", record["symbol"]))
-
-
-def _settled(action: str, quantity: Decimal, amount: Decimal, has_shares: bool) -> str:
-    """The words that mean one thing with shares and another without."""
-    if action == "reinvest":
-        return "buy" if quantity else "dividend" if amount > 0 else "internal"
-    if action in ("move", "transfer_in", "transfer_out") and not quantity:
-        return "withdrawal" if amount < 0 or action == "transfer_out" else "deposit"
-    if action == "exchange" and not quantity:
-        return "other"
-    if action == "exchange" and quantity < 0 < amount:
-        return "sell"
-    if has_shares and (action in ("deposit", "withdrawal") or (action == "fee" and quantity < 0)):
-        return "transfer_in" if action == "deposit" else "transfer_out"
-    if has_shares and action == "other":
-        raise Unreadable("it has a quantity, but its action does not say whether shares came or went")
-    return "transfer" if action == "move" else action
+def _says_closing(record: Record) -> bool:
+    return bool(re.search(r"clos|^stc$", key(record["action"])))

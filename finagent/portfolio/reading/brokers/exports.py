@@ -1,0 +1,14 @@
+"""What `finagent portfolio export` writes."""
+
+from finagent.portfolio.exporting import restore
+from finagent.portfolio.reading.layouts import Layout
+
+LAYOUTS = [
+    Layout(
+        "finagent",
+        ["action, price currency, ratio, reference, broker"],
+        decimal=".",
+        columns={"reference": "reference", "broker": "broker"},
+        entry_of=restore,
+    )
+]

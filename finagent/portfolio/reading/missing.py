@@ -1,0 +1,103 @@
+"""The fields that a table lacks, each with the column that is likeliest to hold it."""
+
+import math
+from collections.abc import Sequence
+from itertools import permutations
+
+from finagent.portfolio.entries import TRADES
+from finagent.portfolio.ledger import listed
+from finagent.portfolio.reading import dates, numbers
+from finagent.portfolio.reading.layouts import OWN, action_of, column_names, name_key
+from finagent.portfolio.reading.questions import Question, Unsettled
+from finagent.portfolio.reading.tables import Table
+
+_NUMERIC = ("quantity", "price", "amount")
+
+
+def lacking(table: Table, cause: str, fields: Sequence[str]) -> Unsettled:
+    names = [name for name in table.header if name]
+    likeliest = _likeliest(table, fields)
+    questions = [
+        Question("column", name, f"Which column has the {name}?", names, likeliest.get(name, "")) for name in fields
+    ]
+    options = " ".join(each.option(each.likeliest or "ITS NAME") for each in questions)
+    advice = f"If these are the right columns, give {options}" if likeliest else f"Add one, or name it with {options}"
+    message = f"{cause} has no column for the {' or the '.join(fields)}. Found: {listed(names, 30)}. {advice}."
+    return Unsettled(message, questions, table.preview)
+
+
+def unknown_layout(table: Table) -> Unsettled:
+    columns, unread = table.columns, [table.values(at) for at in table.unread]
+    fields = [] if columns.keys() & {"symbol", "isin", "name"} else ["symbol"]
+    fields += [] if "quantity" in columns else ["quantity"]
+    if columns.keys() & {"date", "action"} or any(map(are_dates, unread)):
+        fields += [name for name in ("date", "action") if name not in columns]
+        fields += [] if columns.keys() & {"price", "unit_cost", "amount", "gross"} else ["price"]
+    cause = (
+        "Its columns are not a layout that finagent knows. Positions need symbol and quantity. Transactions need "
+        "date, action, symbol, quantity, and price or amount. It"
+    )
+    return lacking(table, cause, fields or ["symbol"])
+
+
+def are_dates(values: Sequence[str]) -> bool:
+    # Five digits may be a spreadsheet's date, but are more often a number.
+    return _mostly([bool(dates.readings(x)) and not (numbers.parse(x) and len(x) != 8) for x in values])
+
+
+def are_numbers(values: Sequence[str]) -> bool:
+    return _mostly([numbers.parse(value) is not None for value in values])
+
+
+def _likeliest(table: Table, fields: Sequence[str]) -> dict[str, str]:
+    """Of the free columns whose values fit a field, the one whose name and values speak most for it."""
+    factors = _factors(table)
+    scores = [
+        (_name_score(name, table.header[at]) + score + (name in ("quantity", "price") and at in factors), -at, name)
+        for name in fields
+        for at in table.unread
+        if (score := _value_score(name, table.values(at))) is not None
+    ]
+    found: dict[str, str] = {}
+    for _, at, name in sorted(scores, key=lambda each: each[:2], reverse=True):
+        if name not in found and table.header[-at] not in ("", *found.values()):
+            found[name] = table.header[-at]
+    return found
+
+
+def _name_score(name: str, header: str) -> float:
+    return max(
+        (len(x) / len(own) + 1 for x in column_names(OWN)[name] if len(x) > 2 and x in (own := name_key(header))),
+        default=0,
+    )
+
+
+def _value_score(name: str, values: Sequence[str]) -> float | None:
+    """None when the values cannot be the field's."""
+    if are_dates(values) or name == "date":
+        return 1 if are_dates(values) and name == "date" else None
+    if are_numbers(values) != (name in _NUMERIC):
+        return None
+    if name == "action":
+        return sum(action_of(x, OWN) in TRADES for x in values) / len(values) * 2 + 1 / len(set(values)) / 2
+    if name == "symbol":
+        return sum(x.isupper() and " " not in x and not numbers.currency_of(x) for x in values) / len(values)
+    whole = sum(value.lstrip("-").isdigit() and len(value) < 7 for value in values) / len(values)
+    return whole / 2 if name == "quantity" else (1 - whole) / 2
+
+
+def _factors(table: Table) -> set[int]:
+    """The columns of which, in the first rows, two multiply to a third."""
+    found: set[int] = set()
+    for row in table.rows[:10]:
+        parsed = ((at, numbers.parse(cell)) for at, cell in enumerate(row.cells[:40]))
+        figures = [(at, abs(float(min(x.readings.values(), key=abs)))) for at, x in parsed if x]
+        figures = [(at, value) for at, value in figures if value not in (0, 1)][:12]
+        for (first, a), (second, b), (_, product) in permutations(figures, 3):
+            if math.isclose(a * b, product, rel_tol=0.01):
+                found |= {first, second}
+    return found
+
+
+def _mostly(facts: Sequence[bool]) -> bool:
+    return sum(facts) > len(facts) * 0.6

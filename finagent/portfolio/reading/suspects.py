@@ -1,0 +1,119 @@
+"""The columns of an unknown layout that could change the holdings, and that were not understood."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from finagent.portfolio.entries import TRADES
+from finagent.portfolio.reading import numbers
+from finagent.portfolio.reading.layouts import OWN, action_of, key
+from finagent.portfolio.reading.missing import are_dates, are_numbers
+from finagent.portfolio.reading.questions import Question, Unsettled
+from finagent.portfolio.reading.reconciling import is_borne_out
+from finagent.portfolio.reading.records import Record, Records
+from finagent.portfolio.reading.report import Hints
+
+VOID = re.compile(r"cancel|reject|fail|pending|expired|storn|void|annul|working|queued|submitted|declined|revers")
+_DONE = re.compile(r"(fully )?(filled|execut|complete|settled|done|confirmed|success|ausgefuhrt|booked|processed)")
+_OF_A_SALE = re.compile(r"^(?!.*\b(target|limit|stop)\b).*\b(sell|selling|sale|sold|exit|disposal|disposed)\b")
+_OF_SHARES = re.compile(
+    r"^(?!.*(price|value|cost|per |pct|outstanding|target|lot size)).*(shares|units|qty|quantit|filled)"
+)
+_OF_A_FACTOR = re.compile(r"\b(multiplier|leverage|contract size|split)\b")
+_MOST_ACTIONS = 12
+
+
+def check_columns(records: Records, hints: Hints, *, are_positions: bool, has_sales: bool) -> None:
+    """Raises unless every such column has been named or set aside by the user."""
+    table = records.table
+    rows = [record for record in records.all[:2000] if not records.is_remark(record)]
+    doubts = {at: (reason, fields) for at, reason, fields in _suspects(records, rows, hints, are_positions, has_sales)}
+    if not doubts:
+        return
+    questions, said = [], []
+    for at, (reason, fields) in doubts.items():
+        name = table.header[at]
+        text = f"The column {name} {reason}"
+        question = Question("meaning", name, f"{text}. What is it?", [*fields.split(), "ignore"])
+        options = " or ".join(map(question.option, question.choices[:-1]))
+        questions.append(question)
+        said.append(
+            f"{text}. {f'If so, give {options}. ' if options else ''}To leave it out, give {question.option('ignore')}."
+        )
+    raise Unsettled(
+        f"Nothing was imported, as the holdings would be a guess. {' '.join(said)}", questions, table.preview
+    )
+
+
+def _suspects(
+    records: Records, rows: list[Record], hints: Hints, are_positions: bool, has_sales: bool
+) -> Iterator[tuple[int, str, str]]:
+    """Each column's position, what it may be, and the fields that it may hold."""
+    table = records.table
+    has_action = "action" in table.columns and not are_positions
+    unread = [at for at in table.unread if table.header[at]]
+    if are_positions and "action" in table.columns and _varies(rows, at := table.columns["action"][0].position):
+        yield at, "differs between rows of one holding, and may say what was done. A history also needs dates", ""
+    for at in unread:
+        name, values = key(table.header[at]), table.values(at)
+        is_text = not are_numbers(values) and not are_dates(values)
+        if (
+            _OF_A_SALE.search(name)
+            and not has_sales
+            and any(map(_says_something, values))
+            and not (has_action and is_text)
+        ):
+            yield at, "may record sales, whose shares would still count as held", "sell_date sell_price sell_quantity"
+        elif (
+            _OF_A_FACTOR.search(name)
+            and not is_text
+            and set(values) - {"0", "1", "1.0"}
+            and not is_borne_out(records, rows)
+        ):
+            yield at, "may multiply the quantity", "ratio"
+        elif are_positions and are_dates(values) and "date" not in table.columns and _varies(rows, at):
+            yield at, "may date transactions, which would be added up as if all were held", "date"
+        elif is_text and not has_action and not has_sales and _may_be_actions(values, rows, at):
+            yield at, "may say which rows are purchases and which are not", "action"
+        elif is_text and any(VOID.match(key(x)) and len(x) < 20 for x in values) and "status" not in table.columns:
+            yield at, "may mark orders that were not carried out", "status"
+    if "quantity" in table.columns and "quantity" not in hints.columns:
+        known = {x.position for x in table.columns.get("share_balance", ())}
+        others = [x.position for x in table.columns["quantity"][1:] if x.position not in known]
+        for at in (*others, *(at for at in unread if _OF_SHARES.search(key(table.header[at])))):
+            if _differs_from_quantity(records, rows, at) and not is_borne_out(records, rows):
+                yield at, f"has other numbers than {table.label('quantity')}, and may be the true quantity", "quantity"
+    if has_action and "status" in table.columns:
+        states = {key(x["status"]) for x in rows if x["quantity"] and x["status"]}
+        if any(map(_DONE.match, states)) and (odd := [x for x in states if not (_DONE.match(x) or VOID.match(x))]):
+            reason = f"has {min(odd)!r}, which may be an order that was not carried out. Delete such rows"
+            yield table.columns["status"][0].position, reason, ""
+
+
+def _says_something(value: str) -> bool:
+    return key(value).strip("0 ") not in ("", "no", "false")
+
+
+def _may_be_actions(values: list[str], rows: list[Record], at: int) -> bool:
+    if any(len(value) < 25 and action_of(value, OWN) in TRADES - {"buy"} for value in values):
+        return True
+    return len(set(values)) <= _MOST_ACTIONS and _varies(rows, at)
+
+
+def _varies(rows: list[Record], at: int) -> bool:
+    """Between the rows of one holding, as an action does and a sector does not."""
+    seen: defaultdict[object, set[str]] = defaultdict(set)
+    for record in rows:
+        if cell := record.cell(at):
+            seen[record["account"], record["symbol"] or record["isin"] or record["name"]].add(cell.casefold())
+    return any(len(cells) > 1 for cells in seen.values())
+
+
+def _differs_from_quantity(records: Records, rows: list[Record], at: int) -> bool:
+    for record in rows:
+        other, quantity = numbers.parse(record.cell(at)), records.clue(record, "quantity")
+        if not (other and any(other.readings.values())) or VOID.match(key(record["status"])):
+            continue
+        if quantity is None or abs(quantity.value) not in map(abs, other.readings.values()):
+            return True
+    return False
