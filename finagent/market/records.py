@@ -133,7 +133,7 @@ class Period(Value):
     """`Sep 2025` for a quarter. For a fiscal year `2024`, or `Sep 2024` when its end is known."""
     end: date | None = None
     values: dict[str, float | None]
-    """By the keys of `market.statements.LINES`."""
+    """By the keys of `finance.measures.STATEMENTS`. Amounts spent are negative in the cash flow statement."""
 
 
 class Statement(Record):

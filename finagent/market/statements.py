@@ -1,42 +1,38 @@
-"""The statement lines that every provider maps its own labels to."""
+"""A provider's statements as a company's books."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Sequence
+from dataclasses import replace
 
-from finagent.market.records import StatementName
-
-
-class Line(NamedTuple):
-    label: str
-    unit: Literal["money", "per share", "percent", "count"] = "money"
+from finagent.finance.measures import MEASURES
+from finagent.finance.measures.books import Books, FiscalPeriod, Reported, calendar_year, numbered
+from finagent.market.records import Frequency, Period, Statement
 
 
-LINES: dict[StatementName, dict[str, Line]] = {
-    "income_statement": {
-        "revenue": Line("Revenue"),
-        "gross_profit": Line("Gross profit"),
-        "operating_expense": Line("Operating expense"),
-        "operating_income": Line("Operating income"),
-        "ebitda": Line("EBITDA"),
-        "net_income": Line("Net income"),
-        "net_margin_pct": Line("Net margin", "percent"),
-        "eps": Line("EPS", "per share"),
-    },
-    "balance_sheet": {
-        "cash": Line("Cash and short-term investments"),
-        "current_assets": Line("Current assets"),
-        "total_assets": Line("Total assets"),
-        "current_liabilities": Line("Current liabilities"),
-        "total_debt": Line("Total debt"),
-        "total_liabilities": Line("Total liabilities"),
-        "total_equity": Line("Total equity"),
-        "shares_outstanding": Line("Shares outstanding", "count"),
-    },
-    "cash_flow": {
-        "operating_cash_flow": Line("Cash from operations"),
-        "investing_cash_flow": Line("Cash from investing"),
-        "financing_cash_flow": Line("Cash from financing"),
-        "capital_expenditure": Line("Capital expenditure"),
-        "free_cash_flow": Line("Free cash flow"),
-        "net_change_in_cash": Line("Net change in cash"),
-    },
-}
+def books_of(statements: Sequence[Statement]) -> Books:
+    """The statements must be in one currency."""
+    years = [
+        FiscalPeriod(f"FY{_year(period)}", "year", period.end, lines, _year(period))
+        for period, lines in _joined(statements, "annual")
+    ]
+    # Providers do not say what a company calls its years, so a quarter keeps the name of its month.
+    quarters = [
+        replace(numbered(period.end, lines, years), name=period.label)
+        for period, lines in _joined(statements, "quarterly")
+        if period.end
+    ]
+    return Books(years, quarters, statements[0].currency)
+
+
+def _joined(statements: Sequence[Statement], frequency: Frequency) -> list[tuple[Period, dict[str, Reported]]]:
+    """The lines of all three statements for each period, newest first."""
+    joined: dict[str, tuple[Period, dict[str, Reported]]] = {}
+    for period in (period for each in statements if each.frequency == frequency for period in each.periods):
+        _, lines = joined.setdefault(period.label, (period, {}))
+        for key, value in period.values.items():
+            if value is not None and MEASURES[key].kind != "ratio":
+                lines[key] = Reported(abs(value) if MEASURES[key].outflow else value)
+    return sorted(joined.values(), key=lambda pair: str(pair[0].end or pair[0].label), reverse=True)
+
+
+def _year(period: Period) -> int:
+    return calendar_year(period.end) if period.end else int(period.label[-4:])

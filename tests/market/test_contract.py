@@ -5,8 +5,8 @@ from datetime import timedelta
 import pytest
 
 from finagent.errors import NoData, UnknownSymbol, Unsupported
+from finagent.finance.measures import STATEMENTS
 from finagent.market.spans import Span, window_start
-from finagent.market.statements import LINES
 
 
 @pytest.fixture(params=["serpapi", "yahoo", "sample"])
@@ -61,7 +61,7 @@ def test_a_date_range_includes_its_last_day(market):
     assert market.history("AAPL", Span.of("1M", week[0].day, week[-1].day)).points == week
 
 
-@pytest.mark.parametrize("statement", LINES)
+@pytest.mark.parametrize("statement", STATEMENTS)
 @pytest.mark.parametrize("frequency", ["quarterly", "annual"])
 def test_statements_use_the_common_lines_newest_first(market, statement, frequency):
     periods = market.statement("AAPL", statement, frequency).periods
@@ -69,7 +69,7 @@ def test_statements_use_the_common_lines_newest_first(market, statement, frequen
     assert years == sorted(years, reverse=True)
     assert (len(set(years)) == len(years)) == (frequency == "annual")
     values = periods[0].values
-    assert values.keys() <= LINES[statement].keys()
+    assert values.keys() <= STATEMENTS[statement].keys()
     if statement == "income_statement":
         assert values["net_margin_pct"] == pytest.approx(values["net_income"] / values["revenue"] * 100, abs=0.01)
     elif statement == "balance_sheet":

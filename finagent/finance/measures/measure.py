@@ -31,3 +31,7 @@ class Measure:
     """True if it has no meaning at zero or below. No formula has one over a divisor of zero or below."""
     of: str | None = None
     """For a growth rate, the key of what grows."""
+
+    @property
+    def is_money(self) -> bool:
+        return self.unit in ("money", "per share")

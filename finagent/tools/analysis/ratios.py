@@ -1,21 +1,43 @@
 """A company's margins, growth, returns and leverage over several periods."""
 
-from typing import Annotated
+from collections.abc import Sequence
+from typing import Annotated, Any
 
 from pydantic import Field
 
-from finagent.errors import FinagentError, NoData
-from finagent.finance.ratios import RATIOS, PeriodRatios, ratios
+from finagent.errors import NoData
+from finagent.filings.company_books import company_books
+from finagent.filings.edgar import Edgar
+from finagent.finance.measures import MEASURES
+from finagent.finance.measures.books import FiscalPeriod
+from finagent.finance.measures.choosing import Wanted
+from finagent.finance.measures.working import Evaluator, Working
 from finagent.language.parameters import AnyCase, Company, Fill
-from finagent.market.records import Frequency, Statement
-from finagent.market.service import Market, in_parallel
-from finagent.market.statements import LINES
+from finagent.market.records import Frequency
+from finagent.market.service import Market
 from finagent.tools import formats
 from finagent.tools.cards import Card, Table
+from finagent.tools.company import reporting
 from finagent.tools.spec import Result, tool_spec
 
 PERIODS_SHOWN = 3
-NOT_MEANINGFUL = "n/m"
+PERIODS_KEPT = 20
+RETURNS = ("return_on_equity_pct", "return_on_assets_pct", "return_on_invested_capital_pct")
+RATIOS = (
+    "gross_margin_pct",
+    "operating_margin_pct",
+    "net_margin_pct",
+    "free_cash_flow_margin_pct",
+    "revenue_growth_pct",
+    "net_income_growth_pct",
+    "eps_growth_pct",
+    *RETURNS,
+    "debt_to_equity",
+    "liabilities_to_assets",
+    "current_ratio",
+    "quick_ratio",
+    "interest_cover",
+)
 
 
 @tool_spec(
@@ -45,53 +67,51 @@ NOT_MEANINGFUL = "n/m"
 )
 def get_financial_ratios(
     market: Market,
+    edgar: Edgar,
     ticker: Company,
     period: Annotated[
-        Frequency,
-        Field(description="Default annual"),
-        AnyCase,
-        Fill("choice", choices={"quarterly": "quarterly, quarter, by quarter", "annual": "annual, yearly, by year"}),
+        Frequency, Field(description="Default annual"), AnyCase, Fill("choice", choices=reporting.PERIOD_CUES)
     ] = "annual",
+    fiscal_year: reporting.Year = None,
+    periods: reporting.Periods = None,
 ) -> Result:
     """A company's margins, growth, return on equity and debt ratios over several years or quarters."""
-    listing = market.resolve(ticker)
-    replies = in_parallel(lambda name: market.statement(listing, name, period), LINES)
-    statements = [reply for reply in replies if isinstance(reply, Statement)]
-    errors = {name: reply for name, reply in zip(LINES, replies, strict=True) if isinstance(reply, FinagentError)}
-    if not statements:
-        raise next(iter(errors.values()))
-    notes = [f"The {name.replace('_', ' ')} is unavailable." for name in errors]
-    # Two sources can report one company in different currencies, and a ratio across them would be an exchange rate.
-    main = statements[0]
-    usable = [each for each in statements if each.currency == main.currency]
-    notes += [
-        f"The {each.statement.replace('_', ' ')} is left out, as it may be in another currency."
-        for each in statements
-        if each not in usable
-    ]
-    periods = ratios(*(each.periods for each in usable))
-    periods = [each for each in periods if each.not_meaningful or any(v is not None for v in each.values.values())]
-    if not periods:
-        raise NoData(f"The statements of {listing.label} lack the lines for any ratio. Ask for its financials.")
+    wanted = Wanted(period, fiscal_year, count=periods, default_count=PERIODS_KEPT)
+    company = company_books(edgar, market, ticker, wanted)
+    chosen, missing = company.chosen(wanted)
+    evaluator = Evaluator(company.books)
+    worked = [(each, [evaluator.work_out(key, each) for key in RATIOS]) for each in chosen]
+    worked = [(each, ratios) for each, ratios in worked if any(r.is_meaningless or r.value is not None for r in ratios)]
+    if not worked:
+        raise NoData(f"The statements of {company.listing.label} lack the lines for any ratio. Ask for its financials.")
 
-    shown, rows = periods[:PERIODS_SHOWN], []
-    for key, ratio in RATIOS.items():
-        cells = [_cell(each, key) for each in shown]
+    shown, rows = worked if fiscal_year or periods else worked[:PERIODS_SHOWN], []
+    for at, key in enumerate(RATIOS):
+        cells = [reporting.cell(ratios[at]) for _, ratios in shown]
         if set(cells) != {formats.UNKNOWN}:
             rows.append(
-                [ratio.label + (" (quarter)" if ratio.kind == "return" and period == "quarterly" else ""), *cells]
+                [MEASURES[key].label + (" (quarter)" if key in RETURNS and period == "quarterly" else ""), *cells]
             )
-    returns = "ROE and ROA are on closing balances" + (", not annualised." if period == "quarterly" else ".")
-    notes.append(f"Growth is on the same period a year earlier. {returns}")
-    if any(each.not_meaningful for each in shown):
-        notes.append(f"{NOT_MEANINGFUL}: not meaningful, as equity or the base figure is zero or negative.")
-    table = Table(columns=["Ratio", *(each.label for each in shown)], rows=rows)
-    card = Card(title=f"{main.listing.label}, {period} ratios", table=table, notes=notes)
-    return Result({"listing": main.listing, "frequency": period, "periods": periods}, [card], usable)
+    workings = [ratio for _, ratios in shown for ratio in ratios]
+    returns = "ROE, ROA and ROIC are on closing balances" + (", not annualised." if period == "quarterly" else ".")
+    notes = [*company.notes, f"Growth is on the same period a year earlier. {returns}"]
+    if missing:
+        notes.append(f"Missing from the source: {missing}. {company.advice}")
+    if reasons := [ratio.reason for ratio in workings if ratio.is_meaningless]:
+        notes.append(f"{reporting.NOT_MEANINGFUL}: not meaningful, as {reporting.some(reasons, '; or ')}.")
+    notes += [*reporting.basis_notes(workings), *reporting.citation_notes(reporting.cited(workings))]
+    table = Table(columns=["Ratio", *(reporting.heading(each, company.is_filed) for each, _ in shown)], rows=rows)
+    card = Card(title=f"{company.listing.label}, {period} ratios", table=table, notes=notes)
+    data = {"listing": company.listing, "frequency": period, "periods": [_as_data(*each) for each in worked]}
+    return Result(data, [card], company.records)
 
 
-def _cell(period: PeriodRatios, key: str) -> str:
-    if key in period.not_meaningful:
-        return NOT_MEANINGFUL
-    value, kind = period.values[key], RATIOS[key].kind
-    return formats.number(value) if kind == "multiple" else formats.percent(value, signed=kind == "growth")
+def _as_data(period: FiscalPeriod, ratios: Sequence[Working]) -> dict[str, Any]:
+    return {
+        "label": period.label,
+        "name": period.name,
+        "end": period.end,
+        "values": {ratio.key: ratio.value for ratio in ratios},
+        "not_meaningful": [ratio.key for ratio in ratios if ratio.is_meaningless],
+        "links": [each.link for each in reporting.cited(ratios)],
+    }

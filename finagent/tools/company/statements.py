@@ -1,18 +1,36 @@
 """Financial statements."""
 
-from collections.abc import Collection
-from typing import Annotated, Literal
+from collections.abc import Collection, Sequence
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from finagent.errors import FinagentError
-from finagent.language.parameters import AnyCase, Company, Fill
-from finagent.market.records import Frequency, Statement
-from finagent.market.service import Market, in_parallel
-from finagent.market.statements import LINES, Line
-from finagent.tools import formats
+from finagent.errors import NoData
+from finagent.filings.company_books import CompanyBooks, company_books
+from finagent.filings.edgar import Edgar
+from finagent.finance.measures import STATEMENTS, StatementName
+from finagent.finance.measures.books import FiscalPeriod
+from finagent.finance.measures.choosing import Wanted
+from finagent.finance.measures.working import Evaluator, Working
+from finagent.language.parameters import AnyCase, Company, Fill, Unset
+from finagent.market.records import Frequency, Period, Statement
+from finagent.market.service import Market
 from finagent.tools.cards import Card, Table
+from finagent.tools.company.reporting import (
+    PERIOD_CUES,
+    Periods,
+    Year,
+    basis_notes,
+    citation_notes,
+    cited,
+    origin,
+    shown,
+)
 from finagent.tools.spec import Result, tool_spec
+
+PERIODS_SHOWN = 5
+PERIODS_KEPT = 20
+"""Of a provider's, in the data."""
 
 STATEMENT_CUES = {
     "income_statement": """income statement, income stmt, p&l, pnl, profit and loss, revenue, sales, turnover, top line,
@@ -25,35 +43,36 @@ STATEMENT_CUES = {
     "all": """full set, all statements, all financial statements, all three, three statements, full financials,
         all financials""",
 }
-PERIOD_CUES = {
-    "quarterly": """quarterly, quarter, each quarter, by qtr, last quarter, latest quarter, by quarter, per quarter,
-        last few quarters, last 4 quarters, last four quarters, qtrly, qtr""",
-    "annual": """annual, annually, yearly, by year, per year, full year, fiscal year, financial year, last year,
-        last fiscal year, last financial year, last few years, last 3 years, last three years, last 4 years,
-        last four years, year by year, each year""",
-}
 
 
-def statement_card(statement: Statement, *, only: Collection[str] = (), periods: int = 5) -> Card:
-    shown = statement.periods[:periods]
+class FiledPeriod(Period):
+    name: str
+    """The company's own: `FY2024` or `Q4 FY2024`."""
+    sources: dict[str, dict[str, Any]]
+    """For each line that a filing gives: its tag, the filing's link, and whether it is derived or restated."""
+
+
+class FiledStatement(Statement):
+    periods: tuple[FiledPeriod, ...]
+
+
+def statement_card(statement: Statement, *, only: Collection[str] = (), periods: int = PERIODS_SHOWN) -> Card:
+    latest = statement.periods[:periods]
     rows = [
-        [line.label, *(_cell(period.values.get(key), line) for period in shown)]
-        for key, line in LINES[statement.statement].items()
-        if (not only or key in only) and any(period.values.get(key) is not None for period in shown)
+        [line.label, *(shown(period.values.get(key), line) for period in latest)]
+        for key, line in STATEMENTS[statement.statement].items()
+        if (not only or key in only) and any(period.values.get(key) is not None for period in latest)
     ]
     name = statement.statement.replace("_", " ")
     unit = f"in {statement.currency}" if statement.currency else "currency not stated"
     heading = "Quarter to" if statement.frequency == "quarterly" else "Fiscal year"
+    columns = [heading, *(period.label for period in latest)]
+    if names := [period.name for period in latest if isinstance(period, FiledPeriod)]:
+        columns = ["Period", *names]
+        rows.insert(0, ["Ended", *(str(period.end) for period in latest)])
     return Card(
-        title=f"{statement.listing.label} {statement.frequency} {name}, {unit}",
-        table=Table(columns=[heading, *(period.label for period in shown)], rows=rows),
+        title=f"{statement.listing.label} {statement.frequency} {name}, {unit}", table=Table(columns=columns, rows=rows)
     )
-
-
-def _cell(value: float | None, line: Line) -> str:
-    if line.unit == "percent":
-        return formats.percent(value)
-    return formats.number(value) if line.unit == "per share" else formats.compact(value)
 
 
 @tool_spec(
@@ -83,6 +102,7 @@ def _cell(value: float | None, line: Line) -> str:
 )
 def get_company_financials(
     market: Market,
+    edgar: Edgar,
     ticker: Company,
     statement: Annotated[
         Literal["income_statement", "balance_sheet", "cash_flow", "all"],
@@ -91,17 +111,78 @@ def get_company_financials(
         Fill("choice", choices=STATEMENT_CUES),
     ] = "income_statement",
     period: Annotated[
-        Frequency, Field(description="Default quarterly"), AnyCase, Fill("choice", choices=PERIOD_CUES)
-    ] = "quarterly",
+        Frequency | Unset,
+        Field(description="Default quarterly, or annual with fiscal_year"),
+        AnyCase,
+        Fill("choice", choices=PERIOD_CUES),
+    ] = None,
+    fiscal_year: Year = None,
+    periods: Periods = None,
 ) -> Result:
-    """Financial statements: revenue, profit, assets, debt and cash flow, by quarter or year."""
-    listing = market.resolve(ticker)
-    names = list(LINES) if statement == "all" else [statement]
-    replies = in_parallel(lambda name: market.statement(listing, name, period), names)
-    found = [reply for reply in replies if isinstance(reply, Statement)]
-    errors = [reply for reply in replies if isinstance(reply, FinagentError)]
+    """Whole financial statements: income statement, balance sheet or cash flow, by quarter or year."""
+    frequency = period or ("annual" if fiscal_year else "quarterly")
+    names = list(STATEMENTS) if statement == "all" else [statement]
+    wanted = Wanted(frequency, fiscal_year, count=periods, default_count=PERIODS_KEPT)
+    company = company_books(edgar, market, ticker, wanted, names)
+    chosen, missing = company.chosen(wanted)
+    columns = len(chosen) if fiscal_year or periods else 2 if statement == "all" else PERIODS_SHOWN
+    notes = [*company.notes, *([f"Missing from the source: {missing}. {company.advice}"] if missing else [])]
+    if company.is_filed:
+        lines = {name: _worked_out(company, name, chosen[: max(columns, PERIODS_SHOWN)]) for name in names}
+        found: list[Statement] = [_as_filed(company, name, frequency, each) for name, each in lines.items() if each]
+        workings = [line for each in lines.values() for _, lines_then in each[:columns] for line in lines_then]
+        notes += [*basis_notes(workings), *citation_notes(cited(workings))]
+    else:
+        found = _as_provided(company, frequency, {each.label for each in chosen})
     if not found:
-        raise errors[0]
-    cards = [statement_card(reply, periods=2 if statement == "all" else 5) for reply in found]
-    cards[-1] = cards[-1].model_copy(update={"notes": [str(error) for error in errors]})
+        name = "statements" if statement == "all" else statement.replace("_", " ")
+        raise NoData(f"The source has no {name} of {company.listing.label} for that period. Ask for another.")
+    cards = [statement_card(each, periods=columns) for each in found]
+    cards[-1] = cards[-1].model_copy(update={"notes": notes})
     return Result({"statements": found}, cards, found)
+
+
+def _as_provided(company: CompanyBooks, frequency: Frequency, labels: Collection[str]) -> list[Statement]:
+    return [
+        record.model_copy(update={"periods": periods})
+        for record in company.records
+        if isinstance(record, Statement) and record.frequency == frequency
+        if (periods := tuple(period for period in record.periods if period.label in labels))
+    ]
+
+
+_Lines = Sequence[tuple[FiscalPeriod, Sequence[Working]]]
+
+
+def _worked_out(company: CompanyBooks, name: StatementName, periods: Sequence[FiscalPeriod]) -> _Lines:
+    """The lines of each period that has this statement, with those that no filing prints, such as free cash flow."""
+    evaluator = Evaluator(company.books)
+    return [
+        (period, [evaluator.work_out(key, period) for key in STATEMENTS[name]])
+        for period in periods
+        if period.lines.keys() & STATEMENTS[name].keys()
+    ]
+
+
+def _as_filed(company: CompanyBooks, name: StatementName, frequency: Frequency, lines: _Lines) -> FiledStatement:
+    def signed(line: Working) -> float | None:
+        return -line.value if line.value and STATEMENTS[name][line.key].outflow else line.value
+
+    periods = [
+        FiledPeriod(
+            label=period.label,
+            name=period.name,
+            end=period.end,
+            values={line.key: signed(line) for line in workings},
+            sources={line.key: origin(line) for line in workings if line.value is not None},
+        )
+        for period, workings in lines
+    ]
+    return FiledStatement(
+        listing=company.listing,
+        statement=name,
+        frequency=frequency,
+        currency=company.books.currency,
+        periods=tuple(periods),
+        **dict(company.records[0]),
+    )

@@ -7,12 +7,12 @@ from datetime import date
 from typing import Any
 
 from finagent.errors import NoData
+from finagent.finance.measures import STATEMENTS
 from finagent.market import currencies
 from finagent.market.providers.serpapi import values
 from finagent.market.providers.serpapi.quotes import PREVIOUS_CLOSE, Page
 from finagent.market.providers.serpapi.values import Json, items, label, number, positive, section, text
 from finagent.market.records import Article, Frequency, KeyStats, News, Period, Statement, StatementName
-from finagent.market.statements import LINES
 
 # The labels since Google's 2026 redesign are not documented, so each figure has its likely spellings.
 STAT_LABELS = {
@@ -35,6 +35,9 @@ STAT_LABELS = {
 ROW_ALIASES = {
     "revenue": ("totalrevenue",),
     "operating_expense": ("operatingexpenses", "totaloperatingexpenses"),
+    "research_and_development": ("researchanddevelopmentexpenses",),
+    "selling_general_administrative": ("sellinggeneralandadminexpenses",),
+    "income_tax": ("incometaxexpense",),
     "net_margin_pct": ("netprofitmargin",),
     "eps": ("earningspershare",),
     "current_assets": ("totalcurrentassets",),
@@ -134,7 +137,7 @@ def _lines(result: Json, name: StatementName) -> dict[str, float | None]:
         key: next(
             (number(rows[title]) for title in (label(line.label), *ROW_ALIASES.get(key, ())) if title in rows), None
         )
-        for key, line in LINES[name].items()
+        for key, line in STATEMENTS[name].items()
     }
 
 

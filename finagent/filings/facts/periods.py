@@ -1,0 +1,129 @@
+"""From the versions of each line to fiscal years and quarters, under the company's own names."""
+
+import json
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+from functools import lru_cache
+
+from finagent.filings.facts.reports import Report, Span, read_reports
+from finagent.filings.facts.versions import SAME_END_DAYS, Version, Versions, is_same, read_versions
+from finagent.finance.measures import MEASURES
+from finagent.finance.measures.books import QUARTER_DAYS, Books, FiscalPeriod, Reported, calendar_year, numbered
+
+_MAIN_LINES = {"revenue", "net_income", "operating_cash_flow"}
+# If a difference gives one of these a negative value, the two reports do not mean the same by it.
+_NEVER_NEGATIVE = {
+    "revenue",
+    "cost_of_revenue",
+    "research_and_development",
+    "selling_general_administrative",
+    "interest_expense",
+    "dividends_per_share",
+    "depreciation",
+    "capital_expenditure",
+    "buybacks",
+    "dividends_paid",
+}
+_TO_DATE = {1: "the first quarter", 2: "six months", 3: "nine months", 4: "the year"}
+# Earnings per share can be subtracted only while the number of shares stays about the same.
+_STEADY_SHARES = 0.05
+_NEIGHBOURS = 5
+
+
+@lru_cache(maxsize=4)
+def parse_books(body: bytes) -> Books:
+    reply = json.loads(body)
+    reports, currency = read_reports(reply["facts"], int(reply["cik"]))
+    versions = read_versions(reports)
+    lines: dict[Span, dict[str, Reported]] = defaultdict(dict)
+    for (key, span), filed in versions.items():
+        lines[span][key] = _latest(key, filed)
+    stated = [span for span in sorted(lines, reverse=True) if span.quarters and lines[span].keys() & _MAIN_LINES]
+    years = [
+        FiscalPeriod(f"FY{name}", "year", end, lines[Span(end, 4)] | lines[Span(end, 0)], name)
+        for end, name in _year_names([span.end for span in stated if span.quarters == 4], reports).items()
+    ]
+    ends = list(dict.fromkeys(span.end for span in stated))
+    quarters = []
+    for end in ends:
+        before = next((each for each in ends if (end - each).days in QUARTER_DAYS), None)
+        flows = (_differences(versions, end, before) if before else {}) | lines[Span(end, 1)]
+        if flows.keys() & _MAIN_LINES:
+            quarters.append(numbered(end, flows | lines[Span(end, 0)], years))
+    # An amendment may have no statements.
+    taxonomy = next((report.taxonomy for report in reversed(reports) if report.own_end), None)
+    return Books(years, quarters, currency, "IFRS" if taxonomy == "ifrs-full" else "US GAAP")
+
+
+def _latest(key: str, filed: Sequence[Version]) -> Reported:
+    """The latest value, as the report that first gave it has it."""
+    source = filed[0]
+    for version in filed[1:]:
+        # After a split the company's own figure is preferred to ours.
+        if not is_same(key, source, version.value) or version.split != source.split:
+            source = version
+    found = Reported(round(source.value, 6), source.tag, (source.citation,), split=source.split, basis=filed[-1].basis)
+    if is_same(key, filed[0], source.value):
+        return found
+    return replace(found, first_reported=round(filed[0].value, 6), first_citation=filed[0].citation)
+
+
+def _differences(versions: Versions, end: date, before: date) -> dict[str, Reported]:
+    """A quarter's flows as one year-to-date figure less another. No report has a fourth quarter, or its cash flows."""
+    found = {}
+    for length in (2, 3, 4):
+        longer, shorter = Span(end, length), Span(before, length - 1)
+        for key in (key for key, measure in MEASURES.items() if measure.kind == "flow" and (key, longer) in versions):
+            if not (pair := _on_one_basis(key, versions[key, longer], versions.get((key, shorter), []))):
+                continue
+            whole, part = pair
+            value, how = round(whole.value - part.value, 6), f"{_TO_DATE[length]} less {_TO_DATE[length - 1]}"
+            if value < 0 and key in _NEVER_NEGATIVE:
+                continue
+            if key in ("eps", "basic_eps"):
+                if not _shares_are_steady(versions, longer, shorter):
+                    continue
+                how += ", which is approximate for EPS"
+            citations = (*whole.citations, *part.citations)
+            found[key] = Reported(value, whole.tag, citations, how, split=whole.split, basis=whole.basis)
+    return found
+
+
+def _on_one_basis(key: str, longer: Sequence[Version], shorter: Sequence[Version]) -> tuple[Reported, Reported] | None:
+    """A year that was recast after a sale of a business, less nine months that were not, is no quarter."""
+    shared = {each.basis for each in longer} & {each.basis for each in shorter}
+    if not shared:
+        return None
+    whole, part = ([each for each in filed if each.basis <= max(shared)] for filed in (longer, shorter))
+    return _latest(key, whole), _latest(key, part)
+
+
+def _shares_are_steady(versions: Versions, *spans: Span) -> bool:
+    counts = [filed[-1].value for span in spans if (filed := versions.get(("diluted_shares", span)))]
+    return not counts or math.isclose(min(counts), max(counts), rel_tol=_STEADY_SHARES)
+
+
+def _year_names(ends: Sequence[date], reports: Sequence[Report]) -> dict[date, int]:
+    """A year that ends in January 2025 is fiscal 2025 to Walmart and 2024 to Home Depot. Their reports say which.
+
+    A report's year is sometimes mistyped, and the oldest years have no report of their own, so the nearest vote.
+    """
+    named = [
+        (own, report.fiscal_year - calendar_year(own))
+        for report in reports
+        if report.is_annual and report.fiscal_year and (own := report.own_end)
+    ]
+    names = {}
+    for end in ends:
+        alike = [(abs((own - end).days), shift) for own, shift in named if shift in (0, -1) and _same_season(own, end)]
+        votes = Counter(shift for _, shift in sorted(alike)[:_NEIGHBOURS])
+        names[end] = calendar_year(end) + max(votes, key=votes.__getitem__, default=0)
+    return names
+
+
+def _same_season(one: date, other: date) -> bool:
+    days = abs((one - other).days) % 365.25
+    return min(days, 365.25 - days) <= 2 * SAME_END_DAYS

@@ -1,0 +1,252 @@
+"""Any measures of the table, for one company or many."""
+
+import difflib
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from statistics import median
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from finagent.errors import FinagentError, InputError, NoData
+from finagent.fetching.parallel import in_parallel
+from finagent.filings.company_books import company_books
+from finagent.filings.edgar import Edgar
+from finagent.finance.measures import MEASURES, aliases, find
+from finagent.finance.measures.books import FiscalPeriod
+from finagent.finance.measures.choosing import Basis, Wanted
+from finagent.finance.measures.working import Evaluator, Working
+from finagent.language.parameters import AnyCase, Fill, Unset
+from finagent.language.text import phrases
+from finagent.market.company_figures import CompanyFigures
+from finagent.market.records import Listing
+from finagent.market.service import Market
+from finagent.tools.company import reporting
+from finagent.tools.company.metrics_card import Measured, is_compound, metrics_card
+from finagent.tools.spec import Result, tool_spec
+
+MAX_COMPANIES = 25
+MAX_METRICS = 20
+MAX_FIGURES = 2000
+MOST_PEERS = 5
+PERIODS_SHOWN = 5
+FEWEST_FOR_MEDIAN = 3
+COMPARABLES = (
+    "market_cap",
+    "pe_ratio",
+    "ev_to_ebitda",
+    "ev_to_sales",
+    "free_cash_flow_yield_pct",
+    "revenue_growth_pct",
+    "gross_margin_pct",
+    "operating_margin_pct",
+    "return_on_invested_capital_pct",
+)
+# One company's, as of now, are on its card of key statistics.
+_KEY_STATS = {
+    "market_cap",
+    "enterprise_value",
+    "pe_ratio",
+    "forward_pe",
+    "price_to_book",
+    "eps",
+    "dividend_yield_pct",
+    "beta",
+    "shares_outstanding",
+}
+_UNITS = {"percent": "%", "multiple": "x", "count": "shares", "days": "days"}
+
+
+def _items(value: Any) -> Any:
+    return phrases(value.replace(";", ",")) if isinstance(value, str) else value
+
+
+def _keys(names: list[str]) -> list[str]:
+    for name in names:
+        if find(name[:100]) is None:
+            near = difflib.get_close_matches(name[:100].lower().replace("_", " "), aliases(), 6)
+            keys = list(dict.fromkeys(aliases()[each].key for each in near))[:3] or COMPARABLES[:3]
+            raise ValueError(f"{name[:40]!r} is not a measure; try {', '.join(keys)}, or search the filings for it")
+    return list(dict.fromkeys(measure.key for name in names if (measure := find(name))))
+
+
+def _is_whole(arguments: Mapping[str, Any]) -> bool:
+    metrics, has_period = set(arguments.get("metrics", ())), bool(arguments.keys() - {"tickers", "metrics"})
+    if "price" in metrics or ("quarter" in arguments and "fiscal_year" not in arguments):
+        return False
+    # A "5-year CAGR" may be over five years' figures or six.
+    if any(map(is_compound, metrics)) and "periods" in arguments and "fiscal_year" not in arguments:
+        return False
+    return has_period or len(arguments.get("tickers", ())) > 1 or not metrics or not metrics <= _KEY_STATS
+
+
+@tool_spec(
+    group="company",
+    keywords="comps, comps table, comparables, trading multiples, valuation multiples, multiples",
+    words="""compare, comparison, versus, vs, against, and, ratio, total, figure, report, reported, make, made, spend,
+        spent, spend on, spent on, generate, generated, carry, have, had, earned, posted, calculate, table,
+        side by side, trade at, trade on, its""",
+    priority=1,
+    accepts=_is_whole,
+    examples=[
+        "Apple revenue 2019",
+        "Microsoft R&D by year",
+        "Nike net debt",
+        "EV/EBITDA of Pepsi, Coca-Cola and Keurig",
+        "Build a comps table for Nvidia, AMD, Intel, Broadcom and Qualcomm",
+        "What is Meta's free cash flow yield?",
+        "Which has the better ROIC and operating margin, Visa or Mastercard?",
+        "inventory turnover and days payable at Target in fiscal 2023",
+        "How much did Alphabet spend on buybacks and stock compensation last year?",
+        "Amazon's revenue CAGR over the past decade",
+        "How does Adobe's valuation compare with the median of its peers?",
+        "How has Costco's P/E changed over the last ten years?",
+        "PEG ratio of Eli Lilly",
+        "Is Boeing's interest cover or quick ratio a worry?",
+        "Tesla's gross margin in Q3 2024",
+        "trailing twelve months net income and capex for Oracle",
+    ],
+)
+def get_metrics(
+    market: Market,
+    edgar: Edgar,
+    tickers: Annotated[
+        list[str],
+        Field(description="Names or symbols", min_length=1, max_length=MAX_COMPANIES),
+        BeforeValidator(_items),
+        Fill("company"),
+    ],
+    metrics: Annotated[
+        Annotated[list[str], Field(max_length=MAX_METRICS), AfterValidator(_keys)] | Unset,
+        Field(description="By usual name: revenue, R&D, net debt, ROIC, EV/EBITDA, EPS growth, revenue CAGR..."),
+        BeforeValidator(_items),
+        Fill("measure"),
+    ] = None,
+    period: Annotated[
+        Basis | Unset,
+        Field(description="Default ttm, or annual with fiscal_year or periods"),
+        AnyCase,
+        Fill(
+            "choice",
+            choices={
+                "ttm": "ttm, ltm, trailing, trailing twelve months, trailing 12 months, last twelve months",
+                "annual": f"{reporting.PERIOD_CUES['annual']}, over time, history, trend",
+                "quarterly": reporting.PERIOD_CUES["quarterly"],
+            },
+        ),
+    ] = None,
+    fiscal_year: reporting.Year = None,
+    periods: reporting.Periods = None,
+    quarter: reporting.Quarter = None,
+    peers: Annotated[
+        bool,
+        Field(description="Add the first company's peers, and their median"),
+        Fill("choice", choices={True: "against peers, against its peers, vs peers, versus peers, peer median"}),
+    ] = False,
+) -> Result:
+    """Any statement line, ratio, growth rate or valuation multiple of up to 25 companies in one table, for any year."""
+    keys = metrics or list(COMPARABLES)
+    companies: list[str | Listing] = list(dict.fromkeys(tickers))
+    if peers and len(companies) == 1:
+        companies += market.peers(companies[0]).listings[:MOST_PEERS]
+    wanted = _wanted(keys, len(companies), period, fiscal_year, quarter, periods)
+    if len(companies) * len(keys) * (periods or 1) > MAX_FIGURES:
+        raise InputError(f"That is over {MAX_FIGURES:,} figures. Ask for fewer companies, metrics or periods.")
+    replies = in_parallel(lambda each: _measure(edgar, market, each, keys, wanted), companies)
+    found = list({each.company.listing.symbol: each for each in replies if isinstance(each, Measured)}.values())
+    failed = {
+        each if isinstance(each, str) else each.ticker: reply
+        for each, reply in zip(companies, replies, strict=True)
+        if isinstance(reply, FinagentError)
+    }
+    if not found:
+        raise next(iter(failed.values()))
+    workings = [working for each in found for working in each.workings]
+    if not any(each.value is not None or each.is_meaningless for each in workings):
+        raise NoData(_nothing(found[0]))
+    has_subject = peers and found[0] is replies[0]
+    medians = _medians(found[1:] if has_subject else found, keys)
+    data = {
+        "rows": [_row(each, working) for each in found for working in each.workings],
+        "medians": medians,
+        "left_out": {name: str(error) for name, error in failed.items()},
+    }
+    card = metrics_card(found, keys, medians, "Peer median" if has_subject else "Median", failed)
+    return Result(data, [card], [record for each in found for record in each.records])
+
+
+def _wanted(
+    keys: Sequence[str], companies: int, basis: Basis | None, year: int | None, quarter: int | None, count: int | None
+) -> Wanted:
+    if quarter and not year:
+        raise InputError("A quarter needs its fiscal_year. For the latest one, give period quarterly alone.")
+    has_range = any(map(is_compound, keys))
+    if quarter:
+        basis = "quarterly"
+    elif basis != "quarterly" and (year or has_range):
+        basis = "annual"
+    if has_range and count is None:
+        # Six years' figures make five years of growth.
+        return Wanted(basis or "annual", year, quarter, PERIODS_SHOWN + 1 if year else None, PERIODS_SHOWN + 1)
+    return Wanted(basis or ("annual" if count else "ttm"), year, quarter, count, PERIODS_SHOWN if companies == 1 else 1)
+
+
+def _measure(edgar: Edgar, market: Market, ticker: str | Listing, keys: Sequence[str], wanted: Wanted) -> Measured:
+    company = company_books(edgar, market, ticker, wanted)
+    books, (periods, missing) = company.books, company.chosen(wanted)
+    figures = CompanyFigures(market, company.listing, books, since=periods[-1].end)
+    evaluator = Evaluator(books, figures, first=periods[-1])
+
+    def work_out(key: str, period: FiscalPeriod) -> Working:
+        found = evaluator.work_out(key, period)
+        if found.value is None and not found.is_meaningless and period.is_current and books.years:
+            # Some lines are given only once a year, and a provider's five quarters are too few for growth.
+            yearly = evaluator.work_out(key, replace(books.years[0], is_current=True))
+            return yearly if yearly.value is not None or yearly.is_meaningless else found
+        return found
+
+    # A compound rate is over the whole range, so it stands once, at the end of it.
+    lines = [
+        (period, [work_out(key, period) for key in keys if period is periods[0] or not is_compound(key)])
+        for period in periods
+    ]
+    return Measured(company, [each for each in lines if each[1]], periods[-1], missing, figures.records)
+
+
+def _nothing(measured: Measured) -> str:
+    first = measured.workings[0]
+    return (
+        f"{MEASURES[first.key].label} of {measured.company.listing.label} for {first.period.name} is unknown: "
+        f"{first.reason}. Try another period or measure, or search its filings."
+    )
+
+
+def _medians(group: Sequence[Measured], keys: Sequence[str]) -> dict[str, float]:
+    """Of ratios, when each company has one period. Amounts differ by size and currency, and have none."""
+    if any(len(each.lines) > 1 for each in group):
+        return {}
+    medians = {}
+    for key in (key for key in keys if MEASURES[key].unit in ("percent", "multiple", "days")):
+        values = [one.value for each in group for one in each.workings if one.key == key and one.value is not None]
+        if len(values) >= FEWEST_FOR_MEDIAN:
+            medians[key] = median(values)
+    return medians
+
+
+def _row(measured: Measured, working: Working) -> dict[str, Any]:
+    measure, period = MEASURES[working.key], working.period
+    currency = working.currency or measured.company.books.currency
+    row = {
+        "symbol": measured.company.listing.symbol,
+        "metric": working.key,
+        "period": f"{measured.first.name} to {period.name}" if is_compound(working.key) else period.name,
+        "end": period.end,
+        "value": working.value,
+        "unit": _UNITS.get(measure.unit)
+        or (f"{currency}/share" if currency and measure.unit == "per share" else currency),
+        "fiscal_year": None if period.length == "ttm" else period.fiscal_year,
+    }
+    if working.value is None:
+        return row | {"note": f"{'not meaningful' if working.is_meaningless else 'unknown'}: {working.reason}"}
+    inputs = {f"{term.at}({term.key})" if term.at else term.key: each.value for term, each in working.inputs.items()}
+    return row | reporting.origin(working) | ({"inputs": inputs} if inputs else {})
