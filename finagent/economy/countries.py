@@ -45,6 +45,7 @@ _OTHER_NAMES = {
     "MM": "myanmar, burma",
     "MO": "macao, macau",
 }
+_NOT_COUNTRIES = {"AC", "CP", "CQ", "DG", "EA", "EU", "EZ", "IC", "QO", "TA", "UN", "XA", "XB", "ZZ"}
 # Babel maps the codes of former states to their successors.
 _FORMER = {"BUR", "DDR", "FXX", "TMP", "YMD", "ZAR"}
 
@@ -59,6 +60,12 @@ def find_country(text: str) -> Country:
     if place and place.country:
         return _by_name()[place.country.lower()]
     raise InputError(f"No country is known as {text[:40]!r}. Name a country, the euro area, the EU or the world.")
+
+
+def country_names() -> dict[str, str]:
+    """By code. Georgia is left out, since a question may mean the US state."""
+    names = Locale("en").territories.items()
+    return {code: name for code, name in names if code.isalpha() and code not in _NOT_COUNTRIES and code != "GE"}
 
 
 @cache

@@ -21,6 +21,7 @@ USUAL_MOVES_BP = (-100, 100)
 IMPLAUSIBLE_PRICE = 400
 _OFTEN = {1: "once a year", 2: "twice a year", 4: "quarterly", 12: "monthly"}
 _FREQUENCY_NAMES = {"annual": 1, "annually": 1, "semiannual": 2, "semiannually": 2, "quarterly": 4, "monthly": 12}
+_ASKED = "bond, price, yield to maturity, ytm, duration, modified duration, convexity"
 _FREQUENCY_CUES = {
     1: "paid annually, annual payments, paid once a year, annual compounding, compounded annually",
     2: "semiannual, semi-annual, paid semiannually, paid semi-annually, paid twice a year",
@@ -66,14 +67,19 @@ def calculate_bond(
         float | Unset,
         Field(description="A year; 0 for a zero coupon"),
         Lenient,
-        Fill("rate", before="coupon, coupon rate, paying", after="coupon, coupon rate, bond", plain=False),
+        Fill("rate", before="coupon, coupon rate, paying", after="coupon, coupon rate", beside=_ASKED, plain=False),
         Fill("choice", choices={0: "zero coupon, zero-coupon"}),
     ] = None,
     years: Annotated[
         float | Unset,
         Field(description="To maturity"),
         Lenient,
-        Fill("duration", before="maturing in, matures in, due in, maturity", after="to maturity, left, bond, maturity"),
+        Fill(
+            "duration",
+            before="maturing in, matures in, due in, maturity",
+            after="to maturity, left, maturity",
+            beside=f"{_ASKED}, zero coupon",
+        ),
     ] = None,
     maturity: Annotated[date | Unset, Field(description="YYYY-MM-DD, instead of years")] = None,
     settlement: Annotated[date | Unset, Field(description="Default today")] = None,

@@ -7,6 +7,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from finagent.economy.countries import country_names
 from finagent.economy.records import Indicator, Observation, Series
 from finagent.economy.service import Economy
 from finagent.language.parameters import AnyCase, End, Fill, Start, Unset
@@ -82,7 +83,10 @@ def get_economic_indicator(
         *(Fill("choice", choices=cues, sets={"country": country}) for country, cues in _LOCAL_CUES.items()),
     ],
     country: Annotated[
-        str | Unset, Field(description="Or euro area", max_length=80), Fill("country"), Fill("choice", choices=_AREAS)
+        str | Unset,
+        Field(description="Or euro area", max_length=80),
+        Fill("country"),
+        Fill("choice", choices=country_names() | _AREAS),
     ] = None,
     start: Start = None,
     end: End = None,
@@ -90,16 +94,17 @@ def get_economic_indicator(
     """A country's inflation, unemployment, GDP, central bank rate or other economic figure: the latest, or a series."""
     series = economy.series(indicator, country, start, end)
     latest, shown = series.latest, series.observations
-    headline, span = _dated(series, latest), f"{shown[0].label} to {latest.label}"
+    span = f"{shown[0].label} to {latest.label}"
+    headline = _dated(series, latest) + (" (an old figure)" if series.old else "")
     facts = {"Measure": series.measure}
     facts |= {label: _figure(latest.also[name], "%") for name, label in _ALSO.items() if name in latest.also}
     if indicator == "policy_rate":
         facts |= _last_change(shown)
     elif start and len(shown) > 1 and series.unit == "%":
         average = formats.percent(fmean(each.value for each in shown))
-        facts[f"Average, {span}"] = average
+        headline += f", and {average} on average from {span}"
     elif start and len(shown) > 1 and series.unit == "jobs":
-        facts[f"In all, {span}"] = _figure(sum(each.value for each in shown), "jobs")
+        headline += f", and {_figure(sum(each.value for each in shown), 'jobs')} from {span}"
     if len(shown) > 2:
         facts[f"Highest, {span}"] = _dated(series, max(shown, key=lambda each: each.value))
         facts[f"Lowest, {span}"] = _dated(series, min(shown, key=lambda each: each.value))
@@ -107,7 +112,7 @@ def get_economic_indicator(
     title = _TITLES.get(indicator, indicator.replace("_", " "))
     card = Card(
         title=f"{series.country} {title}",
-        headline=f"{headline} (an old figure)" if series.old else headline,
+        headline=headline,
         facts=facts,
         table=Table(columns=["Period", title[0].upper() + title[1:]], rows=rows[::-1]) if len(rows) > 1 else None,
         series=_chart(series) if len(shown) > 2 else (),

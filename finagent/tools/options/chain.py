@@ -40,7 +40,8 @@ _COLUMNS: Columns = {
     group="options",
     keywords="""options, option chain, options chain, option contracts, option prices, option expiries, calls, puts,
         option expirations, option expiration dates, implied volatility, implied move, expected move, put/call ratio""",
-    words="available, listed, near the money, at the money, contract, expiring, expiry, expiration, expiration date",
+    words="""available, listed, near the money, at the money, contract, expiring, expiry, expiration, expiration date,
+        quote, snapshot, greeks, strike prices, market price""",
     examples=[
         "AAPL options",
         "Show Nvidia calls near the money for the January expiry",
@@ -60,9 +61,11 @@ def get_option_chain(
         str,
         Field(description="Name, symbol, or a contract's symbol"),
         Fill("security"),
-        Fill("contract", beside="quote, price, snapshot, greeks"),
+        Fill("contract"),
     ],
-    expiry: Annotated[date | Unset, Field(description="YYYY-MM-DD. Default the nearest"), Fill("day")] = None,
+    expiry: Annotated[
+        date | Unset, Field(description="YYYY-MM-DD. Default the nearest"), Fill("day", ahead=True)
+    ] = None,
     kind: Annotated[
         OptionKind | Unset,
         AnyCase,
