@@ -1,4 +1,4 @@
-"""Countries by name, adjective, code, currency or central bank, with the codes that publishers use."""
+"""Countries by name, adjective, code or currency, with the codes that publishers use."""
 
 from datetime import date
 from functools import cache
@@ -29,22 +29,32 @@ class Country(NamedTuple):
 EURO_AREA = Country("Euro area", "XM", "EMU")
 _GROUPS = (EURO_AREA, Country("European Union", "EU", "EUU"), Country("World", "1W", "WLD"))
 _OTHER_NAMES = {
-    "US": "fed, federal reserve",
-    "XM": "eurozone, euro zone, ea, eur, ecb, european central bank",
-    "GB": "boe, bank of england",
-    "JP": "boj, bank of japan",
-    "IN": "rbi, reserve bank of india",
-    "CA": "bank of canada",
-    "AU": "rba, reserve bank of australia",
-    "CH": "snb, swiss national bank",
-    "CN": "pboc, people's bank of china",
     "1W": "global",
     "AE": "uae",
-    "CZ": "czech republic",
+    "AU": "australian",
+    "BR": "brazilian",
+    "CA": "canadian",
+    "CH": "swiss",
     "CI": "ivory coast",
-    "MM": "myanmar, burma",
+    "CN": "chinese",
+    "CZ": "czech republic",
+    "DE": "german",
+    "ES": "spanish",
+    "EU": "eu",
+    "FR": "french",
+    "GB": "uk, u.k., britain, british",
+    "HK": "hong kong",
+    "IN": "indian",
+    "IT": "italian",
+    "JP": "japanese",
+    "KR": "korea",
+    "MM": "myanmar",
     "MO": "macao, macau",
+    "TR": "turkey",
+    "US": "us, u.s., usa, america, american",
+    "XM": "eurozone, euro zone",
 }
+_OTHER_CODES = {"ea": "XM", "eur": "XM", "ecb": "XM", "fed": "US", "boe": "GB", "boj": "JP", "rbi": "IN"}
 _NOT_COUNTRIES = {"AC", "CP", "CQ", "DG", "EA", "EU", "EZ", "IC", "QO", "TA", "UN", "XA", "XB", "ZZ"}
 # Babel maps the codes of former states to their successors.
 _FORMER = {"BUR", "DDR", "FXX", "TMP", "YMD", "ZAR"}
@@ -63,9 +73,12 @@ def find_country(text: str) -> Country:
 
 
 def country_names() -> dict[str, str]:
-    """By code. Georgia is left out, since a question may mean the US state."""
-    names = Locale("en").territories.items()
-    return {code: name for code, name in names if code.isalpha() and code not in _NOT_COUNTRIES and code != "GE"}
+    """What a question may call each country, by its code, separated by commas."""
+    names = {code: name for code, name in Locale("en").territories.items() if code.isalpha()}
+    # A question about Georgia may mean the US state.
+    names = {code: name for code, name in names.items() if code not in _NOT_COUNTRIES and code != "GE"}
+    names |= {group.code: group.name for group in _GROUPS}
+    return names | {code: f"{names[code]}, {others}" for code, others in _OTHER_NAMES.items()}
 
 
 @cache
@@ -84,4 +97,4 @@ def _by_name() -> dict[str, Country]:
     found = {key(name): country for country in countries.values() for name in country}
     for code, aliases in _OTHER_NAMES.items():
         found |= {key(alias): countries[code] for alias in aliases.split(", ")}
-    return found
+    return found | {other: countries[code] for other, code in _OTHER_CODES.items()}

@@ -100,7 +100,7 @@ _PLAN = re.compile(r"401 ?\(?k|403 ?\(?b|457 ?\(?b", re.IGNORECASE)
 _RATE = re.compile(
     rf"(?<![\w.,])(?P<minus>[-−]|minus )?(?P<number>\d+(?:\.\d+)?|\.\d+|{_SPOKEN}|{NUMBER_WORD}){_FRACTION}"
     r" ?(?:%|per ?cent\b|pct\b|pc\b|(?P<points>bps?\b|basis points?))"
-    r"(?: ?(?:a year|per year|per annum|p\.?a\b\.?|annually|annual|yearly|/ ?y(?:ea)?r|apr)(?!\w| compound))?",
+    r"(?: ?(?:a year|per year|per annum|p\.?a\b\.?|annually|annual|yearly|/ ?y(?:ea)?r|apr)(?!\w| compound| coupon))?",
     re.IGNORECASE,
 )
 LONGEST_SUM = 400

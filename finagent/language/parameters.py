@@ -138,6 +138,7 @@ Tickers = Annotated[
 Window = Annotated[spans.Window, BeforeValidator(_window), Fill("window")]
 StartDay = Annotated[date, Field(description="YYYY-MM-DD"), _day(last=False), Fill("start", opens=True)]
 StartAhead = Annotated[date | Unset, Field(description="YYYY-MM-DD"), _day(last=False), Fill("start", ahead=True)]
-Start = Annotated[date | Unset, Field(description="YYYY-MM-DD"), _day(last=False), Fill("start")]
+FirstDay = Annotated[date | Unset, Field(description="YYYY-MM-DD"), _day(last=False)]
+Start = Annotated[FirstDay, Fill("start")]
 End = Annotated[date | Unset, Field(description="YYYY-MM-DD, included"), _day(last=True), Fill("end")]
 FiscalYear = Annotated[int | Unset, Field(description="Such as 2024"), Fill("fiscal_year")]

@@ -47,7 +47,7 @@ def _is_whole(arguments: Mapping[str, Any]) -> bool:
 @tool_spec(
     group="bonds",
     keywords="bond, bond price, yield to maturity, ytm, duration, modified duration, macaulay duration, convexity",
-    words="price, yield, current yield, value, worth, calculate",
+    words="price, yield, value, worth, calculate",
     accepts=_is_whole,
     examples=[
         "Price a 10-year bond with a 5% coupon at a 4% yield",
@@ -67,7 +67,8 @@ def calculate_bond(
         float | Unset,
         Field(description="A year; 0 for a zero coupon"),
         Lenient,
-        Fill("rate", before="coupon, coupon rate, paying", after="coupon, coupon rate", beside=_ASKED, plain=False),
+        Fill("rate", before="coupon, coupon rate", after="coupon, coupon rate", beside=_ASKED, plain=False),
+        Fill("rate", after="annual coupon", beside=_ASKED, plain=False, sets={"frequency": 1}),
         Fill("choice", choices={0: "zero coupon, zero-coupon"}),
     ] = None,
     years: Annotated[

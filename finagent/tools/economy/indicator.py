@@ -10,7 +10,7 @@ from pydantic import Field
 from finagent.economy.countries import country_names
 from finagent.economy.records import Indicator, Observation, Series
 from finagent.economy.service import Economy
-from finagent.language.parameters import AnyCase, End, Fill, Start, Unset
+from finagent.language.parameters import AnyCase, End, Fill, FirstDay, Unset
 from finagent.tools import formats
 from finagent.tools.cards import Card, Table, thinned
 from finagent.tools.spec import Result, tool_spec
@@ -40,7 +40,7 @@ _LOCAL_CUES = {
         "jobs": "payrolls, nonfarm payrolls, non-farm payrolls, nfp, jobs report, jobs added, job growth",
         "sofr": "sofr, sofr rate",
     },
-    "euro area": {"policy_rate": "ecb rate, ecb interest rate, ecb policy rate, ecb deposit rate"},
+    "XM": {"policy_rate": "ecb rate, ecb interest rate, ecb policy rate, ecb deposit rate"},
     "GB": {
         "policy_rate": """bank of england rate, bank of england base rate, bank of england interest rate, boe rate,
             boe base rate, uk base rate, uk bank rate""",
@@ -51,7 +51,10 @@ _LOCAL_CUES = {
     "CA": {"policy_rate": "bank of canada rate, bank of canada interest rate, bank of canada policy rate"},
     "AU": {"policy_rate": "rba rate, rba cash rate, rba interest rate"},
 }
-_AREAS = {"euro area": "euro area, eurozone, euro zone", "EU": "eu, european union", "world": "world, global"}
+# Not the reader's places: there New York stands for the US, whose unemployment is not New York's.
+_PLACES = country_names()
+# In "15-year mortgage rate" and "10-year UK interest rate" the years are a maturity, and not the period to show.
+_AFTER_A_MATURITY = ", ".join([*_CUES.values(), *_PLACES.values()])
 
 
 @tool_spec(
@@ -85,10 +88,9 @@ def get_economic_indicator(
     country: Annotated[
         str | Unset,
         Field(description="Or euro area", max_length=80),
-        Fill("country"),
-        Fill("choice", choices=country_names() | _AREAS),
+        Fill("choice", choices=_PLACES),
     ] = None,
-    start: Start = None,
+    start: Annotated[FirstDay, Fill("start", never_then=_AFTER_A_MATURITY)] = None,
     end: End = None,
 ) -> Result:
     """A country's inflation, unemployment, GDP, central bank rate or other economic figure: the latest, or a series."""

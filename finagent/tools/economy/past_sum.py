@@ -6,6 +6,7 @@ from pydantic import Field
 
 from finagent.economy.service import Economy
 from finagent.language.parameters import Fill, Unset
+from finagent.market.spans import today
 from finagent.tools import formats
 from finagent.tools.amounts import Lenient
 from finagent.tools.cards import Card
@@ -16,7 +17,7 @@ _Year = Field(ge=1000, le=9998)
 
 @tool_spec(
     group="economy",
-    keywords="""worth today, worth now, in today's money, in today's dollars, in today's pounds, adjusted for inflation,
+    keywords="""worth today, worth now, in today's money, in today's dollars, adjusted for inflation,
         inflation adjusted, equivalent today""",
     words="how much",
     examples=[
@@ -33,10 +34,18 @@ _Year = Field(ge=1000, le=9998)
 def adjust_for_inflation(
     economy: Economy,
     amount: Annotated[float, Lenient, Fill("amount")],
-    year: Annotated[int, _Year, Field(description="Of the amount"), Fill("fiscal_year")],
+    year: Annotated[
+        int, _Year, Field(description="Of the amount"), Fill("fiscal_year", when=lambda year: year <= today().year)
+    ],
     month: Annotated[int | Unset, Field(description="Default the whole year", ge=1, le=12)] = None,
     to_year: Annotated[int | Unset, _Year, Field(description="Default the latest month")] = None,
-    country: Annotated[str | Unset, Field(max_length=80), Fill("country"), Fill("currency")] = None,
+    country: Annotated[
+        str | Unset,
+        Field(max_length=80),
+        Fill("country"),
+        Fill("currency"),
+        Fill("choice", choices={"USD": "in today's dollars"}),
+    ] = None,
 ) -> Result:
     """What a sum of a past year is worth today, by a country's actual consumer prices."""
     found = economy.past_sum(amount, year, month, to_year, country)
