@@ -4,6 +4,7 @@ import pytest
 
 from finagent import Settings
 from finagent.market.service import Market
+from finagent.tools.analysis.evidence import Rule
 from finagent.tools.builtin import builtin_specs
 from finagent.tools.context import Sources
 from finagent.tools.lookup.glossary import GLOSSARY
@@ -160,3 +161,32 @@ def test_each_name_in_the_glossary_finds_its_own_entry(run):
 def test_the_glossary_takes_exact_terms_only(run):
     assert run("define_term", term="the stop loss orders")[1]["data"]["term"] == "Stop-loss order"
     assert run("define_term", term="bond ladder")[0].startswith("Error: The glossary has no 'bond ladder'.")
+
+
+def test_the_evidence_is_sorted_by_rules_that_it_states(run, market):
+    text, artifact = run("weigh_stock", ticker="Nike")
+    points = {point["figure"]: point for point in artifact["data"]["points"]}
+    view = market.analysts("Nike")
+    assert points["Analysts' mean target against price"]["value"] == pytest.approx(
+        100 * view.target_mean / view.price - 100
+    )
+    assert {"Total return", "Revenue growth", "P/E", "Debt/equity"} <= set(points)
+    assert "evidence, not advice" in text
+    assert [point["figure"] for point in run("weigh_stock", ticker="SPY")[1]["data"]["points"]] == [
+        "Total return",
+        "Max drawdown",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("rule", "value", "expected"),
+    [
+        (Rule(15, 25, is_higher_better=False), 12, ("for", "below 15")),
+        (Rule(15, 25, is_higher_better=False), 25, ("neither", "")),
+        (Rule(15, 25, is_higher_better=False), 40, ("against", "above 25")),
+        (Rule(0, 5), -1, ("against", "below 0")),
+        (Rule(high=2), 0, ("neither", "")),
+    ],
+)
+def test_a_rule_of_thumb(rule, value, expected):
+    assert rule.judge(value, "") == expected
