@@ -6,43 +6,42 @@ from difflib import get_close_matches
 from functools import cache
 from typing import Annotated, Any
 
-from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import HumanMessage, SystemMessage
+from langchain_core.runnables import Runnable
 from langchain_core.tools import BaseTool, tool
 
 from finagent.agent.answer import Answer, Call
+from finagent.agent.turns import answer_of
 from finagent.errors import SettingsError
 from finagent.settings import Settings
 from finagent.settings.tools import AgentTool, ToolUseSettings
-from finagent.tools.registry import Registry, load_tools
+from finagent.tools.registry import Registry
 from finagent.tools.sources.results import Outputs, failure
 
 MAX_DEPTH = 3
 
 _callers: ContextVar[tuple[str, ...]] = ContextVar("callers", default=())
 
+BuildGraph = Callable[[Settings, str | None, list[BaseTool]], Runnable[Any, Any]]
+"""Makes an agent's graph from its settings, the model that it names, and its tools."""
 
-def full_catalogue(settings: Settings, model: str | BaseChatModel | None = None) -> list[BaseTool]:
-    """Every tool that the settings give. `model` is for the agents that name none."""
-    registry = Registry(load_tools(settings))
+
+def with_agents(tools: Sequence[BaseTool], settings: Settings, build: BuildGraph) -> list[BaseTool]:
+    """`tools`, and one more for each agent of the settings."""
+    registry = Registry(tools)
     for declared in settings.agents:
         if declared.name in registry:
             raise SettingsError(f"The agent {declared.name} has the name of a tool. Rename it in config.toml.")
-        registry.register(_delegate(declared, registry, settings, model))
+        registry.register(_delegate(declared, registry, settings, build))
     return list(registry)
 
 
-def _delegate(
-    declared: AgentTool, registry: Registry, settings: Settings, model: str | BaseChatModel | None
-) -> BaseTool:
+def _delegate(declared: AgentTool, registry: Registry, settings: Settings, build: BuildGraph) -> BaseTool:
     @cache
     def runner() -> Callable[[str], Answer]:
-        from finagent.agent.graph import Agent
-        from finagent.agent.turns import answer_of
-
         own = settings.model_copy(update={"direct": False, "verbose": False, "tool_use": ToolUseSettings()})
         tools = [_named(name, declared, {each.name: each for each in registry}) for name in declared.tools]
-        graph = Agent(own, declared.model or model, tools, checkpointer=False).graph
+        graph = build(own, declared.model, tools)
 
         def run(text: str) -> Answer:
             start: Any = {"messages": [SystemMessage(declared.prompt), HumanMessage(text)]}

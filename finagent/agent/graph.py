@@ -18,7 +18,7 @@ from langgraph.types import Checkpointer
 from pydantic import ValidationError
 
 from finagent.agent.catalogue import Catalogue
-from finagent.agent.delegates import full_catalogue
+from finagent.agent.delegates import with_agents
 from finagent.agent.middleware.calling import CallModel
 from finagent.agent.middleware.checking import CheckFigures
 from finagent.agent.middleware.concluding import Conclude
@@ -40,6 +40,7 @@ from finagent.models.info import ALLOWANCES
 from finagent.selection import Selector
 from finagent.settings import Settings, load_settings
 from finagent.settings.tools import ToolUseSettings
+from finagent.tools.registry import load_tools
 
 Graph = CompiledStateGraph[Any, Any, Any, Any]
 Middleware = AgentMiddleware[Any, Any, Any]
@@ -104,6 +105,15 @@ class Agent:
         # A round has a node for the model, one for the tools, and up to two for each of the user's middleware.
         rounds = max(settings.agent.max_steps, ALLOWANCES["capable"].steps) + 5
         return graph.with_config(logged, recursion_limit=rounds * 2 * (1 + len(self._theirs)))
+
+
+def full_catalogue(settings: Settings, model: str | BaseChatModel | None = None) -> list[BaseTool]:
+    """Every tool that the settings give. `model` is for the agents that name none."""
+
+    def build(own: Settings, named: str | None, tools: list[BaseTool]) -> Graph:
+        return Agent(own, named or model, tools, checkpointer=False).graph
+
+    return with_agents(load_tools(settings), settings, build)
 
 
 def build_graph(

@@ -111,7 +111,12 @@ def call(
 def catalogue(options: Options) -> list["BaseTool"]:
     # Wrong settings are refused before the wait for LangChain.
     settings = options.settings
-    from finagent.agent.delegates import full_catalogue
+    from finagent.tools.registry import load_tools
+
+    # Only an agent needs the graph, which is slow to import.
+    if not settings.agents:
+        return load_tools(settings)
+    from finagent.agent.graph import full_catalogue
 
     return full_catalogue(settings)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from langchain_core.messages import ToolCall
 
-from finagent.agent.delegates import full_catalogue
+from finagent.agent.graph import full_catalogue
 from finagent.agent.playbooks.playbook import REFERENCE, Deliverable, Task, load
 from finagent.agent.playbooks.progress import Entry, Fetched, Progress
 from finagent.agent.playbooks.report import report
