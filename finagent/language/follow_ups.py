@@ -15,10 +15,10 @@ _NEW_TOPIC = re.compile(
 )
 _ASSENT = r"(?:(?:ok|okay|thanks|thank you|great|cool|right|hmm|so|well|no|sorry)\b\W*)*"
 # After these, what follows takes the place of what was said before. After "add" or "plus" it does not.
-_REPLACING = r"and|also|now|then|same for|actually|i meant?|(?:what|how) ?about|make (?:it|that)|try"
+_REPLACING = r"and|also|now|same for|actually|i meant?|(?:what|how) ?about|make (?:it|that)|try"
 _OPENING = re.compile(
-    rf"^\W*{_ASSENT}({_REPLACING}|&|but|or|plus|same|ditto|likewise|wbu|(re)?do (it|that|the same)|redo|add|throw in|"
-    r"swap|change|use|say|assume|only|just the|next up)\b"
+    rf"^\W*{_ASSENT}({_REPLACING}|then|&|but|or|plus|same|ditto|likewise|wbu|(re)?do (it|that|the same)|redo|add|"
+    r"throw in|swap|change|use|say|assume|only|just the|next up)\b"
 )
 _FRAGMENT = re.compile(
     rf"(?P<opener>{_ASSENT}(?:(?:{_REPLACING})\b[ ,]*)+)?(?P<rest>.*?)(?P<closer> instead\W*)?", re.I | re.DOTALL

@@ -54,6 +54,14 @@ _REGIONS = {
     "Asia-Pacific": "asia-pacific",
     "World": None,
 }
+_NEXT_WORD = re.compile(r" (\w+)")
+_KINDS_NAMED = {
+    **dict.fromkeys(("stocks", "shares", "companies"), ("stock", "etf", "fund")),
+    **dict.fromkeys(("stock", "share"), ("stock", "etf", "fund", "index", "crypto")),
+    **dict.fromkeys(("etf", "etfs", "fund", "funds"), ("etf", "fund")),
+    "index": ("index", "etf", "fund"),
+    "futures": ("future",),
+}
 _ROLES = {
     "stock": ("instrument", "company", "security"),
     "etf": ("fund", "instrument", "security"),
@@ -201,6 +209,11 @@ class _Spot:
 
     def _mention(self, found: Sequence[Listing], argument: str, *, sure: bool = True) -> Mention:
         """The argument stays as it was typed, so that the home market can still choose among listings."""
+        # "Gold stocks" and "S&P 500 futures" are not the metal and the index.
+        following = _NEXT_WORD.match(self.text, self.end)
+        kinds = _KINDS_NAMED.get(following[1].lower()) if following else None
+        if kinds and found and not any(listing.kind in kinds for listing in found):
+            return Mention(self.text[self.start : self.end], self.start, self.end, {"unclear": argument}, sure)
         readings = instrument_readings(found, argument)
         currency = None
         if found and found[0].kind in ("crypto", "currency"):

@@ -29,6 +29,8 @@ COURTESY = Phrases(_COURTESY)
 FILLER = Phrases(_COURTESY, _FILLER)
 # How people set out a sum.
 SUM_FILLER = Phrases(_COURTESY, _FILLER, _SCENARIO)
+# In a change to a sum, "then" and "and" would add a step to it.
+CHANGE_FILLER = Phrases(_COURTESY, _FILLER, "if, i, we, that, say, assume, assuming")
 # "What is the latest GDP figure?" does not ask what GDP is.
 MEANING_FILLER = Phrases(
     "what, is, are, does, do, a, an, the, of, exactly, please, thanks, can you, could you, tell me"
@@ -63,6 +65,8 @@ LEADS = {"amount": set(), "rate": {"at"}, "duration": {"for", "over"}, "age": {"
 BOUNDS = Phrases("to, from, by, until, till, before, after, since, than, vs, versus, against").forms
 # May stand between a cue and its figure: "growth rate of about 6%".
 LINKS = Phrases("of, is, are, was, it, a, an, the, about, around").forms
+BEING = Phrases("is, are, was, be").forms
+UNITS = Phrases("shares, units")
 # These say nothing of a figure that they touch.
 NEUTRAL = (
     LINKS

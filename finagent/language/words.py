@@ -95,7 +95,7 @@ class Speller:
         ]
         return near[0] if len(near) == 1 else word
 
-    def _near(self, word: str, slips: int) -> list[tuple[str, float, int]]:
+    def _near(self, word: str, slips: int) -> list[tuple[str, int, int]]:
         # People seldom get the first letter wrong.
         return process.extract(word, self._by_initial.get(word[0], []), scorer=OSA.distance, score_cutoff=slips)
 

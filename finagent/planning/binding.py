@@ -187,7 +187,7 @@ class Binder:
         elif not (fit.asking or continued) and all(map(_is_only_a_name, claims)):
             filler, own = vocabulary.COURTESY, []
         elif continued and has_figures:
-            own = []
+            filler, own = vocabulary.CHANGE_FILLER, []
         several = [pair for pair in pairwise(claims) if pair[0].slot.name == pair[1].slot.name]
         if several:
             own = own + vocabulary.COMPARING.spans(self.words)
@@ -198,8 +198,28 @@ class Binder:
         explained = bound.union(*free, self._joiners(claims), *(self._excused(claim, continued) for claim in claims))
         explained -= {at for claim in claims for at in claim.touching} - bound - self._cues_of_others(claims)
         explained -= self._dropped(claims, keywords) - bound
+        explained -= self._compounds(keywords, claims)
         explained |= {at for each in self.question.sure if each.kind == "venue" for at in self.question.positions(each)}
         return Fit(self.tool, claims, calls, fit.keywords, frozenset(range(len(self.words))) - explained)
+
+    def _compounds(self, keywords: Sequence[range], claims: Sequence[Claim]) -> set[int]:
+        """The start of "cash to debt" or "sector P/E": two requests with no joiner between them make a third."""
+        comparing = vocabulary.COMPARING.spans(self.words)
+        requests = [*keywords, *(claim.span for claim in claims if not claim.mention)]
+        cues = {at for claim in claims for at in claim.cue}
+        # Any word for a quote may stand before "price".
+        measures = [self.question.positions(each) for each in self.question.measures if each.value != "price"]
+        found: set[int] = set()
+        for first, second in product(requests, requests):
+            gap = self.words[first.stop : second.start + 1]
+            if not gap or any(word.after_pause for word in gap) or first in comparing or second[0] in cues:
+                continue
+            is_whole = any(first[-1] in each and second[0] in each for each in requests + measures)
+            is_related = [word.form for word in gap[:-1]] in (["to"], ["over"], ["per"], ["of"], ["on"])
+            is_compound = (first in measures and is_related) or (len(gap) == 1 and first in keywords)
+            if second in measures and is_compound and not is_whole:
+                found.update(first)
+        return found
 
     def _cues_of_others(self, claims: Sequence[Claim]) -> set[int]:
         """In "$500 plus $50 a month", the word that touches the first figure leads to the second."""

@@ -1,7 +1,7 @@
 """The ways in which a stretch of a question could fill a parameter."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
@@ -9,12 +9,13 @@ from dateutil.relativedelta import relativedelta
 
 from finagent.language import vocabulary
 from finagent.language.mentions import Mention, Period
-from finagent.language.phrases import Phrases, Word
+from finagent.language.phrases import Word
 from finagent.language.question import Question
 from finagent.market import spans
+from finagent.planning.neighbours import after, allowed_beside, before, linked, touching
 from finagent.planning.profiles import FIGURES, INSTRUMENTS, PERIODS, Profile, Slot
 
-_READINGS = {"start": ("window", "date"), "window": ("window",)}
+_READINGS = {"start": ("window", "date"), "quantity": ("quantity", "number")}
 _READINGS_AHEAD = {"start": ("ahead", "date", "future")}
 
 
@@ -36,22 +37,41 @@ class Claim:
 
 def mention_claims(mention: Mention, question: Question, words: Sequence[Word], tool: Profile) -> Iterator[Claim]:
     span = question.positions(mention)
-    for slot in tool.slots:
-        for value, also in values_of(mention, slot, tool):
-            if slot.fill.when and not slot.fill.when(value):
-                continue
-            if _before(slot.never, span, words) or _after(slot.never_then, span, words):
-                continue
-            cues = _before(slot.before, span, words) + _after(slot.after, span, words)
-            is_bound = slot.kind in PERIODS and span.start > 0 and words[span.start - 1].form in vocabulary.BOUNDS
-            if slot.fill.plain and not is_bound:
-                cues.append(range(0))
-            for cue in cues:
-                excused, touching = _neighbours(slot, span, cue, words) if slot.kind in FIGURES else ((), ())
-                if slot.marks and not any(set(excused).issuperset(mark) for mark in slot.marks.spans(words)):
-                    continue
-                arguments = {**slot.fill.sets, **also}
-                yield Claim(slot, value, span, mention, cue, arguments, frozenset(excused), frozenset(touching))
+    fitting = [(slot, *given) for slot in tool.slots for given in values_of(mention, slot, tool)]
+    cues = {slot: before(slot.before, span, words) + after(slot.after, span, words) for slot, *_ in fitting}
+    for slot, value, also in fitting:
+        if before(slot.never, span, words) or after(slot.never_then, span, words):
+            continue
+        claim = Claim(slot, value, span, mention, also={**slot.fill.sets, **also})
+        found = [replace(claim, cue=cue) for cue in cues[slot]]
+        if slot.fill.plain and _needs_no_cue(claim, mention, words, tool):
+            # Another parameter's cue cannot be passed over.
+            rivals = (
+                cue for other in cues if other.name != slot.name and other.kind == slot.kind for cue in cues[other]
+            )
+            found.append(replace(claim, touching=frozenset(at for cue in rivals for at in cue)))
+        yield from filter(None, (_guarded(each, words) for each in found)) if slot.kind in FIGURES else found
+
+
+def _needs_no_cue(claim: Claim, mention: Mention, words: Sequence[Word], tool: Profile) -> bool:
+    kind, span = claim.slot.kind, claim.span
+    previous = words[span.start - 1].form if span.start else ""
+    if kind == "quantity":
+        return "quantity" in mention.readings or bool(after(vocabulary.UNITS, span, words))
+    if kind == "start" and mention.kind == "duration" and not tool.taking("window"):
+        # A "15 year" mortgage rate is not one of the last 15 years.
+        return previous in vocabulary.LEADS["duration"]
+    return not (kind in PERIODS and previous in vocabulary.BOUNDS)
+
+
+def _guarded(claim: Claim, words: Sequence[Word]) -> Claim | None:
+    slot, span = claim.slot, claim.span
+    excused = allowed_beside(slot, span, claim.cue, words)
+    if slot.marks and not any(excused.issuperset(mark) for mark in slot.marks.spans(words)):
+        return None
+    return replace(
+        claim, excused=excused, touching=(claim.touching | touching(slot.kind, span, excused, words)) - excused
+    )
 
 
 def values_of(mention: Mention, slot: Slot, tool: Profile) -> Iterator[tuple[Any, dict[str, Any]]]:
@@ -61,6 +81,8 @@ def values_of(mention: Mention, slot: Slot, tool: Profile) -> Iterator[tuple[Any
         if reading not in readings:
             continue
         value = readings[reading]
+        if slot.fill.when and not slot.fill.when(value):
+            return
         if kind == "window":
             yield from [(value.window, {})] if value.window else []
         elif kind == "start":
@@ -75,6 +97,7 @@ def values_of(mention: Mention, slot: Slot, tool: Profile) -> Iterator[tuple[Any
             yield value, {currencies[0 if kind == "amount" else -1].name: mention.currency}
         elif not (mention.currency and kind in ("coin", "currency")):
             yield value, {}
+        return
 
 
 def _dates(period: Period, slot: Slot, tool: Profile) -> Iterator[tuple[date, dict[str, Any]]]:
@@ -94,56 +117,6 @@ def _coming(period: Period) -> Period:
     return period
 
 
-def _before(cues: Phrases, span: range, words: Sequence[Word]) -> list[range]:
-    """The cues that end just before a mention, but for linking words."""
-    return [cue for cue in cues.spans(words) if _linked(cue.stop, span.start, vocabulary.LINKS, words)]
-
-
-def _after(cues: Phrases, span: range, words: Sequence[Word]) -> list[range]:
-    found = (cue for cue in cues.spans(words) if _linked(span.stop, cue.start, ("of", "in"), words))
-    return [cue for cue in found if not _describes_the_next(cue[-1], words)]
-
-
-def _linked(start: int, stop: int, links: Collection[str], words: Sequence[Word]) -> bool:
-    is_unbroken = start <= stop and not any(word.after_pause for word in words[start : stop + 1])
-    return is_unbroken and all(word.form in links for word in words[start:stop])
-
-
-def _describes_the_next(at: int, words: Sequence[Word]) -> bool:
-    if words[at].form not in vocabulary.FREQUENCY_ADJECTIVES or at + 1 == len(words) or words[at + 1].after_pause:
-        return False
-    following = words[at + 1].form
-    return following.isalpha() and following not in vocabulary.NEUTRAL | vocabulary.PREPOSITIONS | {"starting"}
-
-
-def _neighbours(slot: Slot, span: range, cue: range, words: Sequence[Word]) -> tuple[set[int], set[int]]:
-    """The words beside a figure that its parameter allows, and the others that could change what it is."""
-    allowed = _before(slot.before, span, words) + _before(slot.beside, span, words)
-    allowed += _after(slot.after, span, words)
-    following = _after(slot.beside, span, words) + _after(slot.beside, range(max(span.stop, cue.stop)), words)
-    # A preposition belongs to what comes after it.
-    allowed += [
-        phrase for phrase in following if len(phrase) > 1 or words[phrase[0]].form not in vocabulary.PREPOSITIONS
-    ]
-    excused = {at for phrase in allowed for at in phrase}
-    touching = set()
-    left = span.start
-    while (
-        left > 0
-        and not words[left].after_pause
-        and words[left - 1].form in vocabulary.LINKS
-        and left - 1 not in excused
-    ):
-        left -= 1
-    is_neutral = left == 0 or words[left - 1].form in vocabulary.NEUTRAL | vocabulary.LEADS[slot.kind]
-    if not (is_neutral or words[left].after_pause):
-        touching.add(left - 1)
-    right = words[span.stop] if span.stop < len(words) else None
-    if right and not right.after_pause and right.form not in vocabulary.NEUTRAL | vocabulary.PREPOSITIONS:
-        touching.add(span.stop)
-    return excused, touching - excused
-
-
 def compound_claims(question: Question, words: Sequence[Word], tool: Profile) -> list[Claim]:
     """Those that are made of several mentions or words, and so can be read in one way only."""
     finders = {"weight": _weights, "condition": _conditions, "text": _text}
@@ -157,7 +130,7 @@ def _weights(slot: Slot, question: Question, words: Sequence[Word]) -> Iterator[
     for pair in zip(parts[::2], parts[1::2], strict=False):
         first, second = map(question.positions, pair)
         rate, name = sorted(pair, key=lambda mention: mention.is_instrument)
-        if rate.kind == "rate" and name.is_instrument and _linked(first.stop, second.start, ("in", "of", "at"), words):
+        if rate.kind == "rate" and name.is_instrument and linked(first.stop, second.start, ("in", "of", "at"), words):
             weight = f"{name.readings['instrument']} {rate.value:g}"
             yield Claim(slot, weight, range(first.start, second.stop), also=slot.fill.sets)
 
@@ -170,7 +143,7 @@ def _conditions(slot: Slot, question: Question, words: Sequence[Word]) -> Iterat
         figure = figures.get(comparator.stop)
         value = figure and figure.readings.get("rate", figure.readings.get("amount"))
         for span, name in fields:
-            if figure and value is not None and _linked(span.stop, comparator.start, ("of", "is"), words):
+            if figure and value is not None and linked(span.stop, comparator.start, ("of", "is"), words):
                 whole = range(span.start, question.positions(figure).stop)
                 yield Claim(slot, f"{name} {sign} {value:.15g}", whole, also=slot.fill.sets)
 

@@ -37,7 +37,8 @@ class Option:
 def doubt_about(planner: Planner, question: Question) -> Doubt:
     if len(question.words) > MAX_WORDS:
         return Doubt()
-    fits = [fit for tool in planner.tools.values() if (fit := _nearest(planner, question, tool))]
+    tools = [tool for tool in planner.tools.values() if "term" not in tool.kinds or question.asks_meaning]
+    fits = [fit for tool in tools if (fit := _nearest(planner, question, tool))]
     if asked := [fit for fit in fits if fit.asking or (fit.tool.spec.bare and len(fit.claims) > 1)]:
         fit = min(asked, key=_distance)
         return Doubt(fit.tool.name, _telling(question, fit.unexplained), fit.tool.missing(fit.calls[0]))
@@ -71,7 +72,7 @@ def left_out(planner: Planner, question: Question, calls: Sequence[PlannedCall])
     unexplained = set(range(len(question.words)))
     given = [value for call in calls for value in call.arguments.values()]
     given = [each for value in given for each in (value if isinstance(value, list) else [value])]
-    used = set()
+    used: set[int] = set()
     for tool in (planner.tools[call.tool] for call in calls if call.tool in planner.tools):
         if fit := _nearest(planner, question, tool):
             unused = {at for claim in fit.claims if as_written(claim.value) not in given for at in claim.span}

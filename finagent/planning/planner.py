@@ -15,6 +15,7 @@ from finagent.planning.calls import PlannedCall, planned
 from finagent.planning.profiles import FIGURES, INSTRUMENTS, PERIODS, PLACES, Profile
 from finagent.tools.spec import ToolSpec
 
+# Past these a question is for a model, which also bounds the time that planning takes.
 MAX_WORDS = 80
 MAX_CLAUSES = 12
 MAX_CALLS = 8
