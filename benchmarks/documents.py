@@ -14,7 +14,7 @@ from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
 
-from finagent.knowledge import indexing, search, store
+from finagent.knowledge import indexing, ranking, search, store
 from finagent.knowledge.vectors import Embedder
 from finagent.settings import Settings
 
@@ -49,7 +49,7 @@ def relevance(settings, options):
         for name, embedder, limit in (("meaning and words", local, "RELEVANT"), ("words", None, "RELEVANT_BY_WORDS")):
             if options.sweep:
                 for step in range(10, 42, 2):
-                    setattr(search, limit, step / 100)
+                    setattr(ranking, limit, step / 100)
                     print(f"{name}, limit {step / 100:.2f}, tuning: {tally(db, embedder, tuning)}")
                 continue
             print(f"{name}, tuning: {tally(db, embedder, tuning)}")

@@ -5,34 +5,32 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
+from finagent.knowledge.rows import header_above
+
 if TYPE_CHECKING:
     from langchain_text_splitters import TextSplitter
 
 # Together these stay near the 256 tokens that MiniLM reads.
 SIZE = 750
 OVERLAP = 200
-_LONGEST_HEADER = 400
-_TABLE = re.compile(r"(?:^[^|\n]*+\|.*+\n?){2,}", re.MULTILINE)
+LONGEST_TABLE = 20_000
 
 
 def chunks(text: str) -> Iterator[str]:
     if len(text) <= SIZE + OVERLAP:
         yield text
         return
-    tables = list(_TABLE.finditer(text))[::-1]
     start = end = 0
     for piece in _splitter().split_text(text):
         end += len(piece)
         if end - start < OVERLAP and end < len(text):  # too little to stand alone
             continue
         begin = _overlap_from(text, start)
-        while tables and tables[-1].end() <= begin:
-            tables.pop()
-        header = ""
-        if tables and tables[-1].start() < begin:
-            # Figures cut off from their column headings would be given to the wrong year.
-            begin = max(text.rfind("\n", 0, begin) + 1, begin - OVERLAP)
-            header = _header(text[tables[-1].start() : min(begin, tables[-1].start() + _LONGEST_HEADER)])
+        line_start = text.rfind("\n", 0, begin) + 1
+        # Figures cut off from their column headings would be given to the wrong year.
+        header = header_above(text[max(line_start - LONGEST_TABLE, 0) : line_start], text[line_start:end])
+        if header:
+            begin = max(line_start, begin - OVERLAP)
         yield header + text[begin:end].strip()
         start = end
 
@@ -45,12 +43,6 @@ def _overlap_from(text: str, start: int) -> int:
         if found := re.search(boundary, before):
             return earliest + found.end()
     return earliest
-
-
-def _header(table: str) -> str:
-    """The first row of a table, and the rows below it that have no label: more headings, as a rule."""
-    found = re.match(r".*\n(?:\| +\|.*\n)*", table)
-    return found[0] if found else ""
 
 
 @cache

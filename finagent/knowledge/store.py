@@ -15,6 +15,8 @@ from finagent.settings import Settings
 FORMAT = 1
 NO_DOCUMENTS = "There are no documents yet: add notes, reports or transcripts with `finagent docs add FILE_OR_FOLDER`."
 
+WORDS = "CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (text, tokenize = 'porter unicode61 remove_diacritics 2')"
+
 # Paths are stored as bytes, since a file's name need not be valid text.
 _SCHEMA = f"""
 PRAGMA page_size = 16384;
@@ -30,7 +32,7 @@ CREATE TABLE IF NOT EXISTS passages (
 );
 CREATE INDEX IF NOT EXISTS passages_of_file ON passages (file, embedder);
 CREATE TABLE IF NOT EXISTS embedders (name TEXT PRIMARY KEY, size INTEGER NOT NULL, floor REAL NOT NULL);
-CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (text, tokenize = 'porter unicode61 remove_diacritics 2');
+{WORDS};
 CREATE TRIGGER IF NOT EXISTS forget_words AFTER DELETE ON passages BEGIN DELETE FROM words WHERE rowid = old.id; END;
 PRAGMA user_version = {FORMAT};
 COMMIT;

@@ -1,14 +1,14 @@
 """The vectors of passages: made one file at a time, and kept for as long as the text and the embedder stay."""
 
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 import numpy as np
 
 from finagent.errors import ModelError
 from finagent.knowledge import store
 from finagent.language.embeddings import Vectors, build_embeddings, explain_failure
-from finagent.language.embeddings_cache import checked, identity
+from finagent.language.embeddings_cache import TextCache, checked, embed_cached, identity
 from finagent.settings import Settings
 
 BATCH = 32
@@ -44,13 +44,21 @@ class Embedder:
             raise ModelError(explain_failure(error, self._settings)) from None
         return checked(rows, len(texts)).astype("<f4")
 
-    def floor(self, db: sqlite3.Connection, size: int) -> float:
+    def likeness(self, query: str, texts: list[str]) -> list[float]:
+        """For texts outside the index, which must not be the user's own: their vectors go to the shared cache."""
+        vector = self.embed([query], query=True)[0]
+        try:
+            vectors = embed_cached(self._embeddings, [*_UNRELATED, *texts], TextCache(self._settings.cache_folder))
+        except Exception as error:
+            raise ModelError(explain_failure(error, self._settings)) from None
+        return _scaled(vectors[len(_UNRELATED) :] @ vector, _floor(vectors[: len(_UNRELATED)]))
+
+    def stored_floor(self, db: sqlite3.Connection, size: int) -> float:
         """The cosine of unrelated texts. A new `size` shows that another model took the name: its vectors go."""
         known = db.execute("SELECT size, floor FROM embedders WHERE name = ?", (self.name,)).fetchone()
         if known and known[0] == size:
             return float(known[1])
-        vectors = self.embed(_UNRELATED)
-        floor = float(np.clip((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean(), 0, 0.95))
+        floor = _floor(self.embed(_UNRELATED))
         with store.transaction(db):
             db.execute(
                 "UPDATE passages SET embedder = NULL, vector = NULL WHERE embedder = ? AND length(vector) != ?",
@@ -59,10 +67,11 @@ class Embedder:
             db.execute("INSERT OR REPLACE INTO embedders VALUES (?, ?, ?)", (self.name, size, floor))
         return floor
 
-    def fill(self, db: sqlite3.Connection, tick: Callable[[int, int], None]) -> int:
+    def fill(self, db: sqlite3.Connection, tick: Callable[[int, int], None], first: Collection[int] = ()) -> int:
         """Embed the passages that lack this embedder's vector, and count them. Each batch is saved as it is made."""
         query = "SELECT id FROM passages INDEXED BY passages_of_file WHERE embedder IS NOT ? ORDER BY file"
         missing = [number for (number,) in db.execute(query, (self.name,))]
+        missing.sort(key=lambda number: number not in first)
         for start in range(0, len(missing), BATCH):
             tick(start, len(missing))
             batch = missing[start : start + BATCH]
@@ -90,5 +99,14 @@ class Embedder:
         while rows := cursor.fetchmany(4096):
             numbers, vectors = zip(*rows, strict=True)
             cosines = np.frombuffer(b"".join(vectors), dtype="<f4").reshape(len(rows), -1) @ query
-            found.update(zip(numbers, np.clip((cosines - floor) / (1 - floor), 0, 1).tolist(), strict=True))
+            found.update(zip(numbers, _scaled(cosines, floor), strict=True))
         return found
+
+
+def _floor(unrelated: Vectors) -> float:
+    return float(np.clip((unrelated @ unrelated.T)[np.triu_indices(len(unrelated), 1)].mean(), 0, 0.95))
+
+
+def _scaled(cosines: Vectors, floor: float) -> list[float]:
+    scores: list[float] = np.clip((cosines - floor) / (1 - floor), 0, 1).tolist()
+    return scores
