@@ -176,6 +176,24 @@ class Earnings(Value):
     estimate: float | None = None
 
 
+class Estimate(Value):
+    """The mean of analysts' estimates for a quarter or a fiscal year."""
+
+    end: date
+    eps: float | None = None
+    eps_low: float | None = None
+    eps_high: float | None = None
+    eps_currency: str | None = None
+    analysts: int | None = None
+    eps_30_days_ago: float | None = None
+    eps_90_days_ago: float | None = None
+    raised_in_30_days: int | None = None
+    """How many analysts raised their estimate of EPS."""
+    cut_in_30_days: int | None = None
+    revenue: float | None = None
+    revenue_currency: str | None = None
+
+
 class Analysts(Record):
     listing: Listing
     currency: str
@@ -189,6 +207,8 @@ class Analysts(Record):
     earnings: tuple[Earnings, ...] = ()
     """Per share, newest first."""
     earnings_currency: str | None = None
+    estimates: dict[str, Estimate] = {}
+    """By `current quarter`, `next quarter`, `current year` and `next year`."""
     next_earnings: date | None = None
 
 

@@ -11,6 +11,7 @@ from finagent.fetching.records import R, noted
 from finagent.market import boards, places, rates, resolving, spans, symbols
 from finagent.market.failover import Failover
 from finagent.market.options.records import Chain
+from finagent.market.ownership_records import Holders, Trades
 from finagent.market.providers.base import Provider
 from finagent.market.records import (
     Analysts,
@@ -72,6 +73,12 @@ class Market:
 
     def analysts(self, what: str | Listing) -> Analysts:
         return self._about(what, lambda provider, listing: provider.analysts(listing))
+
+    def holders(self, what: str | Listing) -> Holders:
+        return self._about(what, lambda provider, listing: provider.holders(listing))
+
+    def insiders(self, what: str | Listing) -> Trades:
+        return self._about(what, lambda provider, listing: provider.insiders(listing))
 
     def fund(self, what: str | Listing) -> Fund:
         return self._about(what, lambda provider, listing: provider.fund(listing))

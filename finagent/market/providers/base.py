@@ -6,6 +6,7 @@ from typing import ClassVar
 from finagent.errors import Unsupported
 from finagent.fetching.fetcher import Fetcher
 from finagent.market.options.records import Chain
+from finagent.market.ownership_records import Holders, Trades
 from finagent.market.records import (
     Analysts,
     Board,
@@ -74,6 +75,13 @@ class Provider:
 
     def analysts(self, listing: Listing) -> Analysts:
         raise self._lacks("analyst ratings")
+
+    def holders(self, listing: Listing) -> Holders:
+        raise self._lacks("list of shareholders")
+
+    def insiders(self, listing: Listing) -> Trades:
+        """The trades of about the last two years."""
+        raise self._lacks("insider trades")
 
     def fund(self, listing: Listing) -> Fund:
         raise self._lacks("fund holdings")

@@ -10,6 +10,8 @@ import numpy as np
 from finagent.errors import NoData, UnknownSymbol
 from finagent.market import currencies, spans, symbols
 from finagent.market.options.records import Chain
+from finagent.market.ownership_records import Holders, Trades
+from finagent.market.providers import sample_ownership
 from finagent.market.providers import sample_prices as prices
 from finagent.market.providers.base import Provider
 from finagent.market.providers.sample_accounts import REPORTING_LAG, Accounts, quarter_end, weekday_from
@@ -197,9 +199,25 @@ class Sample(Provider):
             target_high=round(mean * 1.2, 2),
             earnings=earnings,
             earnings_currency=accounts.currency,
+            estimates=sample_ownership.estimates(listing, accounts),
             next_earnings=weekday_from(quarter_end(accounts.latest + 1) + REPORTING_LAG),
             **_stamp(),
         )
+
+    def holders(self, listing: Listing) -> Holders:
+        listing = _company(listing, "shareholders")
+        return Holders(
+            listing=listing,
+            insiders_pct=round(draw(listing.symbol, "insiders", 0.4, 3), 2),
+            institutions_pct=round(draw(listing.symbol, "institutions", 55, 85), 2),
+            holders=sample_ownership.holders(listing, Accounts(listing, spans.today())),
+            **_stamp(),
+        )
+
+    def insiders(self, listing: Listing) -> Trades:
+        listing = _company(listing, "insiders")
+        trades = sample_ownership.trades(listing, self.history(listing, Span("5Y")).points)
+        return Trades(company=listing.label, trades=trades, **_stamp())
 
     def options(self, listing: Listing, expiry: date | None) -> Chain:
         return sample_chain(self.quote(listing), expiry)

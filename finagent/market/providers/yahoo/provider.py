@@ -13,8 +13,9 @@ from finagent.fetching.fetcher import Fetcher, Reply
 from finagent.fetching.outages import Throttled
 from finagent.market import places, rough_rates, symbols
 from finagent.market.options.records import Chain
+from finagent.market.ownership_records import Holders, Trades
 from finagent.market.providers.base import Provider
-from finagent.market.providers.yahoo import charts, companies, financials, summaries
+from finagent.market.providers.yahoo import charts, companies, financials, ownership, summaries
 from finagent.market.providers.yahoo.articles import parse_articles
 from finagent.market.providers.yahoo.client import Client, TimedOut
 from finagent.market.providers.yahoo.fields import SECURITIES, Json, currency_code, dig, listing_of, number, text
@@ -196,6 +197,14 @@ class Yahoo(Provider):
         row = reply.data["price"] if dig(reply.data, "price", "currency") else self._row(listing).data
         return summaries.parse_analysts(row, reply.data, listing, reply.provenance)
 
+    def holders(self, listing: Listing) -> Holders:
+        reply = self._ownership(listing, "holders")
+        return ownership.parse_holders(reply.data, listing, reply.provenance)
+
+    def insiders(self, listing: Listing) -> Trades:
+        reply = self._ownership(listing, "insider trades")
+        return ownership.parse_trades(reply.data, listing, reply.provenance)
+
     def fund(self, listing: Listing) -> Fund:
         if listing.kind not in SECURITIES:
             raise NoData(f"{listing.label} is not a fund. Name an ETF or a mutual fund, such as SPY.")
@@ -286,6 +295,14 @@ class Yahoo(Provider):
 
         key = f"summary/{listing.yahoo}/{','.join(modules)}"
         return self.fetcher.get(key, "stats", _without_pause(load) if optional else load, bool)
+
+    def _ownership(self, listing: Listing, what: str) -> Reply:
+        if listing.kind != "stock":
+            raise NoData(f"{listing.label} is not a company, so it has no list of {what}.")
+        reply = self._summary(listing, ownership.MODULES)
+        if not reply.data:
+            self._nothing(listing, what)
+        return reply
 
     def _nothing(self, listing: Listing, what: str, advice: str = "") -> NoReturn:
         """Most endpoints answer alike for an unknown symbol and for one without such data. The quote tells which."""

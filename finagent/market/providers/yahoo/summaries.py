@@ -5,6 +5,7 @@ import re
 from finagent.errors import NoData
 from finagent.fetching.fetcher import Provenance
 from finagent.market import currencies
+from finagent.market.providers.yahoo.estimates import parse_estimates
 from finagent.market.providers.yahoo.fields import (
     Json,
     currency_code,
@@ -24,7 +25,15 @@ from finagent.market.providers.yahoo.fields import (
 from finagent.market.records import Analysts, Earnings, Fund, Holding, KeyStats, Listing
 
 STATS_MODULES = ("summaryDetail", "defaultKeyStatistics", "financialData", "assetProfile")
-ANALYST_MODULES = ("price", "quoteType", "financialData", "recommendationTrend", "earningsHistory", "calendarEvents")
+ANALYST_MODULES = (
+    "price",
+    "quoteType",
+    "financialData",
+    "recommendationTrend",
+    "earningsHistory",
+    "earningsTrend",
+    "calendarEvents",
+)
 FUND_MODULES = ("quoteType", "topHoldings", "fundProfile")
 RATINGS = {"strongBuy": "strong buy", "buy": "buy", "hold": "hold", "sell": "sell", "strongSell": "strong sell"}
 
@@ -124,7 +133,8 @@ def parse_analysts(row: Json, summary: Json, asked: Listing, provenance: Provena
     # Until the next date is set, Yahoo keeps showing the last one.
     dates = [when.date() for stamp in items(calendar.get("earningsDate")) if (when := moment(stamp, zone))]
     dates = [day for day in dates if day >= as_of.date()]
-    if not (any(ratings.values()) or earnings or dates or positive(data.get("targetMeanPrice"))):
+    estimates = parse_estimates(summary)
+    if not (any(ratings.values()) or earnings or dates or estimates or positive(data.get("targetMeanPrice"))):
         raise NoData(f"Yahoo Finance has no analyst coverage of {listing.label}. Try the company's main listing.")
     estimated = dates and (calendar.get("isEarningsDateEstimate") or len(set(dates)) > 1)
     unit = unit_of(row, listing)
@@ -142,6 +152,7 @@ def parse_analysts(row: Json, summary: Json, asked: Listing, provenance: Provena
         target_high=unit.price(positive(data.get("targetHighPrice"))),
         earnings=tuple(sorted(earnings, key=lambda past: past.quarter_end, reverse=True)),
         earnings_currency=code if earnings else None,
+        estimates=estimates,
         next_earnings=min(dates, default=None),
     )
 
