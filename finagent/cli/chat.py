@@ -85,8 +85,11 @@ class Chat:
 
     def _ask(self, question: str, *, direct: bool = True) -> None:
         from finagent.cli import turn
+        from finagent.filings import contact
+        from finagent.tools import consent
 
-        self._last = turn.watch(lambda listener: self._session.ask(question, listener, direct=direct))
+        with contact.asking(consent.enter):
+            self._last = turn.watch(lambda listener: self._session.ask(question, listener, direct=direct))
         self._question = question
         turn.show(self._last)
 

@@ -31,6 +31,7 @@ def doctor(options: Options, as_json: AsJson = False) -> None:
 
 
 def _checks(settings: "Settings") -> Iterator[Check]:
+    from finagent.filings import edgar
     from finagent.language import embeddings
     from finagent.market.service import Market
     from finagent.models.health import check_model
@@ -43,6 +44,7 @@ def _checks(settings: "Settings") -> Iterator[Check]:
         yield _tried("Model", lambda: check_model(settings))
     yield _tried("Embeddings", lambda: embeddings.check(settings))
     yield from (Check(*state) for state in Market(settings).health())
+    yield _tried(edgar.TITLE, edgar.Edgar(settings).check)
 
 
 def _tried(name: str, check: Callable[[], str]) -> Check:

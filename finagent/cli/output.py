@@ -107,12 +107,15 @@ def progress() -> Iterator[Callable[[str, int, int], None]]:
         yield report
 
 
-def asker() -> Callable[[str], bool] | None:
-    """A function that asks yes or no, if someone is there to answer."""
+def asker() -> Callable[[str], bool | str] | None:
+    """A function that asks a question, if someone is there to answer."""
+    from finagent.tools.consent import OpenQuestion
 
-    def ask(question: str) -> bool:
-        sys.stderr.write(f"{printable(question)} [y/N] ")
+    def ask(question: str) -> bool | str:
+        is_open = isinstance(question, OpenQuestion)
+        sys.stderr.write(f"{printable(question)} {'' if is_open else '[y/N] '}")
         sys.stderr.flush()
-        return sys.stdin.readline().strip().lower() in ("y", "yes")
+        line = sys.stdin.readline()
+        return line if is_open and line else line.strip().lower() in ("y", "yes")
 
     return ask if sys.stdin.isatty() and sys.stderr.isatty() else None

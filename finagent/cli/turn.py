@@ -63,11 +63,11 @@ def watch(run: Callable[[Listener | None], Answer], *, live: bool = True) -> Ans
     activity, ask_user = _Activity(), output.asker()
     live = live and sys.stdout.isatty() and sys.stderr.isatty()
     display = Live(activity, console=output.console(stderr=True), transient=True, redirect_stdout=False)
-    inbox: SimpleQueue[Answer | BaseException | tuple[str, SimpleQueue[bool]]] = SimpleQueue()
+    inbox: SimpleQueue[Answer | BaseException | tuple[str, SimpleQueue[bool | str]]] = SimpleQueue()
     stopped = threading.Event()
 
-    def relay(question: str) -> bool:
-        reply: SimpleQueue[bool] = SimpleQueue()
+    def relay(question: str) -> bool | str:
+        reply: SimpleQueue[bool | str] = SimpleQueue()
         inbox.put((question, reply))
         while not stopped.is_set():
             with suppress(Empty):
@@ -92,7 +92,7 @@ def watch(run: Callable[[Listener | None], Answer], *, live: bool = True) -> Ans
                     item = _next(inbox)
                 if not isinstance(item, tuple):
                     break
-                item[1].put(bool(ask_user and ask_user(item[0])))
+                item[1].put(ask_user(item[0]) if ask_user else False)
     finally:
         stopped.set()
     worker.join()
