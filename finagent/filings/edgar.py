@@ -9,7 +9,7 @@ from finagent.errors import InputError, NoData, ProviderDown, SettingsError, Uns
 from finagent.fetching.fetcher import FOREVER, Reply, TooLarge
 from finagent.fetching.limits import DAY, HOUR, Limits
 from finagent.fetching.web import Service, Web
-from finagent.filings import contact
+from finagent.filings import contact, sample
 from finagent.filings.filers import Filers, NotAFiler, as_cik, parse_filers
 from finagent.filings.records import Filer, Filing, Submissions
 from finagent.filings.submissions import Profile, parse_filings, parse_profile
@@ -97,6 +97,8 @@ class Edgar:
 
     def document(self, link: str, parse: Callable[[bytes], Any] = bytes) -> Reply:
         """A file of a filing. It never changes, so it is fetched once."""
+        if self.sample:
+            return sample.document(link, parse, self.settings)
         try:
             return self._get(link, FOREVER, parse)
         except NoData:
@@ -108,16 +110,24 @@ class Edgar:
 
     def check(self) -> str:
         """The state of the source, for `finagent doctor`."""
+        if self.sample:
+            return "made-up filings; needs no network"
+        if not self.is_ready():
+            return f"not in use, as it needs your name and email. {contact.HOW_TO_SET}"
         reply = self._get(TICKERS, 0, parse_filers)
         if reply.provenance["stale"]:
             raise ProviderDown(reply.notes[0])
         return f"{len(reply.data):,} tickers"
 
     def _filers(self) -> Filers:
+        if self.sample:
+            return sample.filers()
         filers: Filers = self._get(TICKERS, DAY, parse_filers).data
         return filers
 
     def _profile(self, cik: int) -> Reply:
+        if self.sample:
+            return sample.profile(cik, self.settings)
         try:
             return self._get(f"https://data.sec.gov/submissions/CIK{cik:010}.json", HOUR / 4, parse_profile)
         except NoData:

@@ -38,6 +38,31 @@ class Submissions(Record):
     """Newest first."""
 
 
+class Passage(Value):
+    form: str
+    filed: date
+    period: date | None
+    """The end of the period that a 10-K or a 10-Q covers."""
+    accession: str
+    exhibit: str | None
+    section: str | None
+    heading: str | None
+    page: str | None
+    """As it is printed."""
+    link: str
+    score: float
+    weak: bool
+    text: str
+
+
+class Passages(Record):
+    filer: Filer
+    searched: tuple[str, ...]
+    """The form and the date of each filing."""
+    passages: tuple[Passage, ...]
+    """Best first."""
+
+
 def folder_link(cik: int, accession: str) -> str:
     # An accession number starts with the number of whoever sent the filing, often an agent, so it cannot give `cik`.
     return f"{ARCHIVE}/{cik}/{accession.replace('-', '')}"

@@ -6,7 +6,7 @@ give an item as one sentence that points to other pages, or to the annual report
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
@@ -14,7 +14,7 @@ from finagent.filings.items import ITEMS, Item, SectionName
 from finagent.filings.text import Text
 
 LONGEST_HEADING = 220
-LONGEST_POINTER = 1200
+LONGEST_POINTER = 2000
 # A title with less under it is a line of a table of contents.
 SHORTEST_UNDER_TITLE = 1500
 CONTENTS_LINES = 80
@@ -31,6 +31,7 @@ _POINTS = re.compile(
     re.IGNORECASE,
 )
 _TO_EXHIBIT = re.compile(r"annual report to|exhibit 13|\d{4} annual report(?! on)", re.IGNORECASE)
+_NOTES = re.compile(r"\W*notes to .*statements", re.IGNORECASE)
 # As they read without spaces or punctuation, where a report gives a section no item number.
 _TITLES: dict[SectionName | None, str] = {
     "business": r"(?:our|descriptionof(?:the)?)?business(?:summary)?",
@@ -70,16 +71,17 @@ def find_sections(text: Text, form: str) -> list[Section]:
     items = ITEMS.get(form.partition("/")[0], ())
     headings = list(_headings(text.lines, items))
     real = _in_order(_outside_contents(headings, text), text)
-    ends = [*(each.line for each in real[1:]), len(text.lines)]
+    lines = [each.line for each in real]
+    ends = [*lines[1:], len(text.lines)]
     spans = {items[each.order]: range(each.line, end) for each, end in zip(real, ends, strict=False)}
     listed = _listed_pages(text, headings, items)
-    found = [_section(text, item, spans.get(item), listed.get(item, "")) for item in items]
+    found = [_section(text, item, spans.get(item), listed.get(item, ""), lines) for item in items]
     # The last items run on over whatever is printed after the signatures, such as the financial statements.
     return sorted(filter(None, found), key=lambda each: (each.name is None, sum(map(len, each.spans))))
 
 
-def under_title(text: Text, name: SectionName) -> list[range]:
-    """The longest stretch from this section's title to the title of another."""
+def under_title(text: Text, name: SectionName, headings: Collection[int] = ()) -> list[range]:
+    """The longest stretch from this section's title to the title of another, or to one of the items' `headings`."""
     titles = [
         (at, found.lastgroup)
         for at, line in enumerate(text.lines)
@@ -88,26 +90,36 @@ def under_title(text: Text, name: SectionName) -> list[range]:
         and not _LAST_CELL_PAGES.search(line)
         and (found.lastgroup in _CHAPTERS or name == "business")
     ]
+    titles = sorted([*titles, *((at, "other") for at in headings)], key=lambda title: title[0])
     starts = [next(run) for _, run in groupby(titles, key=lambda title: title[1])]
     stretches = pairwise([*starts, (len(text.lines), None)])
     longest = max((range(at, end) for (at, title), (end, _) in stretches if title == name), key=text.size, default=None)
-    return [longest] if longest and text.size(longest) >= SHORTEST_UNDER_TITLE else []
+    if not longest or text.size(longest) < SHORTEST_UNDER_TITLE:
+        return []
+    # An auditor also reports on a schedule, and on a quarter at its end. Only the statements have notes.
+    has_notes = any(_NOTES.match(text.lines[at]) for at in longest)
+    return [longest] if has_notes or name != "financial_statements" else []
 
 
-def _section(text: Text, item: Item, own: range | None, listed_pages: str) -> Section | None:
+def _section(
+    text: Text, item: Item, own: range | None, listed_pages: str, heading_lines: Collection[int]
+) -> Section | None:
     short = " ".join(text.lines[at] for at in own) if own and text.size(own) < LONGEST_POINTER else ""
-    if not item.name or (own and not _POINTS.search(short)):
+    # Statements that short are only a list of those on other pages.
+    is_pointer = _POINTS.search(short) or (short and item.name == "financial_statements")
+    if not item.name or (own and not is_pointer):
         return Section(item.label, item.name, [own]) if own else None
-    to_exhibit = bool(_TO_EXHIBIT.search(short))
-    cited = "" if to_exhibit else ", ".join(match[1] for match in _CITED_PAGES.finditer(short)) or listed_pages
+    if own and _TO_EXHIBIT.search(short):
+        return Section(item.label, item.name, [own], "exhibit")
+    cited = ", ".join(match[1] for match in _CITED_PAGES.finditer(short)) or listed_pages
     # "Beginning on page F-1" does not say where the statements end.
     only_start = item.name in _CHAPTERS and bool(re.fullmatch(_PAGE, cited.strip(", ")))
     spans = [] if only_start else _on_pages(text, cited)
     if not spans and (item.name in _CHAPTERS or (item.name == "business" and not own)):
-        spans = under_title(text, item.name)
+        spans = under_title(text, item.name, heading_lines)
     if spans:
         return Section(item.label, item.name, spans)
-    return Section(item.label, item.name, [own], "exhibit" if to_exhibit else "elsewhere") if own else None
+    return Section(item.label, item.name, [own], "elsewhere") if own else None
 
 
 def _outside_contents(headings: Sequence[_Heading], text: Text) -> list[_Heading]:
@@ -117,7 +129,7 @@ def _outside_contents(headings: Sequence[_Heading], text: Text) -> list[_Heading
     def is_among_rows(line: int) -> bool:
         near = [row for row in rows if abs(row - line) < CONTENTS_LINES and text.sheets[row] == text.sheets[line]]
         # Without page breaks, the first real heading may follow the contents closely.
-        return len(near) > 2 and (line < near[-1] or text.lines[line].startswith("|") == text.lines[near[-1]].startswith("|"))
+        return len(near) > 2 and (line < near[-1] or all(text.lines[near[-1] : line]))
 
     return [each for each in headings if not each.lists_pages and not is_among_rows(each.line)]
 

@@ -67,6 +67,14 @@ class Card(BaseModel):
         return lines + [f"Note: {note}" for note in self.notes]
 
 
+def quoted(label: str, text: str, score: float, weak: bool) -> Table:
+    """A passage that a search found. Each line is marked as quoted, so that none can pass for a note or a source."""
+    doubt = ", a weak match that may not be about the question" if weak else ""
+    return Table(
+        columns=[f"{label} (score {score:.2f}{doubt})"], rows=[[f"> {line}"] for line in text.splitlines() if line]
+    )
+
+
 def as_text(cards: Sequence[Card]) -> str:
     sources = dict.fromkeys(f"Source: {card.source}" for card in cards if card.source)
     return "\n".join([*(line for card in cards for line in card.lines()), *sources])

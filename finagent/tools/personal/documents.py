@@ -14,7 +14,7 @@ from finagent.language.text import one_line
 from finagent.settings import Settings
 from finagent.tools import sharing
 from finagent.tools.amounts import counted
-from finagent.tools.cards import Card, Table
+from finagent.tools.cards import Card, quoted
 from finagent.tools.spec import Result, tool_spec
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def permitted_embedder(settings: Settings) -> "Embedder | None":
 @tool_spec(
     group="personal",
     keywords="""my notes, my note, my documents, my docs, my files, my research, my thesis, my journal, knowledge base,
-        i wrote, i write, i saved, transcript, annual report""",
+        i wrote, i write, i saved, transcript""",
     examples=[
         "What do my notes say about Costco?",
         "search my documents for the rebalancing rule",
@@ -97,8 +97,5 @@ def _card(passage: "Passage", among: "list[Passage]") -> Card:
     shared = any(other.file != passage.file and PurePath(other.file).name == path.name for other in among)
     place = f"page {passage.page}" if passage.page else passage.heading
     title = ", ".join(filter(None, ["/".join(path.parts[-2:]) if shared else path.name, place]))
-    # Each line is marked as quoted, so that a document cannot write a note or a source line of its own.
-    rows = [[f"> {line}"] for line in passage.text.splitlines() if line]
-    doubt = ", a weak match that may not be about the question" if passage.weak else ""
-    label = f"{'Whole document' if passage.whole else 'Passage'} (score {passage.score:.2f}{doubt})"
-    return Card(title=title, table=Table(columns=[label], rows=rows))
+    label = "Whole document" if passage.whole else "Passage"
+    return Card(title=title, table=quoted(label, passage.text, passage.score, passage.weak))

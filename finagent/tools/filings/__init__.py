@@ -1,0 +1,1 @@
+"""Tools on what companies file with the SEC."""

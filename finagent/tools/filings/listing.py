@@ -1,0 +1,78 @@
+"""A company's list of filings."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from pydantic import Field
+
+from finagent.errors import InputError, NoData
+from finagent.filings import forms
+from finagent.filings.edgar import Edgar
+from finagent.filings.records import Filing
+from finagent.language.parameters import Company, End, Fill, Start
+from finagent.tools.cards import Card, Table
+from finagent.tools.filings.parameters import Form
+from finagent.tools.spec import Result, tool_spec
+
+
+@tool_spec(
+    group="filings",
+    keywords="filing, sec filing, edgar, filed, file",
+    words="sec, with the sec, recent, most recent, newest, last, list, link, link to, when, form, report, find, where",
+    examples=[
+        "Tesla's latest 10-K",
+        "What has Nvidia filed with the SEC recently?",
+        "list Apple's 8-Ks from 2024",
+        "When did Microsoft file its last 10-Q?",
+        "link to Amazon's proxy statement",
+        "Show me Intel's SEC filings",
+        "Has Boeing filed anything on EDGAR this month?",
+        "Where can I find TSMC's 20-F?",
+        "Did Nike amend its annual report?",
+    ],
+)
+def list_filings(
+    edgar: Edgar,
+    ticker: Company,
+    form: Form = None,
+    start: Start = None,
+    end: End = None,
+    limit: Annotated[int, Field(description="1 to 200. Default 10", ge=1, le=200), Fill("count")] = 10,
+) -> Result:
+    """A company's SEC filings by date of filing, newest first, with links."""
+    if start and end and start > end:
+        raise InputError(f"The start {start} is after the end {end}. Swap them.")
+    kind = forms.kind_of(form) if form else forms.ANY
+
+    def matching(filings: Sequence[Filing]) -> list[Filing]:
+        return [each for each in filings if kind.matches(each) or kind.matches(forms.original(each))]
+
+    listed = edgar.submissions(edgar.filer(ticker), start, end, lambda filings: len(matching(filings)) >= limit)
+    found = matching(listed.filings)
+    if not found:
+        when = f"{f' from {start}' if start else ''}{f' up to {end}' if end else ''}"
+        raise NoData(
+            " ".join([f"{listed.filer.label} has no {kind.name}{when}. Try other dates or forms.", *listed.notes])
+        )
+    # An amendment is often only a signature or one part, and is not what "the latest 10-K" means.
+    latest = next(filter(kind.matches, found), found[0])
+    shown = found[:limit] if latest in found[:limit] else [*found[: limit - 1], latest]
+    card = Card(
+        title=f"{listed.filer.label} filings",
+        headline=f"the latest {latest.form} {'in this period ' if end else ''}was filed on {latest.filed}"
+        if form
+        else "",
+        facts={"Link": latest.link} if form else {},
+        table=Table(
+            columns=["Filed", "Form", "What", "Period or event"],
+            rows=[[str(each.filed), each.form, _what(each), str(each.period or "")] for each in shown],
+            links=[each.link for each in shown],
+        ),
+        notes=["There are more. Raise the limit, or give dates."] if len(found) > limit else [],
+    )
+    return Result(listed.model_copy(update={"filings": tuple(shown)}), [card], [listed])
+
+
+def _what(filing: Filing) -> str:
+    items = f"items {', '.join(filing.items)}" if filing.items else ""
+    return ", ".join(filter(None, [forms.meaning(filing), items]))

@@ -1,0 +1,78 @@
+"""Searching the text of a company's filings."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from finagent.errors import InputError
+from finagent.filings.edgar import Edgar
+from finagent.filings.items import SectionName
+from finagent.filings.records import Filer, Passage
+from finagent.filings.reports import Reports
+from finagent.language.parameters import Company, Fill, Unset
+from finagent.language.text import one_line
+from finagent.tools.cards import Card, quoted
+from finagent.tools.filings.parameters import SECTION_CUES, AnySpelling, Form, ReportYear
+from finagent.tools.spec import Result, tool_spec
+
+
+@tool_spec(
+    group="filings",
+    keywords="say, said, disclose, disclosed, mention, search, search filings",
+    words="filing, sec filing, its, their, section",
+    accepts=lambda arguments: "form" in arguments or "section" in arguments,
+    examples=[
+        "What does Apple's 10-K say about tariffs?",
+        "What are Nvidia's main risk factors?",
+        "What guidance did Oracle give for next quarter?",
+        "Why did Nike's gross margin fall, according to management?",
+        "How many employees does Costco have, per its annual report?",
+        "Is Tesla facing any lawsuits or investigations?",
+        "Who are Broadcom's largest customers, and how concentrated is it?",
+        "How much was the CEO of Disney paid? Check the proxy",
+        "When does Boeing's debt mature?",
+        "Which acquisitions did Pfizer make?",
+        "What drove Amazon's results? Summarise the MD&A",
+        "adjusted non-GAAP EBITDA in Uber's earnings release",
+        "What is Lockheed's backlog or remaining performance obligations?",
+        "How does Visa make money and describe its business and strategy?",
+        "Netflix subscribers, same-store sales or other KPIs that it reports",
+    ],
+)
+def search_filings(
+    edgar: Edgar,
+    ticker: Company,
+    query: Annotated[
+        str, Field(description="A question or key words", max_length=2000), Fill("text", before="about, regarding")
+    ],
+    form: Form = None,
+    fiscal_year: ReportYear = None,
+    section: Annotated[SectionName | Unset, AnySpelling, Fill("choice", choices=SECTION_CUES)] = None,
+    top_k: Annotated[int, Field(description="How many passages, 1 to 20. Default 5", ge=1, le=20)] = 5,
+) -> Result:
+    """Search the text and tables of a company's SEC filings: risks, strategy, causes, notes, guidance, pay.
+    By default its latest annual report, quarterly report and earnings release."""
+    from finagent.filings.searching import search
+
+    if not any(map(str.isalnum, query)):
+        raise InputError("The query is empty. Give a question or key words.")
+    found = search(Reports(edgar, ticker), one_line(query), form, fiscal_year, section, top_k)
+    cards = [_card(found.filer, passage) for passage in found.passages]
+    if not cards:
+        # The query is not repeated: a figure in it would then count as having a source.
+        cards = [Card(title=f"{found.filer.label} filings", headline="Nothing relevant was found. Try other words.")]
+    cards[-1] = cards[-1].model_copy(update={"notes": [f"Searched: {', '.join(found.searched)}."]})
+    return Result(found, cards, [found])
+
+
+def _card(filer: Filer, passage: Passage) -> Card:
+    document = " ".join(filter(None, [passage.form, passage.exhibit, passage.period and f"to {passage.period}"]))
+    place = ", ".join(filter(None, [passage.section, passage.page and f"page {passage.page}"]))
+    # A heading is the filing's own text, and so is quoted with the rest.
+    heading = [] if not passage.heading or passage.heading.split(" > ")[-1] in passage.text else [passage.heading]
+    return Card(
+        title=f"{filer.label} {document}, filed {passage.filed}",
+        headline=place,
+        facts={"Link": passage.link},
+        table=quoted("Passage", "\n".join([*heading, passage.text]), passage.score, passage.weak),
+    )
