@@ -13,7 +13,7 @@ from collections import Counter
 from pathlib import Path
 from statistics import median
 
-from finagent.agent.figures import check
+from finagent.figures.tracing import check
 
 FOLDER = Path(__file__).with_suffix("")
 KINDS = {

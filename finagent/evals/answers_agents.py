@@ -11,12 +11,12 @@ from langchain_core.tools import BaseTool
 from pydantic import BaseModel
 
 from finagent.agent.answer import Answer, Usage
-from finagent.agent.figures import check
 from finagent.agent.graph import Agent
 from finagent.agent.prompts import role, rules
 from finagent.agent.turns import Turn, answer_of, facts
 from finagent.errors import InputError
 from finagent.evals.selection import TextbookSelector
+from finagent.figures.tracing import check
 from finagent.language.embeddings import build_embeddings
 from finagent.market.service import Market
 from finagent.models.failures import NoModel, explain

@@ -2,24 +2,59 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from html import escape
+from uuid import uuid4
 
 from markdown_it import MarkdownIt
 
+from finagent.figures.figure import Figure
+from finagent.render import trails
 from finagent.render.charts import bars_svg, svg
 from finagent.render.view import MARK, View
 from finagent.tools.cards import Card, Table
 
 _BOX = "border:1px solid #8886;border-radius:6px;padding:8px 12px;margin:8px 0"
+_FIGURE = "color:inherit;text-decoration:underline dotted #888;text-underline-offset:3px"
+# Letters, since Markdown treats bold differently beside punctuation.
+_OPENS, _CLOSES = "\ua66e", "\ua66c"
 _FAINT = "opacity:.7;font-size:90%"
 
 
 def answer(view: View) -> str:
-    parts = [card(each) for each in view.cards]
+    parts = []
+    # Several answers can share a page, and a notebook's cells do.
+    anchor = f"figure-{uuid4().hex[:8]}"
     if view.adds_to_cards:
-        parts.append(f"<pre>{escape(view.marked)}</pre>" if view.verbatim else prose(view.marked, view.links))
+        parts.append(f"<pre>{escape(view.marked)}</pre>" if view.verbatim else _linked_prose(view, anchor))
     parts += [f"<p><mark>{escape(warning)}</mark></p>" for warning in view.warnings]
+    parts += map(card, view.cards)
+    if view.figures:
+        items = "".join(_trail(figure, f' id="{anchor}-{at}"') for at, figure in enumerate(view.figures))
+        parts.append(f"<details><summary>Working and sources</summary><ul>{items}</ul></details>")
+    if view.other_cards:
+        parts.append(f"<details><summary>All the data</summary>{''.join(map(card, view.other_cards))}</details>")
     return f"<div>{''.join(parts)}{_lines([*view.citations, *view.footer], _FAINT)}</div>"
+
+
+def _linked_prose(view: View, anchor: str) -> str:
+    """Each figure links to its working. Its place is held by characters that Markdown leaves alone."""
+
+    def link(held: re.Match[str]) -> str:
+        at = int(held[1])
+        told = escape(trails.said(view.figures[at]))
+        return f'<a href="#{anchor}-{at}" title="{told}" style="{_FIGURE}">{held[2]}</a>'
+
+    plain = replace(view, text=re.sub(f"[{_OPENS}{_CLOSES}]", " ", view.text))
+    page = prose(plain.with_figures(lambda at, figure: f"{_OPENS}{at};{figure.text}{_CLOSES}"), view.links)
+    # Inside a tag, as in a link's title, a figure stays text.
+    page = re.sub("<[^>]*>", lambda tag: re.sub(rf"{_OPENS}\d+;|{_CLOSES}", "", tag[0]), page)
+    return re.sub(rf"{_OPENS}(\d+);(.*?){_CLOSES}", link, page, flags=re.DOTALL)
+
+
+def _trail(figure: Figure, attributes: str = "") -> str:
+    inputs = "".join(map(_trail, figure.inputs))
+    return f"<li{attributes}>{escape(trails.said(figure))}{inputs and f'<ul>{inputs}</ul>'}</li>"
 
 
 def prose(markdown: str, links: Collection[str] = ()) -> str:

@@ -11,10 +11,11 @@ from finagent.tools.cards import Card
 
 
 def answer(view: View) -> str:
-    parts = [card(each) for each in view.cards]
+    parts = []
     if view.adds_to_cards:
         parts.append(literal(view.marked) if view.verbatim else _prose(view))
     parts += [f"**{literal(warning)}**" for warning in view.warnings]
+    parts += map(card, [*view.cards, *view.other_cards])
     return "\n\n".join([*parts, *map(literal, [*view.citations, *view.footer])])
 
 

@@ -20,9 +20,10 @@ _LITERAL = re.compile(r"(?<=[\w)])\*(?=[\d(])|<|&(?=#?\w+;)|~")
 
 
 def answer(view: View) -> RenderableType:
-    parts: list[RenderableType] = [card(each) for each in view.cards]
+    parts: list[RenderableType] = []
     if view.adds_to_cards:
         parts.append(Text(view.marked) if view.verbatim else Markdown(_as_written(view.marked), hyperlinks=False))
+    parts += map(card, view.cards)
     parts += [Text(warning, "yellow") for warning in view.warnings]
     parts += [Text(line, "dim") for line in view.citations]
     return Group(*parts, *(Text(printable(line), "dim") for line in view.footer))

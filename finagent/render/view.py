@@ -1,13 +1,16 @@
 """An answer as it is shown, whatever shows it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
+from finagent.figures.figure import Figure
 from finagent.language.text import printable
 from finagent.tools.cards import Card
 
 MARK = " [unverified]"
-CAUTION = "Figures marked [unverified] are not in the data that the model was shown. Do not rely on them."
+CAUTION = "Figures marked [unverified] could not be traced to the data. Do not rely on them."
+ASSUMED_MARK = "†"
+ASSUMED = f"{ASSUMED_MARK} is assumed, or rests on an assumption."
 
 
 @dataclass(frozen=True)
@@ -15,9 +18,10 @@ class View:
     text: str
     verbatim: bool = False
     """Whether `text` only repeats the cards."""
-    unverified: Sequence[int] = ()
-    """Where in `text` each unverified figure ends."""
+    figures: Sequence[Figure] = ()
     cards: Sequence[Card] = ()
+    other_cards: Sequence[Card] = ()
+    """The rest of the data, which a terminal shows only when it is asked to."""
     sources: Sequence[str] = ()
     notices: Sequence[str] = ()
     footer: Sequence[str] = ()
@@ -26,14 +30,20 @@ class View:
 
     @property
     def marked(self) -> str:
+        return self.with_figures(lambda _, figure: figure.text)
+
+    def with_figures(self, written: Callable[[int, Figure], str]) -> str:
+        """The text with each figure as `written` gives it from its place among them, and then its mark."""
         text = self.text
-        for end in sorted(set(self.unverified), reverse=True):
-            text = text[:end] + MARK + text[end:]
+        for at, figure in sorted(enumerate(self.figures), key=lambda pair: -pair[1].end):
+            mark = MARK if figure.is_doubted else ASSUMED_MARK if figure.assumed else ""
+            text = text[: figure.start] + written(at, figure) + mark + text[figure.end :]
         return printable(text)
 
     @property
     def warnings(self) -> list[str]:
-        return [printable(notice) for notice in self.notices] + [CAUTION] * bool(self.unverified)
+        warnings = [printable(notice) for notice in self.notices]
+        return [*warnings, CAUTION] if any(figure.is_doubted for figure in self.figures) else warnings
 
     @property
     def adds_to_cards(self) -> bool:
@@ -42,7 +52,8 @@ class View:
     @property
     def citations(self) -> list[str]:
         """A verbatim answer has its sources in it."""
-        return [] if self.verbatim else [f"Source: {source}" for source in self.sources]
+        key = [ASSUMED] if any(figure.assumed for figure in self.figures) else []
+        return [] if self.verbatim else [*key, *(f"Source: {source}" for source in self.sources)]
 
     def plain(self) -> str:
         blocks = [self.marked, "\n".join(self.warnings), "\n".join([*self.citations, *self.footer])]

@@ -31,7 +31,7 @@ def outputs_of(result: Result, titles: Mapping[str, str]) -> Outputs:
     if records:
         notes = [*cards[-1].notes, *(one_line(note) for record in records for note in record.notes)]
         cards[-1] = cards[-1].model_copy(update={"notes": list(dict.fromkeys(notes))})
-        source = _source_line(records, {**titles, **_SAMPLE})
+        source = _source_line(records, titles)
         cards = [card.model_copy(update={"source": source}) for card in cards]
     return as_text(cards), {
         "ok": True,
@@ -44,12 +44,16 @@ def outputs_of(result: Result, titles: Mapping[str, str]) -> Outputs:
     }
 
 
+def source_title(sources: Sequence[str], titles: Mapping[str, str]) -> str:
+    return " and ".join({**titles, **_SAMPLE}.get(name, name) for name in sources)
+
+
 def _sources(records: Sequence[Record]) -> list[str]:
     return list(dict.fromkeys(name for record in records for name in record.source.split("+")))
 
 
 def _source_line(records: Sequence[Record], titles: Mapping[str, str]) -> str:
-    named = " and ".join(titles.get(name, name) for name in _sources(records))
+    named = source_title(_sources(records), titles)
     # Quotes from exchanges around the world can be many hours apart.
     times = sorted(record.as_of for record in records if type(record) is type(records[0]))
     spread = (times[-1] - times[0]).total_seconds() > 3600

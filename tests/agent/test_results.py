@@ -26,7 +26,7 @@ def querying(sql):
     """A reply that queries the table which the model was last told of."""
 
     def reply(body):
-        table = re.findall(r"(\w+_[0-9a-f]{5})\(", " ".join(each["content"] or "" for each in body["messages"]))[-1]
+        table = re.findall(r"(\w+_[0-9a-f]{5})\(", " ".join(each.get("content") or "" for each in body["messages"]))[-1]
         return call("query_database", database="results", query=sql.format(table))
 
     return reply

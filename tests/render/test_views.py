@@ -7,6 +7,7 @@ from rich.console import Console
 
 from finagent import ask
 from finagent.agent.showing import view_of
+from finagent.figures.figure import Figure
 from finagent.render import html, markdown, terminal
 from finagent.render.tables import as_csv
 from finagent.render.view import View
@@ -34,11 +35,11 @@ def test_a_headline_stays_text_everywhere():
 
 def test_a_models_text_is_shown_as_written_with_its_marks():
     text = "**Sum** 2*3*4 of <AAPL> &#x202e; is $9. ![i](http://h/i.png)"
-    view = View(text, unverified=[text.index(". ")])
+    view = View(text, figures=[Figure(text="$9", status="unverified", start=text.index("$9"), end=text.index(". "))])
     assert "Sum 2*3*4 of <AAPL> &#x202e; is $9 [unverified]." in shown(view)
     page = html.answer(view)
     assert "<strong>Sum</strong> 2*3*4 of &lt;AAPL&gt;" in page
-    assert "$9 <mark>[unverified]</mark>." in page
+    assert "$9</a> <mark>[unverified]</mark>." in page
     for each in (page, MarkdownIt("commonmark").render(markdown.answer(view))):
         assert "<img" not in each
 

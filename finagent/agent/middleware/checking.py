@@ -9,11 +9,11 @@ from langchain_core.messages import AIMessage
 
 from finagent.agent.answer import Call, Figure
 from finagent.agent.context import fitted
-from finagent.agent.figures import check
 from finagent.agent.middleware.base import Behaviour, Flow, Step
 from finagent.agent.prompts import prompt
 from finagent.agent.turns import facts, noting
 from finagent.errors import ModelError
+from finagent.figures.tracing import check
 from finagent.models.info import UNKNOWN_WINDOW
 
 # Results older than these have left the window of most models.
@@ -58,6 +58,9 @@ def _checked(reply: AIMessage, step: Step) -> AIMessage:
     for figure in _not_circular(_written(reply), shown, question, turn.calls):
         is_earlier = figure.call is not None and figure.call >= len(turn.calls)
         noted = {"text": figure.text, "status": figure.status, "start": figure.start, "end": figure.end}
+        calls = [*turn.calls, *(call for earlier in reversed(turn.earlier) for call in earlier.calls)]
+        if figure.status == "sourced":
+            noted["origin"] = "your question" if figure.call is None else calls[figure.call].citation
         figures.append(noted | {"call": None if is_earlier else figure.call, "earlier": is_earlier})
     return noting(reply, figures=figures)
 

@@ -7,7 +7,7 @@ from typing import Any
 from langchain.agents.middleware import ModelRequest
 from langchain_core.messages import AIMessage
 
-from finagent.agent.answer import Call, doubting
+from finagent.agent.answer import Call, Figure, doubting
 from finagent.agent.middleware.base import Behaviour, Flow, Step
 from finagent.agent.middleware.step import Visit
 from finagent.agent.personal import are_personal, personal_turns
@@ -75,7 +75,7 @@ class Conclude(Behaviour):
         if (advice := step.opening.get("advice")) and not turn.lookups:
             notices, error = ([*notices, advice], error) if text else (notices, f"{advice} {error}")
         answer = "\n\n".join(filter(None, [text, "\n".join(notices)]))
-        doubts = doubting(each["text"] for each in facts(reply).get("figures", ()) if each["status"] == "unverified")
+        doubts = doubting([Figure(**each) for each in facts(reply).get("figures", ())])
         models = (facts(message).get("model") for message in (reply, *turn.messages))
         return noting(
             reply.model_copy(update={"content": "\n\n".join(filter(None, [answer, doubts, error]))}),

@@ -12,9 +12,9 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from finagent.agent.answer import Call
-from finagent.agent.figures import check
 from finagent.agent.playbooks.playbook import Deliverable, Playbook, State, Task
 from finagent.errors import InputError, SettingsError
+from finagent.figures.tracing import check
 from finagent.files import write_whole
 from finagent.language.text import printable
 from finagent.settings import Settings

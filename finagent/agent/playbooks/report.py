@@ -3,6 +3,7 @@
 from finagent.agent.playbooks.playbook import Task
 from finagent.agent.playbooks.progress import Progress
 from finagent.agent.showing import cards_of, links_of, sources_of
+from finagent.figures.figure import Figure
 from finagent.render.document import Document
 from finagent.render.view import View
 
@@ -31,14 +32,15 @@ def report(progress: Progress, label: str) -> Document:
 
 def _section(task: Task, progress: Progress) -> View:
     entries = [(wanted, progress.saved.entries[wanted.name]) for wanted in task.deliverables]
-    text, unverified = "", []
+    text, doubted = "", []
     for wanted, entry in entries:
         # A user's own tool has text and no card.
         body = entry.call.text if entry.call and not entry.call.cards else entry.text
         if body:
             is_labelled = wanted.type != "text" or sum(each.type == "text" for each, _ in entries) > 1
             text += f"**{wanted.name.replace('_', ' ').capitalize()}:** " if is_labelled else ""
-            unverified += [len(text) + end for end in entry.unverified]
+            doubted += [len(text) + end for end in entry.unverified]
             text += f"{body}\n\n"
     calls = [entry.call for _, entry in entries if entry.call] + progress.saved.lookups.get(task.name, [])
-    return View(text.rstrip(), unverified=unverified, cards=cards_of(calls), links=links_of(progress.evidence(task)))
+    figures = [Figure(text="", status="unverified", start=end, end=end) for end in doubted]
+    return View(text.rstrip(), figures=figures, cards=cards_of(calls), links=links_of(progress.evidence(task)))

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import finagent
-from finagent.agent.figures import check
+from finagent.figures.tracing import check
 
 APPLE = """Apple Inc. (AAPL:NASDAQ): 250.10 USD, down 1.08% on the day
 Change: -2.73 USD

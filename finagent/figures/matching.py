@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, permutations
 
-from finagent.agent.figures.dating import order, times_in
-from finagent.agent.figures.numbers import CURRENCIES, MONTH, Keys, Number
+from finagent.figures.dating import order, times_in
+from finagent.figures.numbers import CURRENCIES, MONTH, Keys, Number
 from finagent.market.currencies import MINOR_UNITS
 
 _NO_MONEY = re.compile(

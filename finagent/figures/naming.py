@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from finagent.agent.figures.numbers import CURRENCIES, MONTH, Keys, Number
+from finagent.figures.numbers import CURRENCIES, MONTH, Keys, Number
 from finagent.language.words import terms
 
 # The words that mean one thing. The first that fits is taken, and a word in none of them stands for itself.

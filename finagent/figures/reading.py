@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from finagent.agent.figures import dating, naming
-from finagent.agent.figures.numbers import CURRENCIES, Keys, Number, When, numbers, scale_in, units_in
-from finagent.agent.figures.sources import Names
+from finagent.figures import dating, naming
+from finagent.figures.numbers import CURRENCIES, Keys, Number, When, numbers, scale_in, units_in
+from finagent.figures.sources import Names
 
 Named = tuple[int, int, Keys]
 

@@ -10,8 +10,8 @@ from functools import lru_cache
 from itertools import chain, product
 from typing import Any
 
-from finagent.agent.figures.naming import MEASURES, tags
-from finagent.agent.figures.numbers import CURRENCIES, Keys
+from finagent.figures.naming import MEASURES, tags
+from finagent.figures.numbers import CURRENCIES, Keys
 from finagent.market import symbols
 
 _NAME_KEY = r"(?:\w+ )?(?:name|symbol|ticker|company|issuer|fund|bank|stock|listing|holding)"

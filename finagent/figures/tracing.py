@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from finagent.agent.answer import Figure
-from finagent.agent.figures.dating import order, same_time, times_asked, times_in
-from finagent.agent.figures.matching import could_be, derives, is_placed, same_amount, same_direction, same_owner
-from finagent.agent.figures.naming import same_measure, same_name
-from finagent.agent.figures.numbers import CURRENCIES, Keys, Number, When
-from finagent.agent.figures.reading import read
-from finagent.agent.figures.sources import Names, plain
+from finagent.figures.dating import order, same_time, times_asked, times_in
+from finagent.figures.figure import Figure
+from finagent.figures.matching import could_be, derives, is_placed, same_amount, same_direction, same_owner
+from finagent.figures.naming import same_measure, same_name
+from finagent.figures.numbers import CURRENCIES, Keys, Number, When
+from finagent.figures.reading import read
+from finagent.figures.sources import Names, plain
 
 __all__ = ["check"]
 

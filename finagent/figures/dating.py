@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from finagent.agent.figures.numbers import MONTH, MONTHS, Number, When
+from finagent.figures.numbers import MONTH, MONTHS, Number, When
 
 DATE = re.compile(
     r"\b(?P<year>20\d\d)-(?P<month>[01]\d)(?:-(?P<day>\d\d))?(?!\d)|"
