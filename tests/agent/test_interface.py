@@ -86,7 +86,9 @@ def test_an_answer_dumps_to_the_documented_object(scripted, price):
     assert list(made) == ["tool", "arguments", "ok", "data", "error", "source", "as_of", "cached"]
     assert (made["arguments"], made["source"]) == ({"ticker": "AAPL"}, "sample")
     assert f"{made['data']['price']:,.2f}" == price("AAPL")
-    assert dumped["figures"] == [{"text": f"${price('AAPL')}", "status": "sourced", "call": 0}]
+    assert dumped["figures"] == [
+        {"text": f"${price('AAPL')}", "status": "sourced", "call": 0, "working": None, "assumed": False}
+    ]
     assert dumped["usage"].pop("seconds") > 0
     assert dumped["usage"] == {"model_calls": 2, "input_tokens": 200, "output_tokens": 20, "data_requests": 0}
 

@@ -90,7 +90,7 @@ def test_a_small_model_is_asked_for_one_deliverable_at_a_time(finagent, using, s
     replies = ["About 240 or so", "241.", "small", "It is 241. That is a good deal more than it was."]
     model = using(ScriptedOllama(serve, *replies, size="1.7B"))
     out = finagent(*sums).out
-    assert "**Total:** 241\n\n**Size:** small\n\n## Second\n\nIt is 241.\n" in out
+    assert "**Total:** 241\n\n**Size:** small\n\n**Calculation**: 120.5 \\* 2 = 241\n\n## Second\n\nIt is 241.\n" in out
     assert [model.tools(index) for index in range(4)] == [[]] * 4
 
 
@@ -134,5 +134,8 @@ def test_the_calls_of_one_reply_run_in_order(finagent, using, serve, sums, monke
     monkeypatch.setattr(Progress, "deliver", lambda *arguments: time.sleep(0.05) or deliver(*arguments))
     second = [call("set_deliverable", name="note", value="Done at once."), call("complete_task")]
     model = using(ScriptedOllama(serve, [*FIRST[0], FIRST[1]], second))
-    assert "**Total:** 241\n\n**Size:** large\n\n## Second\n\nDone at once." in finagent(*sums).out
+    assert (
+        "**Total:** 241\n\n**Size:** large\n\n**Calculation**: 120.5 \\* 2 = 241\n\n## Second\n\nDone at once."
+        in finagent(*sums).out
+    )
     assert len(model.chats) == 2
