@@ -4,6 +4,7 @@ import pytest
 
 from finagent import Settings
 from finagent.market.service import Market
+from finagent.planning.planner import Planner
 from finagent.tools.analysis.evidence import Rule
 from finagent.tools.builtin import builtin_specs
 from finagent.tools.context import Sources
@@ -190,3 +191,46 @@ def test_the_evidence_is_sorted_by_rules_that_it_states(run, market):
 )
 def test_a_rule_of_thumb(rule, value, expected):
     assert rule.judge(value, "") == expected
+
+
+PLANNER = Planner(builtin_specs().values())
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("$10,000 at 5% annual compounding for 10 years", "16,288.95 after 10 years"),
+        ("present value of $1000 a year for 10 years at 5%", "7,721.73 today"),
+        ("How long does it take to double my money at 7%?", "10.24 years"),
+        ("simple interest on 2,000 at 3% for 3 years", "180.00 is interest"),
+        ("Mortgage on a $250,000 house with 20% down at 6% for 30 years", "1,199.10 a month"),
+        ("$200,000 mortgage at 6% for 30 years, balance after 5 years", "186,108.71 still owed"),
+        ("How long will 100,000 last if I withdraw 3,000 a month?", "2 years 9 months"),
+        ("Real return on 7% with 3% inflation", "3.88% a year"),
+        ("Average cost of 100 shares at 50 and 200 shares at 35", "40.00 each"),
+        ("What gain do I need to break even after a 40% loss?", "66.67%"),
+        ("What are my 40 Nike shares worth in euros?", "40 shares = "),
+        ("price of 10 Tesla shares", "10 shares = "),
+        ("Toyota share price in euros", "1 share = "),
+        ("10 grams of gold in rupees", "10 grams = "),
+        ("What is a covered call?", "selling a call option"),
+        ("pros and cons of Nike stock", "for and against"),
+    ],
+)
+def test_plain_questions_need_no_model(run, question, expected):
+    [(tool, arguments)] = PLANNER.plan(question)
+    assert expected in run(tool, **arguments)[0].splitlines()[0]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "$400,000 home loan with $50,000 deposit at 6% for 30 years",
+        "I need $100,000 in 10 years at 5% compounded monthly",
+        "How long will 500,000 last at 4% withdrawal, 3000 a month",
+        "What is Apple worth in euros?",
+        "my Apple shares in euros",
+    ],
+)
+def test_a_question_with_two_readings_is_left_to_a_model(question):
+    assert PLANNER.plan(question) == []

@@ -76,7 +76,7 @@ class Findings(NamedTuple):
 @tool_spec(
     group="analysis",
     keywords="""pros and cons, for and against, case for and against, bull and bear case, bull case and bear case,
-        strengths and weaknesses, evidence, should i buy, worth buying, a good investment, a good buy""",
+        strengths and weaknesses, evidence, should i buy, worth buying, good investment, good buy""",
     words="buying, investing in",
     examples=[
         "Pros and cons of Nike stock",

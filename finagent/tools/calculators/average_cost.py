@@ -26,7 +26,7 @@ def _is_whole(arguments: Mapping[str, Any]) -> bool:
 @tool_spec(
     group="calculators",
     keywords="average cost, average price, avg cost, avg price, average buy price, average purchase price, cost basis",
-    words="my, per share, i bought, bought, then, shares",
+    words="my, per share, i bought, bought, then",
     accepts=_is_whole,
     examples=[
         "Average cost of 100 shares at 50 and 200 shares at 35",
@@ -39,7 +39,9 @@ def _is_whole(arguments: Mapping[str, Any]) -> bool:
 )
 def calculate_average_cost(
     quantities: Annotated[
-        Numbers, Field(description="Of each purchase"), Fill("quantity", beside="bought, buy, then, shares, units")
+        Numbers,
+        Field(description="Of each purchase"),
+        Fill("amount", after="shares, units", beside="bought, then, average cost, average price", plain=False),
     ],
     prices: Annotated[Numbers, Field(description="Of one unit, in each"), Fill("amount", before="at, @", plain=False)],
     fees: Annotated[float, Field(description="In all, default 0"), Lenient] = 0,

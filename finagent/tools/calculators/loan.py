@@ -89,6 +89,7 @@ def calculate_loan_payment(
             "amount",
             before="price, price of, costs, costing",
             after="house, home, car, property, flat, apartment, condo",
+            never_then=_LOANS,
             plain=False,
         ),
     ] = None,

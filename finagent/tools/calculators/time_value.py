@@ -21,6 +21,7 @@ from finagent.tools.cards import Card
 from finagent.tools.spec import Result, tool_spec
 
 _AMOUNTS: tuple[Unknown, ...] = ("future_value", "present_value", "payment")
+_PAYING_IN = "save, saving, invest, investing, deposit, add, adding, plus, annuity, ordinary annuity"
 _ASKS_FOR = {
     "future_value": """future value, fv, grow to, become, be worth, end up with, will i have, would i have, turn into,
         accumulate, maturity value, maturity amount""",
@@ -103,12 +104,13 @@ def calculate_time_value(
             after="in, received in, due in, paid in",
             plain=False,
         ),
+        Fill("amount", before="present value of, pv of", plain=False, sets={"solve_for": "present_value"}),
     ] = None,
     payment: Annotated[
         float | Unset,
         Field(description="Each regular payment"),
         Lenient,
-        Fill("amount", every="payments_per_year", beside="save, saving, invest, investing, deposit, add, adding, plus"),
+        Fill("amount", every="payments_per_year", beside=_PAYING_IN),
     ] = None,
     annual_rate_pct: Annotated[
         float | Unset, Field(description="Percent a year"), Lenient, Fill("rate", beside=shared.EARNING)
@@ -234,7 +236,10 @@ def _answer(solved: TimeValue, unknown: Unknown) -> str:
         case "present_value":
             return f"{formats.number(solved.present_value)} today"
         case "future_value":
-            return f"{formats.number(solved.future_value)} after {span(solved.years)}"
+            answer = f"{formats.number(solved.future_value)} after {span(solved.years)}"
+            # A question about simple interest asks for the interest as often as for the total.
+            is_simple = solved.compounding == "simple"
+            return f"{answer}, of which {formats.number(solved.interest)} is interest" if is_simple else answer
         case "payment":
             return f"{formats.number(abs(solved.payment))} {every(solved.payments_per_year)}"
         case "annual_rate_pct":

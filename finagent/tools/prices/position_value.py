@@ -30,14 +30,16 @@ _WEIGHTS = {"ounce": "ounce, oz, troy ounce", "gram": "gram, g", "kilogram": "ki
 def _is_whole(arguments: Mapping[str, Any]) -> bool:
     if "amount" in arguments:
         return "currency" in arguments and "quantity" not in arguments
-    # The price of one coin in any currency is `get_crypto_price`'s, which has the higher priority.
-    return bool({"quantity", "currency"} & set(arguments)) or arguments.get("weight") in ("gram", "kilogram")
+    # One quoted unit in its own currency is a plain quote.
+    if arguments.get("quantity", 1) == 1 and arguments.get("weight", "ounce") == "ounce":
+        return "currency" in arguments and ("quantity" in arguments or "weight" in arguments)
+    return True
 
 
 @tool_spec(
     group="prices",
     keywords="worth, value, cost, price, convert, how much is, how much are, how many shares, how many",
-    words="share, stock, unit, coin, my, i have, i own, i hold, total, can i buy, can i get, per, they",
+    words="share, stock, unit, coin, total, can i buy, can i get, per, they",
     bare=True,
     accepts=_is_whole,
     examples=[
@@ -61,7 +63,10 @@ def get_position_value(
         float | Unset,
         Field(description="Default 1"),
         Lenient,
-        Fill("quantity", beside="worth, value, cost, convert, have, own, hold, ounce, oz, gram, g, kilogram, kilo, kg"),
+        Fill("quantity", before="my, i have, i own, i hold", beside="worth, value, cost, price, convert"),
+        # "What is Apple worth in euros?" may mean the whole company, so only a price stands for one unit.
+        Fill("choice", choices={1: "price in, share price in, stock price in, per share in"}),
+        *(Fill("amount", after=cues, plain=False, sets={"weight": name}) for name, cues in _WEIGHTS.items()),
     ] = None,
     currency: Annotated[
         str | Unset, Field(description="ISO code. Default: the instrument's own"), Fill("currency")
