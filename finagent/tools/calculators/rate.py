@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from finagent.errors import InputError
-from finagent.finance import rates
+from finagent.finance import checks, rates
 from finagent.finance.rates import Compounding
 from finagent.language.parameters import AnyCase, Fill, Unset
 from finagent.tools import formats
@@ -82,6 +82,7 @@ def calculate_rate(
     given = {"compounding": compounding, "inflation_pct": inflation_pct, "tax_rate_pct": tax_rate_pct}
     if given[_NEEDS[kind]] is None:
         raise InputError(f"To find the {kind.replace('_', '-')} rate, give {_NEEDS[kind]}.")
+    checks.rate("rate", rate_pct)
     found, steps = _convert(rate_pct, kind, compounding, inflation_pct, tax_rate_pct)
     card = Card(
         title=f"{kind.replace('_', '-').capitalize()} rate",
