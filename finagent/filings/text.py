@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from html import escape
 
-from finagent.knowledge.decoding import tidy
 from finagent.knowledge.html import HEADING, PAGE_BREAK, page_text
+from finagent.knowledge.tidying import tidy
 
 EDGE_LINES = 3
 _LONGEST_EDGE = 120

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from finagent.errors import InputError
 from finagent.files import decode
-from finagent.knowledge.decoding import plain_lines, tidy
+from finagent.knowledge.tidying import plain_lines, tidy
 from finagent.language.text import one_line
 
 KINDS = {

@@ -46,9 +46,13 @@ def search(db: sqlite3.Connection, query: str, top_k: int, embedder: Embedder | 
 
     found = Found()
     survey = indexing.look(store.sources(db))
-    behind = set(indexing.update(db, survey, in_time).behind)
-    if behind:
-        found.notes.append(f"New or changed files not searched yet: {len(behind):,}. Run `finagent docs add`.")
+    try:
+        if behind := set(indexing.update(db, survey, in_time).behind):
+            found.notes.append(f"New or changed files not searched yet: {len(behind):,}. Run `finagent docs add`.")
+    except sqlite3.OperationalError as error:
+        # A full or read-only index still serves the files that are as it knows them.
+        behind = {path for path, entry in store.entries(db).items() if survey.files.get(path) != entry.stamp}
+        found.notes.append(f"New or changed files are not searched, as the index cannot be written ({error}).")
 
     def meaning(shortlist: Sequence[int]) -> dict[int, float]:
         if embedder is None:
@@ -62,6 +66,9 @@ def search(db: sqlite3.Connection, query: str, top_k: int, embedder: Embedder | 
                 found.notes.append("Some passages were searched by words only. Run `finagent docs add` to embed them.")
         except ModelError as error:
             found.notes.append(f"Searched by words only. {error}")
+            return {}
+        except sqlite3.OperationalError as error:
+            found.notes.append(f"Searched by words only, as the index cannot be written ({error}).")
             return {}
         likeness = embedder.similarities(db, vector, floor)
         found.by_meaning = bool(likeness)

@@ -16,12 +16,14 @@ ADDRESSES = [name for name in UNPREFIXED if name.endswith(("_url", "_base"))]
 
 def test_a_full_state_folder_still_serves_what_it_holds(finagent):
     Path("note.txt").write_text("The walrus sold its bonds.")
+    Path("draft.txt").write_text("The walrus bought gold.")
     for command in (
         ["ask", "--demo", "KO dividends"],
         ["portfolio", "add", "buy", "KO", 3, 60],
-        ["docs", "add", "note.txt"],
+        ["docs", "add", "note.txt", "draft.txt"],
     ):
         assert finagent(*command).status == 0
+    Path("draft.txt").write_text("That was a mistake.")
     with full_disk():
         listed = finagent("threads", "list")
         follow_up = finagent("ask", "--demo", "-c", "and Nike?")
@@ -33,6 +35,7 @@ def test_a_full_state_folder_still_serves_what_it_holds(finagent):
     assert "Warning: This conversation is not being stored." in follow_up.err
     assert held.json[0]["quantity"] == 3
     assert "The walrus sold its bonds." in found.out
+    assert ("gold" in found.out, "the index cannot be written" in found.out) == (False, True)
     assert (research.status, research.err.count("cannot be resumed")) == (0, 1)
 
 
