@@ -201,16 +201,17 @@ def _note_edits(reading: Reading, rows: Sequence[Entry], known: Sequence[Entry])
 
 def _note_twins(reading: Reading, new: Sequence[Entry], known: Sequence[Entry]) -> None:
     """A file that was once imported as an own sheet goes to another account when its broker has become known."""
-    unnamed = {(x.day, x.action, x.symbol, x.quantity): x.account for x in known if x.quantity and not x.broker}
+
+    def trade(entry: Entry) -> object:
+        return entry.day, entry.action, entry.symbol, entry.quantity
+
+    unnamed = {trade(entry): entry.account for entry in known if entry.quantity and not entry.broker}
     for entry in new:
-        if (account := unnamed.get((entry.day, entry.action, entry.symbol, entry.quantity))) not in (
-            None,
-            entry.account,
-        ):
+        if (account := unnamed.get(trade(entry))) and account != entry.account:
             reading.note(
                 "The same trades are also in the account {}, and now count twice. If they are from this file, "
                 "take them out with `finagent portfolio remove --account NAME`.",
-                account or "",
+                account,
             )
 
 

@@ -56,6 +56,8 @@ def identify(
         text = isin or ticker
     else:
         listing = _by_name(text or name, currency)
+        if listing is None and not text and name.isupper() and symbols.with_ticker(name):
+            return identify(name, isin, "", currency, exchange, home, kind)
     if listing is None:
         return Instrument(" ".join((text or name).replace("–", "-").upper().split()))
     return Instrument(listing.symbol, listing.currency or "")

@@ -52,6 +52,22 @@ def options(message):
             f"{TRADES},Asset type,Strike\n{BUY},Stock,\n2024-01-17,Sell,KO,1,0.5,Option,65\n",
             {"KO:NYSE": (10, 600, "USD"), "KO 65 OPTION": (-1, -50, "USD")},
         ),
+        (
+            "Date,Symbol,Side,Status,Filled,Total Qty,Price\n2024-01-16,KO,Buy,Cancelled,0,9,50\n"
+            "2024-01-17,KO,Buy,Cancelled,3,9,60\n",
+            {"KO:NYSE": (3, 180, "USD")},
+        ),
+        (
+            "Date,Description,Symbol,Quantity,Amount\n2024-01-16,Bought 10 KO at the market,KO,10,-600\n"
+            "2024-02-16,Sold 4 KO at the market,KO,4,260\n",
+            {"KO:NYSE": (6, 360, "USD")},
+        ),
+        (f"{TRADES},Detail\n{BUY},Buy to open\n2024-02-16,,KO,4,,Transfer out\n", {"KO:NYSE": (6, 360, "USD")}),
+        (
+            f"{TRADES},Fee,Currency,Amount,Currency\n{BUY},50,NOK,-6050,NOK\n",
+            {"KO:NYSE": (10, 6050, "NOK")},
+        ),
+        ("Security,Shares\nCoca-Cola / US1912161007,10\n", {"KO:NYSE": (10, None, "USD")}),
         ("Ticker,Shares,Sector\nKO,10,Drinks\nKO,5,Drinks\n", {"KO:NYSE": (15, None, "USD")}),
     ],
     ids=lambda value: value[:60] if isinstance(value, str) else "",
@@ -71,6 +87,8 @@ def test_an_unknown_layout_that_is_understood(portfolio, text, held):
         (f"{TRADES},State\n{BUY},Done\n{BUY},Cancelled\n", "not carried out", "status=State", 10),
         (f"{TRADES},Total\n{BUY},95\n", "does not come to Total", "ignore=Total", 10),
         (f"{TRADES},Total Shares\n{BUY},10\n{BUY},25\n", "do not add up", "ignore=Total Shares", 20),
+        (f"{TRADES},Status\n{BUY},Active\n{BUY},Inactive\n", "'active'", "ignore=Status", 20),
+        (f"{TRADES},Paid in\n{BUY},USD\n", "may give the currency", "currency=Paid in", 10),
         ("Ticker,Shares,Where\nKO,10,Home\nKO,5,Away\n", "which rows are purchases", "ignore=Where", 15),
         ("Ticker,Shares,Price,Jour\nKO,10,60,2024-01-16\nKO,-4,65,2024-02-16\n", "may date", "date=Jour", 6),
     ],
@@ -92,6 +110,7 @@ def test_what_could_change_the_holdings_is_not_guessed(portfolio, text, cause, m
         (f"{TRADES},Amount\n{BUY},-600\n{BUY},-600\n{BUY},600\n", "against the trade (line 4)"),
         (f"{TRADES},Amount\n2024-01-16,Buy,KO,1,0.5,50\n", "as an option's is"),
         ("Date,Action,Symbol,Quantity,Amount\n2024-01-16,Get,KO,10,600\n2024-04-01,Dividend,KO,,4\n", "No trade"),
+        (f"{TRADES}\n{BUY}\n2024-02-16,Merger,KO,10,\n2024-02-16,Merger,PEP,4,\n", "takes none away"),
         ("Booked,Date,Type,Amount\nx,2024-01-16,Deposit,600\n", "no column for the symbol or the quantity"),
         ("symbol,quantity,cost basis\nAAPL,100,15,250.75\n", "more cells than the header"),
     ],

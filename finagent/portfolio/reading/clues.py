@@ -34,6 +34,8 @@ class Clues:
             raise Unreadable("it has no symbol")
         if text.startswith("#") or re.fullmatch(r"[-\d]*[.,]\d+(E0)?", text):
             raise Unreadable(f"{text[:40]!r} is not a symbol")
+        if len(text) > 12 and not isin and (within := re.search(rf"\b{ISIN.pattern}\b", text)):
+            text = within[0]
         entry.isin = next((each for each in (isin, text.upper()) if ISIN.fullmatch(each)), "")
         traded_in = self._traded_in.get(text.upper(), "") if self.own else ""
         said = (

@@ -1,27 +1,29 @@
 """The fields that a table lacks, each with the column that is likeliest to hold it."""
 
 import math
+import re
 from collections.abc import Sequence
 from itertools import permutations
 
 from finagent.portfolio.entries import TRADES
 from finagent.portfolio.ledger import listed
 from finagent.portfolio.reading import dates, numbers
-from finagent.portfolio.reading.layouts import OWN, action_of, column_names, name_key
+from finagent.portfolio.reading.layouts import OWN, action_of, column_names, key, name_key
 from finagent.portfolio.reading.questions import Question, Unsettled
 from finagent.portfolio.reading.tables import Table
 
+_NOT_OF_A_TRADE = re.compile(r"\b(fees?|commissions?|tax|balance|address)\b")
 _NUMERIC = ("quantity", "price", "amount")
 
 
 def lacking(table: Table, cause: str, fields: Sequence[str]) -> Unsettled:
     names = [name for name in table.header if name]
-    likeliest = _likeliest(table, fields)
+    guesses = likeliest(table, fields)
     questions = [
-        Question("column", name, f"Which column has the {name}?", names, likeliest.get(name, "")) for name in fields
+        Question("column", name, f"Which column has the {name}?", names, guesses.get(name, "")) for name in fields
     ]
     options = " ".join(each.option(each.likeliest or "ITS NAME") for each in questions)
-    advice = f"If these are the right columns, give {options}" if likeliest else f"Add one, or name it with {options}"
+    advice = f"If these are the right columns, give {options}" if guesses else f"Add one, or name it with {options}"
     message = f"{cause} has no column for the {' or the '.join(fields)}. Found: {listed(names, 30)}. {advice}."
     return Unsettled(message, questions, table.preview)
 
@@ -32,12 +34,21 @@ def unknown_layout(table: Table) -> Unsettled:
     fields += [] if "quantity" in columns else ["quantity"]
     if columns.keys() & {"date", "action"} or any(map(are_dates, unread)):
         fields += [name for name in ("date", "action") if name not in columns]
-        fields += [] if columns.keys() & {"price", "unit_cost", "amount", "gross"} else ["price"]
+        fields += [] if columns.keys() & {"price", "unit_cost", "amount", "gross"} else [money_field(table)]
     cause = (
         "Its columns are not a layout that finagent knows. Positions need symbol and quantity. Transactions need "
         "date, action, symbol, quantity, and price or amount. It"
     )
     return lacking(table, cause, fields or ["symbol"])
+
+
+def money_field(table: Table) -> str:
+    """Either the price or the amount will do. It is the one that a column's name speaks of."""
+
+    def named(field: str) -> bool:
+        return any(_name_score(field, table.header[at]) for at in table.unread if are_numbers(table.values(at)))
+
+    return "amount" if named("amount") and not named("price") else "price"
 
 
 def are_dates(values: Sequence[str]) -> bool:
@@ -49,13 +60,28 @@ def are_numbers(values: Sequence[str]) -> bool:
     return _mostly([numbers.parse(value) is not None for value in values])
 
 
-def _likeliest(table: Table, fields: Sequence[str]) -> dict[str, str]:
+def likeliest(table: Table, fields: Sequence[str]) -> dict[str, str]:
     """Of the free columns whose values fit a field, the one whose name and values speak most for it."""
     factors = _factors(table)
+    # An exchange may call the coin its Currency, and the quantity its Amount.
+    coins = [
+        x.position
+        for x in table.columns.get("currency", ())
+        if not all(map(numbers.currency_of, table.values(x.position)))
+    ]
+    counts = [x.position for x in table.columns.get("amount", ()) if coins and x.position in factors]
+    free = [at for at in (*table.unread, *coins, *counts) if not _NOT_OF_A_TRADE.search(key(table.header[at]))]
     scores = [
-        (_name_score(name, table.header[at]) + score + (name in ("quantity", "price") and at in factors), -at, name)
+        (
+            _name_score(name, table.header[at])
+            + score
+            + (name in ("quantity", "price") and at in factors)
+            + (name == "quantity" and at in counts),
+            -at,
+            name,
+        )
         for name in fields
-        for at in table.unread
+        for at in free
         if (score := _value_score(name, table.values(at))) is not None
     ]
     found: dict[str, str] = {}
@@ -79,7 +105,7 @@ def _value_score(name: str, values: Sequence[str]) -> float | None:
     if are_numbers(values) != (name in _NUMERIC):
         return None
     if name == "action":
-        return sum(action_of(x, OWN) in TRADES for x in values) / len(values) * 2 + 1 / len(set(values)) / 2
+        return 4 * any(action_of(x, OWN) in TRADES for x in values) + 1 / len(set(values)) / 2
     if name == "symbol":
         return sum(x.isupper() and " " not in x and not numbers.currency_of(x) for x in values) / len(values)
     whole = sum(value.lstrip("-").isdigit() and len(value) < 7 for value in values) / len(values)

@@ -6,7 +6,7 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import NamedTuple
 
-from finagent.portfolio.entries import TRADES, ZERO, Entry
+from finagent.portfolio.entries import REORGANISATIONS, TRADES, ZERO, Entry
 from finagent.portfolio.ledger import SAME_QUANTITY, listed
 from finagent.portfolio.reading.questions import Question, Unsettled
 from finagent.portfolio.reading.records import Record, Records
@@ -49,6 +49,7 @@ def reconcile(records: Records, read: Sequence[Read], totals: Sequence[Record], 
     trades = [Read(record, found) for record, entries in read if (found := [x for x in entries if x.action in TRADES])]
     if table.layout.own:
         _check_amounts(records, trades)
+        _check_directions(records, read, reading)
     if "amount" in table.columns:
         _check_signs(records, trades, reading)
     if "share_balance" in table.columns:
@@ -95,6 +96,19 @@ def _check_signs(records: Records, trades: Sequence[Read], reading: Reading) -> 
         if "action" not in records.table.columns:
             remedy = "Add a column named Action that says Buy or Sell, or make the quantities sold negative."
         _contradiction(records, reading, f"the sign of the money is against the trade ({listed(odd)})", remedy)
+
+
+def _check_directions(records: Records, read: Sequence[Read], reading: Reading) -> None:
+    """A merger, or a split in two rows, takes shares away. A file that signs no quantity does not say which."""
+    events: defaultdict[object, list[Entry]] = defaultdict(list)
+    for _, entries in read:
+        for entry in entries:
+            if entry.action in REORGANISATIONS and entry.quantity:
+                events[entry.account, entry.day, entry.symbol if entry.action == "split" else ""].append(entry)
+    unsigned = (rows for rows in events.values() if all((x.quantity or 0) > 0 for x in rows))
+    if odd := [x.place for rows in unsigned for x in rows if x.action == "exchange" or len(rows) > 1]:
+        reason = f"a corporate action brings shares and takes none away ({listed(odd)})"
+        _contradiction(records, reading, reason, "Give the shares that left a row, with a negative quantity.")
 
 
 def _check_share_balances(records: Records, read: Sequence[Read], reading: Reading) -> None:

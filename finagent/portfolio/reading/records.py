@@ -21,6 +21,7 @@ _TOTAL = re.compile(
     r"|sum|summe|gesamt\w*|totaal|totale|totalt|summa"
 )
 
+VOID = re.compile(r"cancel|reject|fail|pending|expired|storn|void|annul|working|queued|submitted|declined|revers")
 # Where one column says Buy and another one of these, the row is not a plain purchase.
 _EVENTS = ("split", "spinoff", "exchange", "reinvest", "cancel")
 
@@ -83,7 +84,8 @@ class Records:
         said = [x for column in others if (x := action_of(record.cell(column.position), layout))]
         if found:
             return next((x for x in said if x in _EVENTS), found) if found in ("buy", "sell") else found
-        if record["action"] and record["quantity"] and (described := action_of(record["details"], layout)) in _EVENTS:
+        moves_only_shares = record["quantity"] and not key(record["amount"]).strip("0 ")
+        if record["action"] and moves_only_shares and (described := action_of(record["details"], layout)) in _EVENTS:
             return described
         return next(iter(said), None)
 
@@ -91,6 +93,16 @@ class Records:
         """What the row calls its action."""
         cells = (record.cell(column.position) for column in self.table.columns.get("action", ()))
         return record["action"] or next(filter(None, cells), "")
+
+    def is_void(self, record: Record) -> bool:
+        """An order that was not carried out. What was filled before a cancellation stands."""
+        if not VOID.match(key(record["status"])):
+            return False
+        return not (self.counts_fills and (filled := self.clue(record, "quantity")) and filled.value)
+
+    @property
+    def counts_fills(self) -> bool:
+        return bool(re.search("fill|execut", key(self.table.label("quantity"))))
 
     def is_named_by_user(self, record: Record) -> bool:
         return any(f"{key(self.words(record))} ".startswith(f"{word} ") for word in self.table.layout.words)

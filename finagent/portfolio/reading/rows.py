@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Sequence
 from datetime import date
 
-from finagent.portfolio.entries import Entry
+from finagent.portfolio.entries import PAYMENTS, TRADES, Entry
 from finagent.portfolio.reading import dates
 from finagent.portfolio.reading.files import Sheet
 from finagent.portfolio.reading.layouts import key
-from finagent.portfolio.reading.missing import lacking
+from finagent.portfolio.reading.missing import lacking, likeliest, money_field
 from finagent.portfolio.reading.numbers import Ambiguous, Unreadable, as_typed
 from finagent.portfolio.reading.positions import Positions, are_positions
 from finagent.portfolio.reading.questions import Question, UnknownAction, Unsettled
@@ -37,6 +37,7 @@ def read_table(table: Table, sheet: Sheet, hints: Hints, reading: Reading, file_
     if layout.own:
         check_columns(records, hints, are_positions=kind is Positions, has_sales=kind is SoldLots)
         _note_unread(table, reading, charges=kind is not Positions)
+        _note_missing_amount(records, reading)
     if layout.caution:
         reading.note(layout.caution)
     account = _in_titles(layout.account_in_title, table.titles) or _in_titles(layout.account_in_file_name, [file_name])
@@ -77,7 +78,7 @@ def _read_rows(rows: Positions | Transactions, sheet: str, account: str) -> list
                 layout.mend_record(record, records)
             found = rows.entries(record, place)
         except (Unreadable, UnknownAction) as error:
-            has_shares = _has_shares(record)
+            has_shares = _has_shares(record) or records.action(record) in TRADES
             advice = ""
             if isinstance(error, UnknownAction):
                 advice = "" if (word := key(error.question.subject)) in advised else f" {error.advice}"
@@ -126,7 +127,7 @@ def _check_fields(records: Records) -> None:
         missing += [] if columns.keys() & {"symbol", "isin", "name"} else ["symbol"]
         missing += [] if "quantity" in columns else ["quantity"]
     if not columns.keys() & {"price", "unit_cost", "amount", "gross"} and not table.action:
-        missing.append("price")
+        missing.append(money_field(table))
     if missing:
         raise lacking(table, "It lists transactions, but", missing)
 
@@ -136,6 +137,15 @@ def _note_unread(table: Table, reading: Reading, *, charges: bool) -> None:
         reading.unread.append(name)
         if charges and _CHARGE.search(key(name)):
             reading.note('These columns were not added to cost: {}. To add one, use --map "fees=ITS NAME".', name)
+
+
+def _note_missing_amount(records: Records, reading: Reading) -> None:
+    if records.table.columns.keys() & {"amount", "gross"} or not any(
+        records.action(x) in PAYMENTS for x in records.all
+    ):
+        return
+    if name := likeliest(records.table, ["amount"]).get("amount"):
+        reading.note(f'No column was read as the amount. If it is {name}, import with --replace --map "amount={name}".')
 
 
 def _in_titles(pattern: str, titles: Iterable[str]) -> str:

@@ -10,10 +10,9 @@ from finagent.portfolio.reading.layouts import OWN, action_of, key
 from finagent.portfolio.reading.missing import are_dates, are_numbers
 from finagent.portfolio.reading.questions import Question, Unsettled
 from finagent.portfolio.reading.reconciling import is_borne_out
-from finagent.portfolio.reading.records import Record, Records
+from finagent.portfolio.reading.records import VOID, Record, Records
 from finagent.portfolio.reading.report import Hints
 
-VOID = re.compile(r"cancel|reject|fail|pending|expired|storn|void|annul|working|queued|submitted|declined|revers")
 _DONE = re.compile(r"(fully )?(filled|execut|complete|settled|done|confirmed|success|ausgefuhrt|booked|processed)")
 _OF_A_SALE = re.compile(r"^(?!.*\b(target|limit|stop)\b).*\b(sell|selling|sale|sold|exit|disposal|disposed)\b")
 _OF_SHARES = re.compile(
@@ -77,17 +76,32 @@ def _suspects(
             yield at, "may say which rows are purchases and which are not", "action"
         elif is_text and any(VOID.match(key(x)) and len(x) < 20 for x in values) and "status" not in table.columns:
             yield at, "may mark orders that were not carried out", "status"
-    if "quantity" in table.columns and "quantity" not in hints.columns:
+    if "quantity" in table.columns and "quantity" not in hints.columns and not records.counts_fills:
         known = {x.position for x in table.columns.get("share_balance", ())}
         others = [x.position for x in table.columns["quantity"][1:] if x.position not in known]
         for at in (*others, *(at for at in unread if _OF_SHARES.search(key(table.header[at])))):
             if _differs_from_quantity(records, rows, at) and not is_borne_out(records, rows):
                 yield at, f"has other numbers than {table.label('quantity')}, and may be the true quantity", "quantity"
+    codes = [at for at in unread if _are_currencies(table.values(at))]
+    if codes and not _has_currency(records, rows, hints):
+        yield codes[0], "may give the currency", "currency"
     if has_action and "status" in table.columns:
         states = {key(x["status"]) for x in rows if x["quantity"] and x["status"]}
-        if any(map(_DONE.match, states)) and (odd := [x for x in states if not (_DONE.match(x) or VOID.match(x))]):
+        if len(states) > 1 and (odd := [x for x in states if not (_DONE.match(x) or VOID.match(x))]):
             reason = f"has {min(odd)!r}, which may be an order that was not carried out. Delete such rows"
             yield table.columns["status"][0].position, reason, ""
+
+
+def _are_currencies(values: list[str]) -> bool:
+    """Some may be coins."""
+    return all(len(x) in (3, 4) and x.isupper() for x in values) and any(map(numbers.currency_of, values))
+
+
+def _has_currency(records: Records, rows: list[Record], hints: Hints) -> bool:
+    if hints.currency or records.table.layout.currency or records.table.columns.keys() & {"currency", "price_currency"}:
+        return True
+    figures = (records.clue(record, name) for record in rows for name in ("price", "unit_cost", "amount", "cost"))
+    return any(figure and figure.currency for figure in figures)
 
 
 def _says_something(value: str) -> bool:
@@ -95,7 +109,8 @@ def _says_something(value: str) -> bool:
 
 
 def _may_be_actions(values: list[str], rows: list[Record], at: int) -> bool:
-    if any(len(value) < 25 and action_of(value, OWN) in TRADES - {"buy"} for value in values):
+    said = {action_of(value, OWN) for value in values if len(value) < 25}
+    if said & TRADES and said != {"buy"}:
         return True
     return len(set(values)) <= _MOST_ACTIONS and _varies(rows, at)
 
@@ -112,7 +127,7 @@ def _varies(rows: list[Record], at: int) -> bool:
 def _differs_from_quantity(records: Records, rows: list[Record], at: int) -> bool:
     for record in rows:
         other, quantity = numbers.parse(record.cell(at)), records.clue(record, "quantity")
-        if not (other and any(other.readings.values())) or VOID.match(key(record["status"])):
+        if not (other and any(other.readings.values())):
             continue
         if quantity is None or abs(quantity.value) not in map(abs, other.readings.values()):
             return True

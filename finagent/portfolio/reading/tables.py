@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 
-from finagent.portfolio.entries import TRADES
+from finagent.market.symbols.directory import ISIN
 from finagent.portfolio.reading import dates
 from finagent.portfolio.reading.columns import MONEY, Column, columns_of, forms
 from finagent.portfolio.reading.files import Row, Sheet
@@ -160,8 +160,18 @@ def _settle_by_values(table: Table, hints: Hints) -> None:
     if "date" in columns and "date" not in mapping:
         dated = [each for each in columns["date"] if any(map(dates.readings, table.values(each.position)))]
         columns["date"] = dated or columns["date"]
+        if table.layout.own and "action" in columns and table.rows and not table.values(columns["date"][0].position):
+            del columns["date"]
     for name in columns.keys() & MONEY:
         columns[name] = [_with_neighbour(table, column) for column in columns[name]]
+    if "currency" in columns and "currency" not in mapping and table.header.count(table.label("currency")) > 1:
+        # Each is the currency of the figure before it, and none is the row's.
+        del columns["currency"]
+    if table.layout.own and "isin" not in columns:
+        taken = {column.position for each in columns.values() for column in each}
+        free = (at for at, name in enumerate(table.header) if at not in taken and name_key(name) not in table.ignored)
+        if isins := [Column(at) for at in free if (values := table.values(at)) and all(map(ISIN.fullmatch, values))]:
+            columns["isin"] = isins[:1]
     for name in ("symbol", "name", "account"):
         filled = [column for column in columns.get(name, ()) if table.values(column.position)]
         if filled and table.layout.own:
@@ -177,7 +187,8 @@ def _settle_actions(table: Table) -> None:
         return sum(action_of(value, table.layout) is not None for value in values) / max(len(values), 1)
 
     def has_sides(column: Column) -> bool:
-        return any(len(x) < 20 and action_of(x, OWN) in TRADES - {"short"} for x in table.values(column.position))
+        starts = (" ".join(key(value).removeprefix("you ").split()[:1]) for value in table.values(column.position))
+        return any(action_of(start, OWN) in ("buy", "sell") for start in starts)
 
     def is_asset_type(column: Column) -> bool:
         values = table.values(column.position)
@@ -188,10 +199,15 @@ def _settle_actions(table: Table) -> None:
         columns.setdefault("asset_type", kinds)
     named = [column for column in named if column not in kinds]
     found = [column for column in named if share(column)]
-    if table.layout.own and "date" in columns and not any(map(has_sides, found)):
-        taken = {each[0].position for name, each in columns.items() if name != "details"}
+    if table.layout.own and "date" in columns:
+        # Beside a symbol, a description may be the only word on what was done.
+        spare = ("details", "name") if "symbol" in columns and not any(map(has_sides, found)) else ("details",)
+        taken = {each[0].position for name, each in columns.items() if name not in spare} | {x.position for x in found}
         free = (at for at, name in enumerate(table.header) if at not in taken and name_key(name) not in table.ignored)
-        found += [column for column in map(Column, free) if share(column) > 0.6 and has_sides(column)][:1]
+        unnamed = [column for column in map(Column, free) if share(column) > 0.6 and has_sides(column)][:1]
+        if unnamed and columns.get("name", [None])[0] == unnamed[0]:
+            del columns["name"]
+        found += unnamed
     if table.layout.own:
         found.sort(key=lambda column: not has_sides(column))
     else:

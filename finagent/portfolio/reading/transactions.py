@@ -18,14 +18,13 @@ from finagent.portfolio.reading.options import SHARES_IN_A_CONTRACT, is_option
 from finagent.portfolio.reading.questions import UnknownAction
 from finagent.portfolio.reading.reconciling import SCALES, agrees
 from finagent.portfolio.reading.records import Figure, Record
-from finagent.portfolio.reading.suspects import VOID
 
 _OUTFLOWS = ("buy", "fee", "tax", "withdrawal")
 
 
 class Transactions(Clues):
     def entries(self, record: Record, place: str) -> list[Entry]:
-        if VOID.match(key(record["status"])):
+        if self.records.is_void(record):
             self.reading.note("Orders that were not carried out were left out: {}.", place)
             return []
         action, figure = self._action(record), self.records.figure
