@@ -60,6 +60,7 @@ def test_a_fund_with_a_coins_ticker_is_the_fund(portfolio):
     [
         ("Symbol,Quantity,Current Value,Cost Basis Total\nETH,1,30,30\nLTC,1,35,35\nSUI,1,99,99\n", "ETH LTC SUI"),
         ("Symbol,Name,Quantity\nBTC,Bitcoin,1\nSUI,Sun Communities Inc,1\n", "BTC-USD SUI"),
+        ("Date,Type,Symbol,Quantity,Price\n2025-03-05,Staking reward,STX,2,1\n", "STX-USD"),
         ("Symbol,Type,Quantity\nBTC,ETF,1\nETH,Crypto,1\n", "BTC ETH-USD"),
         (
             "date,action,symbol,quantity,price,currency,asset type\n"
@@ -68,7 +69,7 @@ def test_a_fund_with_a_coins_ticker_is_the_fund(portfolio):
         ),
         ("Symbol,Name,Quantity,Currency\nTSLA,Tesla Inc,1,CAD\nMSFT,Moose Fund,1,CAD\n", "MSFT:TSE TSLA:NASDAQ"),
     ],
-    ids=["by the broker", "by the name", "by the type", "coins", "another name abroad"],
+    ids=["by the broker", "by the name", "by its staking", "by the type", "coins", "another name abroad"],
 )
 def test_the_rest_of_the_file_tells_which_instrument_a_ticker_is(portfolio, text, symbols):
     portfolio.load(text)

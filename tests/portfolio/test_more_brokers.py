@@ -38,6 +38,12 @@ def test_a_dividend_is_recorded_once_in_its_currency(portfolio, name, dividends)
     assert portfolio.amounts("dividend") == dividends
 
 
+def test_a_total_under_compact_dates_is_no_purchase(portfolio):
+    text, held = FILES["Yahoo"]
+    portfolio.load(text + "Total,600,,,,,,,,20240116,150.5,10,1,,,\n")
+    assert portfolio.held() == held
+
+
 def test_ofx_in_xml_reads_like_the_older_form(portfolio):
     body = re.sub(r"<(\w+)>([^<\n]+)", r"<\1>\2</\1>", OFX[OFX.index("<OFX>") :])
     portfolio.load(f'<?xml version="1.0"?>\n<?OFX OFXHEADER="200" VERSION="220"?>\n{body}', name="f.qfx")

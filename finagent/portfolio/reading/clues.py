@@ -108,7 +108,12 @@ class Clues:
         said = key(record["asset_type"] or self.table.label("symbol"))
         if re.search(r"\b(stocks?|shares?|equit\w+|etfs?|etp|funds?|reit)\b", said) and record["asset_type"]:
             return "security"
-        return "crypto" if re.search(r"crypto|\bcoins?\b|token", said) else self.layout.kind
+        is_coin = re.search(r"crypto|\bcoins?\b|token", said) or record["symbol"] in self._staked
+        return "crypto" if is_coin else self.layout.kind
+
+    @cached_property
+    def _staked(self) -> set[str]:
+        return {record["symbol"] for record in self.records.all if re.search(r"stak(e|ing)\b", key(record["action"]))}
 
     @cached_property
     def _traded_in(self) -> dict[str, str]:

@@ -130,9 +130,10 @@ class Records:
             raise Unreadable("it has more cells than the header has names. Is a separator inside a cell unquoted?")
 
     def is_total(self, record: Record) -> bool:
-        if dates.readings(record["date"]):
-            return False
         what = record["symbol"] or record["isin"]
+        if dates.readings(record["date"]):
+            # A spreadsheet adds up a column of 20240116 too. In an own sheet, this Total is the oil company.
+            return not self.table.layout.own and key(what) == "total"
         labels = (what or next(filter(None, record.row.cells)), "" if what else record["name"], record["date"])
         # SUM is a ticker too, but a total has no price.
         is_share = what == "SUM" and (record["price"] or record["unit_cost"] or record["name"])
@@ -141,11 +142,15 @@ class Records:
     def is_remark(self, record: Record) -> bool:
         """A heading, a footnote or a total, which records nothing."""
         if dates.readings(record["date"]):
-            return False
+            return self.is_total(record)
         filled, what = [cell for cell in record.row.cells if cell], record["symbol"] or record["isin"]
         if self.is_total(record) or key(record["date"]) in ("balance", "cost"):
             return True
-        if len(filled) <= 2 and not (record["quantity"] and what) and not any(map(numbers.parse, filled[1:])):
+        if (
+            len(filled) <= 2
+            and not (record["quantity"] and what)
+            and not any(map(numbers.parse, filled[0 if what else 1 :]))
+        ):
             # A row typed with another separator is one cell too, and a lone ticker is a position without a quantity.
             is_data = re.search(r"([;\t|,]).*\1[-$ ]*\d", filled[0]) and len(filled[0]) < 120
             return not is_data and not (self.table.layout.own and re.fullmatch(r"[A-Z][A-Z.:]{0,9}", what))

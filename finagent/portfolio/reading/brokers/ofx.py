@@ -1,8 +1,4 @@
-"""OFX and QFX statements, which most US brokers offer for Quicken. They become tables, and are read like any other.
-
-Beautiful Soup reads the markup. Of the libraries for OFX alone, ofxtools is under the GPL, and ofxparse has had no
-release since 2021.
-"""
+"""OFX and QFX statements, which most US brokers offer for Quicken. They become tables, and are read like any other."""
 
 import re
 from collections.abc import Iterator

@@ -18,15 +18,11 @@ def _name_lots(table: Table) -> None:
 
 
 def _join_awards(table: Table) -> None:
-    """An award's figures are on the line below it, which has no date."""
-    when = table.columns["date"][0].position
+    """An award's figures are on the line below it, which has no date or symbol."""
+    when, symbol = (table.columns[name][0].position if name in table.columns else 0 for name in ("date", "symbol"))
     rows: list[Row] = []
     for row in table.rows:
-        if (
-            rows
-            and not "".join(row.cells[when : when + 1])
-            and not any(map(all, zip(rows[-1].cells, row.cells, strict=False)))
-        ):
+        if rows and not any("".join(row.cells[at : at + 1]) for at in (when, symbol)):
             cells = zip_longest(rows[-1].cells, row.cells, fillvalue="")
             rows[-1] = Row(rows[-1].line, [above or below for above, below in cells])
         else:
