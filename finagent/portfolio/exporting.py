@@ -12,8 +12,6 @@ from finagent.portfolio.reading import dates
 from finagent.portfolio.reading.numbers import Unreadable
 from finagent.portfolio.reading.records import Record, Records, known_currency
 
-EXPORT = "finagent"
-"""The name of its layout."""
 _HEADER = (
     "Date", "Time", "Account", "Action", "Symbol", "ISIN", "Name", "Quantity", "Price", "Price currency", "Fees",
     "Amount", "Currency", "Ratio", "Reference", "Broker",
