@@ -25,15 +25,18 @@ class Wanted:
     count: int | None = None
     default_count: int = 1
     """As many as there are up to this, when neither a count nor a year is given."""
+    first_year: int | None = None
+    """In place of a count."""
 
     def among(self, books: Books) -> Chosen:
         return self._years(books) if self.basis == "annual" else self._quarters(books)
 
     def _years(self, books: Books) -> Chosen:
-        if not (self.fiscal_year or self.count) or not books.years:
+        if not (self.fiscal_year or self.count or self.first_year) or not books.years:
             return Chosen(list(books.years[: self.default_count]))
         last = self.fiscal_year or books.years[0].fiscal_year or 0
-        names = range(last - (self.count or 1) + 1, last + 1)
+        first = self.first_year or last - (self.count or 1) + 1
+        names = range(first, max(first, last) + 1)
         found = [year for year in books.years if year.fiscal_year in names]
         absent = [name for name in names if name not in {year.fiscal_year for year in found}]
         return Chosen(found, _listed([f"FY{name}" for name in absent], is_run=_is_run(absent)))
@@ -47,10 +50,11 @@ class Wanted:
             earlier = [each for each in books.quarters if each.end and latest.end and each.end < latest.end]
             trailing = [replace(books.trailing(each), name="TTM") for each in earlier[: (self.count or 1) - 1]]
             return Chosen([latest, *trailing])
-        if not self.fiscal_year and not (self.count and numbers):
+        if not self.fiscal_year and not ((self.count or self.first_year) and numbers):
             return Chosen(list(books.quarters[: self.count or self.default_count]))
         last = self.fiscal_year * 4 + (self.quarter or 4) - 1 if self.fiscal_year else max(numbers)
-        asked = range(last - (self.count or (1 if self.quarter else 4)) + 1, last + 1)
+        first = self.first_year * 4 if self.first_year else last - (self.count or (1 if self.quarter else 4)) + 1
+        asked = range(first, max(first, last) + 1)
         absent = [number for number in asked if number not in numbers]
         names = [f"Q{number % 4 + 1} FY{number // 4}" for number in absent]
         return Chosen(

@@ -75,6 +75,17 @@ class Evaluator:
             return unreported
         return found
 
+    def latest(self, key: str, period: FiscalPeriod) -> Working:
+        """For the last twelve months, or else for the last fiscal year.
+
+        Some lines are given only once a year, and a provider's five quarters are too few for a year's growth.
+        """
+        found = self.work_out(key, period)
+        if found.value is not None or found.is_meaningless or not self.books.years:
+            return found
+        yearly = self.work_out(key, replace(self.books.years[0], is_current=True))
+        return yearly if yearly.value is not None or yearly.is_meaningless else found
+
     def _quoted(self, key: str, period: FiscalPeriod) -> Working | None:
         if self.market is None or not (period.is_current or period.end):
             return None

@@ -21,6 +21,18 @@ DISCOUNT_RATE = Fill(
     before="discount rate, discount rate of, discounted at, discount at, wacc, wacc of, cost of capital, hurdle rate",
     after="discount, discount rate, wacc, cost of capital, hurdle rate",
 )
+GROWTH_RATE = Fill(
+            "rate",
+            before="growth, growth of, growth rate, growing, growing at, grow, grows, grow it, rises",
+            after="growth",
+            plain=False,
+        )
+TERMINAL_GROWTH = Fill(
+            "rate",
+            before="terminal, terminal growth, terminal growth of, terminal growth rate, perpetual growth",
+            after="terminal, terminal growth, perpetual growth, for ever, forever, after that, thereafter",
+            plain=False,
+        )
 
 
 @tool_spec(
@@ -36,12 +48,10 @@ DISCOUNT_RATE = Fill(
         "What is a business that throws off 300,000 a year in cash worth?",
         "two-stage model, ten years at 12% then 3% for ever",
         "Value this firm from its future cash generation, with net debt of 2 billion",
-        "Estimate what Microsoft is really worth from its cash flows",
         "Gordon growth terminal value and enterprise value",
         "How does the valuation change if I raise the WACC to 11%?",
         "What should I pay for a shop clearing 90k a year and growing 4%?",
         "dcf fcf 750 growth 6 discount 9.5",
-        "Is the stock undervalued on a DCF basis?",
         "equity value from projected owner earnings",
     ],
 )
@@ -56,12 +66,7 @@ def calculate_dcf(
         float | Unset,
         Field(description="Percent a year, default 5"),
         Lenient,
-        Fill(
-            "rate",
-            before="growth, growth of, growth rate, growing, growing at, grow, grows, grow it, rises",
-            after="growth",
-            plain=False,
-        ),
+        GROWTH_RATE,
     ] = None,
     discount_rate_pct: Annotated[
         float | Unset,
@@ -73,12 +78,7 @@ def calculate_dcf(
         float | Unset,
         Field(description="Percent, default 2.5"),
         Lenient,
-        Fill(
-            "rate",
-            before="terminal, terminal growth, terminal growth of, terminal growth rate, perpetual growth",
-            after="terminal, terminal growth, perpetual growth, for ever, forever, after that, thereafter",
-            plain=False,
-        ),
+        TERMINAL_GROWTH,
     ] = None,
     years: Annotated[int | Unset, Field(description="1 to 50, default 5"), Fill("duration")] = None,
     net_debt: Annotated[

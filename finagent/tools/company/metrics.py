@@ -18,6 +18,7 @@ from finagent.finance.measures.choosing import Basis, Wanted
 from finagent.finance.measures.working import Evaluator, Working
 from finagent.language.parameters import AnyCase, Fill, Unset
 from finagent.language.text import phrases
+from finagent.market import spans
 from finagent.market.company_figures import CompanyFigures
 from finagent.market.records import Listing
 from finagent.market.service import Market
@@ -28,6 +29,7 @@ from finagent.tools.spec import Result, tool_spec
 MAX_COMPANIES = 25
 MAX_METRICS = 20
 MAX_FIGURES = 2000
+MAX_YEARS = 40
 MOST_PEERS = 5
 PERIODS_SHOWN = 5
 FEWEST_FOR_MEDIAN = 3
@@ -83,7 +85,7 @@ def _is_whole(arguments: Mapping[str, Any]) -> bool:
 @tool_spec(
     group="company",
     keywords="comps, comps table, comparables, trading multiples, valuation multiples, multiples",
-    words="""compare, comparison, versus, vs, against, and, ratio, total, figure, report, reported, make, made, spend,
+    words="""compare, comparison, versus, vs, against, and, total, figure, report, reported, make, made, spend,
         spent, spend on, spent on, generate, generated, carry, have, had, earned, posted, calculate, table,
         side by side, trade at, trade on, its""",
     priority=1,
@@ -138,6 +140,9 @@ def get_metrics(
     fiscal_year: reporting.Year = None,
     periods: reporting.Periods = None,
     quarter: reporting.Quarter = None,
+    from_year: Annotated[
+        reporting.YearNumber | Unset, Field(description="First of a range, and the base of a CAGR"), Fill("first_year")
+    ] = None,
     peers: Annotated[
         bool,
         Field(description="Add the first company's peers, and their median"),
@@ -150,7 +155,9 @@ def get_metrics(
     if peers and len(companies) == 1:
         companies += market.peers(companies[0]).listings[:MOST_PEERS]
     wanted = _wanted(keys, len(companies), period, fiscal_year, quarter, periods)
-    if len(companies) * len(keys) * (periods or 1) > MAX_FIGURES:
+    if from_year:
+        wanted = _from(from_year, wanted)
+    if len(companies) * len(keys) * (wanted.count or 1) > MAX_FIGURES:
         raise InputError(f"That is over {MAX_FIGURES:,} figures. Ask for fewer companies, metrics or periods.")
     replies = in_parallel(lambda each: _measure(edgar, market, each, keys, wanted), companies)
     found = list({each.company.listing.symbol: each for each in replies if isinstance(each, Measured)}.values())
@@ -169,6 +176,7 @@ def get_metrics(
     data = {
         "rows": [_row(each, working) for each in found for working in each.workings],
         "medians": medians,
+        "formulas": {step.key: step.formula.text for each in workings for step in each.steps() if step.formula},
         "left_out": {name: str(error) for name, error in failed.items()},
     }
     card = metrics_card(found, keys, medians, "Peer median" if has_subject else "Median", failed)
@@ -191,6 +199,13 @@ def _wanted(
     return Wanted(basis or ("annual" if count else "ttm"), year, quarter, count, PERIODS_SHOWN if companies == 1 else 1)
 
 
+def _from(first_year: int, wanted: Wanted) -> Wanted:
+    last = wanted.fiscal_year or spans.today().year
+    if not 0 <= last - first_year < MAX_YEARS:
+        raise InputError(f"from_year must be {last} or one of the {MAX_YEARS - 1} years before it, not {first_year}.")
+    return replace(wanted, basis="annual" if wanted.basis == "ttm" else wanted.basis, first_year=first_year)
+
+
 def _measure(edgar: Edgar, market: Market, ticker: str | Listing, keys: Sequence[str], wanted: Wanted) -> Measured:
     company = company_books(edgar, market, ticker, wanted)
     books, (periods, missing) = company.books, company.chosen(wanted)
@@ -198,12 +213,7 @@ def _measure(edgar: Edgar, market: Market, ticker: str | Listing, keys: Sequence
     evaluator = Evaluator(books, figures, first=periods[-1])
 
     def work_out(key: str, period: FiscalPeriod) -> Working:
-        found = evaluator.work_out(key, period)
-        if found.value is None and not found.is_meaningless and period.is_current and books.years:
-            # Some lines are given only once a year, and a provider's five quarters are too few for growth.
-            yearly = evaluator.work_out(key, replace(books.years[0], is_current=True))
-            return yearly if yearly.value is not None or yearly.is_meaningless else found
-        return found
+        return evaluator.latest(key, period) if period.is_current else evaluator.work_out(key, period)
 
     # A compound rate is over the whole range, so it stands once, at the end of it.
     lines = [

@@ -17,6 +17,7 @@ from finagent.tools.company import reporting
 
 MOST_COLUMNS = 6
 """Of figures, beside their names, in 80 characters."""
+MOST_EXPLAINED = 3
 
 
 @dataclass(frozen=True)
@@ -166,7 +167,9 @@ def _notes(found: Sequence[Measured]) -> list[str]:
         notes += reporting.basis_notes(one.workings, who) if len(found) <= 2 else []
     workings = [working for one in found for working in one.workings]
     steps = [step for working in workings for step in working.steps()]
-    formulas = [f"{MEASURES[each.key].label} = {in_words(each.formula)}" for each in steps if each.formula]
+    # The formulas behind a wide table's would fill a screen. The data has them.
+    explained = steps if len({working.key for working in workings}) <= MOST_EXPLAINED else workings
+    formulas = [f"{MEASURES[each.key].label} = {in_words(each.formula)}" for each in explained if each.formula]
     if formulas:
         notes.append("; ".join(dict.fromkeys(formulas)) + ".")
     if ranges := [

@@ -30,11 +30,9 @@ def _year(value: Any) -> Any:
     return value.strip().upper().removeprefix("FY").strip() if isinstance(value, str) else value
 
 
+YearNumber = Annotated[int, Field(ge=1900, le=2200), BeforeValidator(_year)]
 Year = Annotated[
-    Annotated[int, Field(ge=1900, le=2200)] | Unset,
-    Field(description="The company's own, such as 2024; with periods, the last"),
-    BeforeValidator(_year),
-    Fill("fiscal_year"),
+    YearNumber | Unset, Field(description="The company's own, such as 2024; the last of a range"), Fill("fiscal_year")
 ]
 Quarter = Annotated[
     Annotated[int, Field(ge=1, le=4)] | Unset, Field(description="1 to 4, of fiscal_year"), Fill("quarter")
@@ -96,7 +94,7 @@ def citation_notes(citations: Sequence[Citation]) -> list[str]:
 
 def basis_notes(workings: Iterable[Working], who: str = "") -> list[str]:
     """Which figures are not simply as first filed: derived, restated, or adjusted for a split."""
-    derived: dict[str, list[str]] = defaultdict(list)
+    derived: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     restated, splits = [], set()
     for step in (step for working in workings for step in working.steps()):
         if (line := step.reported) is None:
@@ -104,13 +102,17 @@ def basis_notes(workings: Iterable[Working], who: str = "") -> list[str]:
         name = term_in_words(Term(step.key))
         # The title says that a figure is for twelve months, so only a doubt about the sum needs a note.
         if line.derived and (step.period.length != "ttm" or "restatement" in line.derived):
-            derived[line.derived].append(step.period.name)
+            derived[step.period.name][line.derived].append(name)
         if line.first_reported is not None and line.first_citation:
             first, filing = shown(line.first_reported, MEASURES[step.key]), line.first_citation
             restated.append(f"{name} {step.period.name} was {first} in the {filing.form} filed {filing.filed}")
         if line.split != 1:
             splits.add(line.split)
-    notes = [f"{who}{some(periods)}: derived, as {how}." for how, periods in derived.items()]
+    # One note for all the periods whose figures were derived in the same way.
+    alike: dict[str, list[str]] = defaultdict(list)
+    for period, ways in derived.items():
+        alike["; ".join(f"{some(names)} as {how}" for how, names in ways.items())].append(period)
+    notes = [f"{who}Derived for {some(periods)}: {ways}." for ways, periods in alike.items()]
     if restated:
         notes.append(f"{who}Restated figures are shown. At first, {some(restated, '; ')}.")
     if splits:
