@@ -32,7 +32,9 @@ def cost_of_capital(risk_free_pct: float, beta: float, tax_rate_pct: float, debt
     equity = risk_free_pct + adjusted * EQUITY_PREMIUM_PCT
     debt = (risk_free_pct + CREDIT_SPREAD_PCT) * (1 - tax_rate_pct / 100)
     wacc = (equity * (100 - debt_share_pct) + debt * debt_share_pct) / 100
-    return CostOfCapital(risk_free_pct, beta, adjusted, EQUITY_PREMIUM_PCT, equity, debt, debt_share_pct, round(wacc, 1))
+    return CostOfCapital(
+        risk_free_pct, beta, adjusted, EQUITY_PREMIUM_PCT, equity, debt, debt_share_pct, round(wacc, 1)
+    )
 
 
 @dataclass(frozen=True)

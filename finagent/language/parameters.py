@@ -39,6 +39,7 @@ FillKind = Literal[
     "start",
     "end",
     "fiscal_year",  # "FY2024", "fiscal 2024" or "in 2024"
+    "first_year",  # of "since 2015" or "from 2015 to 2024", whose last year goes to the fiscal year
     "quarter",  # the 3 of "Q3 2024", whose year goes to the fiscal year
     "years",  # how many, in "the last five years"
     "quarters",  # how many, in "the last four quarters"

@@ -172,6 +172,8 @@ def _dated(match: re.Match[str], today: date) -> Iterator[Mention]:
     quarter = re.match(r"q(\d)", match["first"], re.IGNORECASE)
     if (quarter or match["first"].isdigit()) and (period.start, period.end) == first:
         readings["fiscal_year"] = first.first.year
+    elif match["first"].isdigit() and period.start == first.first and (second.isdigit() or period.end is None):
+        readings["first_year"] = first.first.year, int(second) if second else None
     if period.start == period.end:
         readings["day"] = period.start
     # "From 1950 to 2050" may be two prices.

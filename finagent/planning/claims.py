@@ -90,6 +90,9 @@ def values_of(mention: Mention, slot: Slot, tool: Profile) -> Iterator[tuple[Any
         elif kind == "day":
             period = readings.get("date") or readings["future"]
             yield (_coming(period) if slot.fill.ahead else period).start, {}
+        elif kind == "first_year":
+            first, last = value
+            yield first, {each.name: last for each in tool.taking("fiscal_year") if last}
         elif kind == "fiscal_year" and mention.quarter:
             yield from ((value, {**each.fill.sets, each.name: mention.quarter}) for each in tool.taking("quarter"))
         elif mention.currency and kind in ("amount", "coin", "currency") and (currencies := tool.taking("currency")):

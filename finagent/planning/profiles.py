@@ -15,7 +15,7 @@ from finagent.tools.spec import ToolSpec
 
 INSTRUMENTS = frozenset({"instrument", "company", "security", "fund", "coin", "name"})
 PLACES = frozenset({"place", "country", "region", "exchange"})
-PERIODS = frozenset({"window", "start", "end", "day", "fiscal_year", "quarter", "years", "quarters"})
+PERIODS = frozenset({"window", "start", "end", "day", "fiscal_year", "first_year", "quarter", "years", "quarters"})
 FIGURES = frozenset({"amount", "rate", "duration", "age"})
 
 

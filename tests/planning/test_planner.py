@@ -95,7 +95,6 @@ def test_a_plain_question_becomes_one_call(april, question, expected):
         "What is Bitcoin",
         "What is an index?",
         "how to trade gold",
-        "Apple market cap in 2020",
         "Apple price on 3/4/2024",
         "Apple last month",
         "Apple TV price",

@@ -109,7 +109,9 @@ def value_company(
     implied = valuation.implied_growth_pct(assumptions, price.market_cap) if price else None
     notes += [*company.notes, *fraction_warning(growth_rate_pct, discount_rate_pct, terminal_growth_pct)]
     citations = reporting.cited(base.workings)
-    cards = valuation_cards(company, base, assumptions, why, capital, price, implied, [*notes, *reporting.citation_notes(citations)])
+    cards = valuation_cards(
+        company, base, assumptions, why, capital, price, implied, [*notes, *reporting.citation_notes(citations)]
+    )
     data = {
         "listing": company.listing,
         "currency": company.books.currency,
@@ -146,7 +148,11 @@ def _base(company: CompanyBooks, measure: Measure) -> Base:
             f"{reporting.cell(flow)}, and growing a loss gives no value. Ask for its EV/sales, or use calculate_dcf "
             "with the cash flow that you expect."
         )
-    own_rate, interest, minority = measure("tax_rate_pct").value, measure("interest_expense"), measure("minority_interest")
+    own_rate, interest, minority = (
+        measure("tax_rate_pct").value,
+        measure("interest_expense"),
+        measure("minority_interest"),
+    )
     tax_rate = own_rate if own_rate and USUAL_TAX_PCT[0] <= own_rate <= USUAL_TAX_PCT[1] else TAX_RATE_PCT
     # Debt is subtracted in full, so its interest must not be charged too. IFRS may already leave it out of operations.
     standard = company.books.standard or ("US GAAP" if company.listing.country == "US" else None)

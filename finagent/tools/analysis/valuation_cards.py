@@ -118,4 +118,6 @@ def _sensitivity_card(assumptions: Assumptions, currency: str | None, notes: Seq
     ]
     columns = ["Discount rate", *(f"{formats.exact(growth)}%" for growth in grid.terminal_growth_pct)]
     what = ("Value a share" if shares else "Equity value") + (f" in {currency}" if currency else "")
-    return Card(title=f"{what}, by discount rate and terminal growth", table=Table(columns=columns, rows=rows), notes=notes)
+    return Card(
+        title=f"{what}, by discount rate and terminal growth", table=Table(columns=columns, rows=rows), notes=notes
+    )

@@ -22,17 +22,17 @@ DISCOUNT_RATE = Fill(
     after="discount, discount rate, wacc, cost of capital, hurdle rate",
 )
 GROWTH_RATE = Fill(
-            "rate",
-            before="growth, growth of, growth rate, growing, growing at, grow, grows, grow it, rises",
-            after="growth",
-            plain=False,
-        )
+    "rate",
+    before="growth, growth of, growth rate, growing, growing at, grow, grows, grow it, rises",
+    after="growth",
+    plain=False,
+)
 TERMINAL_GROWTH = Fill(
-            "rate",
-            before="terminal, terminal growth, terminal growth of, terminal growth rate, perpetual growth",
-            after="terminal, terminal growth, perpetual growth, for ever, forever, after that, thereafter",
-            plain=False,
-        )
+    "rate",
+    before="terminal, terminal growth, terminal growth of, terminal growth rate, perpetual growth",
+    after="terminal, terminal growth, perpetual growth, for ever, forever, after that, thereafter",
+    plain=False,
+)
 
 
 @tool_spec(

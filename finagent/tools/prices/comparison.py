@@ -19,7 +19,7 @@ from finagent.tools.spec import Result, tool_spec
     group="prices",
     priority=2,
     keywords="""compare, comparison, vs, versus, side by side, against, stack up, compared, head to head, next to,
-        bigger, larger, price, quote, trading at, doing, valuation, pe, p/e, market cap, dividend yield, v, comp,
+        bigger, larger, price, quote, trading at, doing, valuation, pe, p/e, market cap, dividend yield, v,
         line up, match up, alongside, measure up""",
     words="""and, between, which, which one, higher, lower, or, by, than, put, line up, each other, both, trading,
         pe ratio, p/e ratio""",
