@@ -12,8 +12,6 @@ from finagent.market import places, resolving, symbols
 from finagent.market.exchanges import BY_COUNTRY, EXCHANGES, FUTURES_EXCHANGES, Exchange, find_exchange
 from finagent.market.records import Listing, Record
 
-__all__ = ["MarketStatus", "status"]
-
 Reason = Literal["weekend", "holiday", "lunch break", "before the open", "after the close"]
 
 # Longer than any closure on the calendars.
@@ -41,14 +39,14 @@ class MarketStatus(Record):
     """The holiday's name, where the calendar has it."""
 
 
-class _Venue(NamedTuple):
+class Venue(NamedTuple):
     name: str
     calendar: str | None = None
 
 
-CRYPTO = _Venue("Crypto markets")
-FOREX = _Venue("Currency markets")
-FUTURES = _Venue("CME Globex", "CMES")
+CRYPTO = Venue("Crypto markets")
+FOREX = Venue("Currency markets")
+FUTURES = Venue("CME Globex", "CMES")
 
 
 def status(market: str, now: datetime | None = None, *, home: str | None = None) -> MarketStatus:
@@ -59,13 +57,14 @@ def status(market: str, now: datetime | None = None, *, home: str | None = None)
     now = (now or datetime.now(UTC)).astimezone(UTC).replace(microsecond=0)
     if now.year not in YEARS:
         raise InputError(f"Trading hours are known for {YEARS[0]} to {YEARS[-1]}. Give a date in those years.")
-    venue = _venue(resolving.tidy(market) if market.strip() else "", home)
+    venue = find_venue(market, home)
     if venue == CRYPTO:
         return _status(venue, now, "definition", is_open=True)
     return _forex(now) if venue == FOREX else _on_calendar(venue, now)
 
 
-def _venue(text: str, home: str | None) -> _Venue:
+def find_venue(text: str, home: str | None) -> Venue:
+    text = resolving.tidy(text) if text.strip() else ""
     words = places.core_words(text)
     if words in ("", "market", "markets", "stocks", "exchange"):
         text = words = home or "US"
@@ -86,7 +85,7 @@ def _venue(text: str, home: str | None) -> _Venue:
     return venues[0]
 
 
-def _venue_of(listing: Listing) -> _Venue:
+def _venue_of(listing: Listing) -> Venue:
     if listing.kind in ("crypto", "currency"):
         return CRYPTO if listing.kind == "crypto" else FOREX
     if listing.exchange in FUTURES_EXCHANGES:
@@ -98,8 +97,8 @@ def _venue_of(listing: Listing) -> _Venue:
     raise NoData(f"There is no calendar for the market of {listing.label}. {NEXT_STEP}")
 
 
-def _exchange(exchange: Exchange) -> _Venue:
-    return _Venue(exchange.name, exchange.calendar)
+def _exchange(exchange: Exchange) -> Venue:
+    return Venue(exchange.name, exchange.calendar)
 
 
 def _forex(now: datetime) -> MarketStatus:
@@ -122,8 +121,8 @@ def _forex(now: datetime) -> MarketStatus:
     )
 
 
-def _on_calendar(venue: _Venue, now: datetime) -> MarketStatus:
-    calendar, known_until = _calendar(venue.calendar, now.date())
+def _on_calendar(venue: Venue, now: datetime) -> MarketStatus:
+    calendar, known_until = calendar_around(venue.calendar, now.date(), now.date())
     zone = ZoneInfo(str(calendar.tz))
     local = now.astimezone(zone)
     sessions = [
@@ -149,7 +148,7 @@ def _on_calendar(venue: _Venue, now: datetime) -> MarketStatus:
         next_open=opens,
         next_close=current[-1],
         reason=reason,
-        holiday=_holiday(calendar, local.date()) if reason == "holiday" else None,
+        holiday=holiday_name(calendar, local.date()) if reason == "holiday" else None,
         notes=tuple(notes),
     )
 
@@ -159,32 +158,36 @@ def _why_closed(calendar: Any, local: datetime, opens: datetime) -> Reason:
         # A futures session opens on the evening before its date.
         overnight = calendar.open_offset < 0
         return "before the open" if opens.date() == local.date() and not overnight else "after the close"
-    # Some calendars change their working week over the years, which `weekmask` alone does not show.
-    same_weekday = calendar.sessions.day_of_week == local.weekday()
-    return "holiday" if same_weekday.sum() > 2 else "weekend"
+    return "holiday" if is_working_day(calendar, local.date()) else "weekend"
 
 
-def _holiday(calendar: Any, day: date) -> str | None:
+def is_working_day(calendar: Any, day: date) -> bool:
+    """Some calendars change their working week over the years, which `weekmask` alone does not show."""
+    near = [day + timedelta(weeks=weeks) for weeks in (-3, -2, -1, 1, 2, 3)]
+    return sum(str(other) in calendar.sessions for other in near) > 1
+
+
+def holiday_name(calendar: Any, day: date) -> str | None:
     if calendar.regular_holidays is None:
         return None
     return next(iter(calendar.regular_holidays.holidays(day, day, return_name=True)), None)
 
 
 @lru_cache(maxsize=16)
-def _calendar(name: str, day: date) -> tuple[Any, date | None]:
-    """The calendar around `day`, and the last day for which it has holidays."""
+def calendar_around(name: str, start: date, end: date) -> tuple[Any, date | None]:
+    """The calendar around these days, and the last day for which it has holidays."""
     import exchange_calendars
 
     # Some calendars list holidays a year at a time and refuse later dates. Their hours and weekends still hold.
     listed = type(exchange_calendars.get_calendar(name, start="2024-01-01", end="2024-01-31"))
     endless = type(name, (listed,), {"bound_max": classmethod(lambda _: None)})
     first, last = listed.bound_min(), listed.bound_max()
-    if first and day - HORIZON < first.date():
+    if first and start - HORIZON < first.date():
         raise NoData(f"This exchange's calendar starts in {first.year}. Give a later date.")
-    return endless(start=day - HORIZON, end=day + HORIZON), last.date() if last else None
+    return endless(start=start - HORIZON, end=end + HORIZON), last.date() if last else None
 
 
-def _status(venue: _Venue, local: datetime, source: str, **fields: Any) -> MarketStatus:
+def _status(venue: Venue, local: datetime, source: str, **fields: Any) -> MarketStatus:
     zone = str(local.tzinfo)
     return MarketStatus(
         exchange=venue.name, local_time=local, timezone=zone, source=source, as_of=local, fetched_at=local, **fields

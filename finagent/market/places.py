@@ -4,6 +4,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from finagent.errors import InputError
 from finagent.market.exchanges import find_exchange
 from finagent.market.records import Listing
 from finagent.market.symbols import from_google
@@ -29,6 +30,13 @@ def find_place(text: str) -> Place | None:
         if exchange := find_exchange(phrase):
             return _place(_names()[exchange.country.lower()])
     return None
+
+
+def country_code(text: str) -> str:
+    place = find_place(text[:100])
+    if place is None or place.country is None:
+        raise InputError(f"{text[:40]!r} is not a country whose market is known. Name one, such as US, UK or India.")
+    return place.country
 
 
 def core_words(text: str) -> str:

@@ -4,7 +4,9 @@ Currencies are ISO codes, or GBX, ZAC and ILA for prices quoted in hundredths.
 """
 
 from datetime import date
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from finagent.fetching.records import Record as Record
 from finagent.fetching.records import Value as Value
@@ -62,6 +64,13 @@ class Quote(Record):
     change_pct: float | None = None
     previous_close: float | None = None
     extended: ExtendedQuote | None = None
+    open: float | None = None
+    day_low: float | None = None
+    day_high: float | None = None
+    volume: float | None = None
+    bid: float | None = None
+    ask: float | None = None
+    in_session: bool | None = None
     last_traded: date | None = None
     """Set when the last trade is days old. The change is then that day's, and not today's."""
 
@@ -88,8 +97,21 @@ class KeyStats(Record):
     volume: float | None = None
     average_volume: float | None = None
     shares_outstanding: float | None = None
+    float_shares: float | None = None
+    shares_short: float | None = None
+    shares_short_before: float | None = None
+    """A month earlier."""
+    short_date: date | None = None
+    short_float_pct: float | None = None
+    days_to_cover: float | None = None
+    ex_dividend_date: date | None = None
+    """The latest that is declared, which may be past."""
     profile: dict[str, str] = {}
     """Display text by label: CEO, Employees, Sector, Industry, Headquarters, Website, and labels we do not know."""
+
+
+# Only whole bars have these figures, and a history of closes should not carry thousands of nulls.
+_InBars = Annotated[float | None, Field(exclude_if=lambda value: value is None)]
 
 
 class Point(Value):
@@ -98,10 +120,21 @@ class Point(Value):
     price: float
     """The close, adjusted for splits but not for dividends."""
     time: str | None = None
-    """HH:MM at the exchange, within a single day's history."""
+    """HH:MM at the exchange, for a part of a day."""
+    open: _InBars = None
+    high: _InBars = None
+    low: _InBars = None
+    volume: _InBars = None
+
+    @property
+    def when(self) -> str:
+        return f"{self.day} {self.time}" if self.time else str(self.day)
 
     def times(self, scale: float) -> "Point":
-        return self if scale == 1 else self.model_copy(update={"price": float(f"{self.price * scale:.12g}")})
+        """With each price multiplied."""
+        prices = {"price": self.price, "open": self.open, "high": self.high, "low": self.low}
+        scaled = {name: float(f"{price * scale:.12g}") for name, price in prices.items() if price}
+        return self if scale == 1 else self.model_copy(update=scaled)
 
 
 class Event(Value):
@@ -152,6 +185,12 @@ class Article(Value):
     publisher: str | None = None
     published: str | None = None
     """An ISO date, or the source's own words such as `2 days ago`."""
+
+
+class Headlines(Record):
+    topic: str
+    """Empty for the market as a whole."""
+    articles: tuple[Article, ...]
 
 
 class News(Record):

@@ -29,6 +29,11 @@ FLOATING = table("""
 """)
 
 
+def roughly(dollars: float, currency: str) -> float:
+    """A round sum of about that worth."""
+    return float(f"{dollars * (per_dollar(currency) or 1):.2g}")
+
+
 def per_dollar(currency: str) -> float | None:
     whole = currencies.major(currency)
     level = PEGGED.get(whole) or FLOATING.get(whole)

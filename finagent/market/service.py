@@ -9,6 +9,7 @@ from finagent.errors import InputError, MarketError, NoData, UnknownSymbol
 from finagent.fetching.parallel import in_parallel
 from finagent.fetching.records import R, noted
 from finagent.market import boards, places, rates, resolving, spans, symbols
+from finagent.market.discovery.records import Calendar, CalendarKind, Query, Screen, SectorReturn
 from finagent.market.failover import Failover
 from finagent.market.options.records import Chain
 from finagent.market.ownership_records import Holders, Trades
@@ -18,6 +19,7 @@ from finagent.market.records import (
     Board,
     Frequency,
     Fund,
+    Headlines,
     History,
     KeyStats,
     Kind,
@@ -62,11 +64,13 @@ class Market:
             return what
         return resolving.resolve(what, kinds, self.settings.market.home, lambda text: self._search(text).listings)
 
-    def quote(self, what: str | Listing) -> Quote:
-        return self._about(what, lambda provider, listing: provider.quote(listing))
+    def quote(self, what: str | Listing, *, full: bool = False) -> Quote:
+        """`full` prefers a provider with the open, the bid and the ask."""
+        return self._about(what, lambda provider, listing: provider.quote(listing), self._preferring(full))
 
-    def stats(self, what: str | Listing) -> KeyStats:
-        return self._about(what, lambda provider, listing: provider.stats(listing))
+    def stats(self, what: str | Listing, *, full: bool = False) -> KeyStats:
+        """`full` prefers a provider with short interest and the next ex-dividend date."""
+        return self._about(what, lambda provider, listing: provider.stats(listing), self._preferring(full))
 
     def news(self, what: str | Listing) -> News:
         return self._about(what, lambda provider, listing: provider.news(listing))
@@ -142,6 +146,19 @@ class Market:
         country = country or self.settings.market.home or "US"
         return self._sources.ask(lambda provider: provider.movers(category, country), self._sources.unmetered_first)
 
+    def headlines(self, topic: str) -> Headlines:
+        return self._sources.ask(lambda provider: provider.headlines(topic))
+
+    def screen(self, query: Query) -> Screen:
+        """The source's rows, still to be `screening.rechecked`."""
+        return self._sources.ask(lambda provider: provider.screen(query))
+
+    def sector(self, name: str, span: Span) -> SectorReturn:
+        return self._sources.ask(lambda provider: provider.sector(name, span))
+
+    def calendar(self, kind: CalendarKind, start: date, end: date, country: str | None) -> Calendar:
+        return self._sources.ask(lambda provider: provider.calendar(kind, start, end, country))
+
     def rate(self, base: str, quote: str) -> Quote:
         """Units of `quote` for one of `base`, both ISO codes."""
         return rates.rate(rates.currency_code(base), rates.currency_code(quote), self.quote)
@@ -163,9 +180,7 @@ class Market:
         return [(each.title, isinstance(got, str), str(got)) for each, got in zip(providers, states, strict=True)]
 
     def _history(self, listing: Listing, span: Span, full: bool) -> History:
-        among = self._sources.providers
-        if full or span.start:
-            among.sort(key=lambda provider: not provider.full_history)
+        among = self._preferring(full or span.start is not None)
         history = self._about(listing, lambda provider, listing: provider.history(listing, span), among)
         if not self._may_predate_split(listing, span, history):
             return history
@@ -175,6 +190,9 @@ class Market:
         if not history.cached:
             return history
         return noted(history, "A newer quote is far from these prices, perhaps after a split. Do not compare the two.")
+
+    def _preferring(self, full: bool) -> list[Provider]:
+        return sorted(self._sources.providers, key=lambda provider: full and not provider.full_history)
 
     def _about(
         self, what: str | Listing, call: Callable[[Provider, Listing], R], among: Sequence[Provider] | None = None

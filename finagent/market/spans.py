@@ -9,7 +9,9 @@ from dateutil.relativedelta import relativedelta
 from finagent.errors import InputError
 
 Window = Literal["1D", "5D", "1M", "3M", "6M", "YTD", "1Y", "2Y", "3Y", "5Y", "10Y", "MAX"]
+Interval = Literal["daily", "weekly", "monthly", "1h", "30min", "15min", "5min", "1min"]
 
+MINUTES: dict[Interval, int] = {"1h": 60, "30min": 30, "15min": 15, "5min": 5, "1min": 1}
 MONTHS: dict[Window, int] = {"1M": 1, "3M": 3, "6M": 6, "1Y": 12, "2Y": 24, "3Y": 36, "5Y": 60, "10Y": 120}
 # The longest holidays, at the lunar new year, shut an exchange for a little less.
 LONGEST_CLOSURE = timedelta(days=14)
@@ -33,6 +35,8 @@ class Span:
     window: Window = "1M"
     start: date | None = None
     end: date | None = None
+    interval: Interval | None = None
+    """Asks for whole bars, daily or shorter, and not for closes alone."""
 
     @classmethod
     def of(cls, window: Window, start: date | None, end: date | None) -> "Span":

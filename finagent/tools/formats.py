@@ -2,6 +2,7 @@
 
 import math
 from datetime import datetime
+from fractions import Fraction
 
 UNKNOWN = "unknown"
 _MINOR_NAMES = {"GBX": "pence", "ZAC": "South African cents", "ILA": "agorot"}
@@ -62,6 +63,11 @@ def basis_points(change: float) -> str:
     """A change of a rate that is in percent: 0.03 is +3 basis points."""
     points = round(change * 100, 1) + 0
     return f"{'+' if points > 0 else ''}{points:,g} basis point{'' if abs(points) == 1 else 's'}"
+
+
+def split_ratio(new_per_old: float) -> str:
+    ratio = Fraction(new_per_old).limit_denominator(10_000)
+    return f"{ratio.numerator} for {ratio.denominator}"
 
 
 def moment(time: datetime) -> str:

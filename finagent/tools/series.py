@@ -25,7 +25,7 @@ def prices_of(history: History) -> Prices:
     return Prices.of(points, dividends, every_day=history.listing.kind == "crypto")
 
 
-def coverage_notes(history: History, span: Span) -> list[str]:
+def coverage_notes(history: History, span: Span, *, for_change: bool = True) -> list[str]:
     """Says so where the prices do not reach the ends of the period that was asked for."""
     name, first, last = history.listing.ticker, history.points[0].day, history.points[-1].day
     start = span.start
@@ -36,7 +36,7 @@ def coverage_notes(history: History, span: Span) -> list[str]:
     notes = []
     if history.previous_close is None and start and first - start > SAME_DATES:
         notes.append(f"The history of {name} starts on {first}, later than the {start} asked for.")
-    elif history.previous_close is None and span.is_named_period():
+    elif for_change and history.previous_close is None and span.is_named_period():
         notes.append(f"The source has no close of {name} before {first}, so the change leaves out that day's move.")
     if span.end and span.end - last > SAME_DATES:
         notes.append(f"The history of {name} ends on {last}, earlier than the {span.end} asked for.")

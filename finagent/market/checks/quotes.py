@@ -14,7 +14,7 @@ MOST_NAMED = 3
 
 
 def check_quote(quote: Quote) -> Quote:
-    quote = _dated(_check_change(quote))
+    quote = _dated(_check_spread(_check_change(quote)))
     if not quote.last_traded:
         return quote
     return noted(
@@ -26,7 +26,7 @@ def check_quote(quote: Quote) -> Quote:
 
 def check_board(board: Board) -> Board:
     """As for each quote, with one note for all the old ones."""
-    quotes = tuple(_dated(_check_change(quote)) for quote in board.quotes)
+    quotes = tuple(_dated(_check_spread(_check_change(quote))) for quote in board.quotes)
     board = board.model_copy(update={"quotes": quotes})
     old = [quote.listing.ticker for quote in quotes if quote.last_traded]
     if not old:
@@ -53,6 +53,14 @@ def _check_change(quote: Quote) -> Quote:
             "so one of them may be in the wrong unit.",
         )
     return noted(quote, f"The change of {name} is doubtful: {prices} may be a split, and not a real move.")
+
+
+def _check_spread(quote: Quote) -> Quote:
+    """Outside the session sources keep orders that are crossed, or far from any trade."""
+    bid, ask = quote.bid, quote.ask
+    if bid and ask and bid <= ask and quote.price > 0 and max(factor(bid, quote.price), factor(ask, quote.price)) < 2:
+        return quote
+    return quote.model_copy(update={"bid": None, "ask": None})
 
 
 def check_stats(stats: KeyStats) -> KeyStats:

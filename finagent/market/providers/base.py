@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from finagent.errors import Unsupported
 from finagent.fetching.fetcher import Fetcher
+from finagent.market.discovery.records import Calendar, CalendarKind, Query, Screen, SectorReturn
 from finagent.market.options.records import Chain
 from finagent.market.ownership_records import Holders, Trades
 from finagent.market.records import (
@@ -12,6 +13,7 @@ from finagent.market.records import (
     Board,
     Frequency,
     Fund,
+    Headlines,
     History,
     KeyStats,
     Listing,
@@ -37,7 +39,7 @@ class Provider:
     metered: ClassVar[bool] = False
     """Requests spend a quota, so bulk look-ups go to another provider when there is one."""
     full_history: ClassVar[bool] = True
-    """Histories are daily for any dates, and list dividends and splits."""
+    """Histories are daily for any dates and list dividends and splits, and quotes and statistics have all details."""
 
     def __init__(self, settings: Settings, fetcher: Fetcher) -> None:
         self.settings = settings
@@ -72,6 +74,18 @@ class Provider:
 
     def movers(self, category: MoverCategory, country: str) -> Board:
         raise self._lacks("market movers")
+
+    def headlines(self, topic: str) -> Headlines:
+        raise self._lacks("news by topic")
+
+    def screen(self, query: Query) -> Screen:
+        raise self._lacks("stock screener")
+
+    def sector(self, name: str, span: Span) -> SectorReturn:
+        raise self._lacks("sector returns")
+
+    def calendar(self, kind: CalendarKind, start: date, end: date, country: str | None) -> Calendar:
+        raise self._lacks("calendars")
 
     def analysts(self, listing: Listing) -> Analysts:
         raise self._lacks("analyst ratings")

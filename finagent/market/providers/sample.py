@@ -9,9 +9,10 @@ import numpy as np
 
 from finagent.errors import NoData, UnknownSymbol
 from finagent.market import currencies, spans, symbols
+from finagent.market.discovery.records import Calendar, CalendarKind, Query, Screen
 from finagent.market.options.records import Chain
 from finagent.market.ownership_records import Holders, Trades
-from finagent.market.providers import sample_ownership
+from finagent.market.providers import sample_bars, sample_discovery, sample_ownership
 from finagent.market.providers import sample_prices as prices
 from finagent.market.providers.base import Provider
 from finagent.market.providers.sample_accounts import REPORTING_LAG, Accounts, quarter_end, weekday_from
@@ -24,6 +25,7 @@ from finagent.market.records import (
     Earnings,
     Frequency,
     Fund,
+    Headlines,
     History,
     Holding,
     KeyStats,
@@ -69,6 +71,8 @@ class Sample(Provider):
         listing = _known(listing)
         days, closes = prices.series(listing, spans.today())
         previous, price = closes[-2:].tolist()
+        [bar] = sample_bars.bars(listing, [Point(day=days[-1].item(), price=price)], previous, "daily")
+        half_spread = float(f"{price / 10_000:.1g}") if listing.kind in ("stock", "etf") else None
         return Quote(
             listing=listing,
             price=price,
@@ -76,6 +80,12 @@ class Sample(Provider):
             change=float(Decimal(str(price)) - Decimal(str(previous))),
             change_pct=round((price / previous - 1) * 100, 4),
             previous_close=previous,
+            open=bar.open,
+            day_low=bar.low,
+            day_high=bar.high,
+            volume=bar.volume,
+            bid=half_spread and round(price - half_spread, 8),
+            ask=half_spread and round(price + half_spread, 8),
             **_stamp(days[-1].item()),
         )
 
@@ -91,6 +101,8 @@ class Sample(Provider):
             accounts = Accounts(listing, today)
             paid = sum(event.value for event in accounts.dividends(year_ago - timedelta(days=30))[-4:])
             figures["dividend_yield_pct"] = round(paid / price * 100, 2) if paid else None
+            declared = Accounts(listing, today + timedelta(days=100)).dividends(today)
+            figures["ex_dividend_date"] = declared[0].day if declared else None
         if listing.kind == "stock":
             figures |= _valuation(listing, accounts, currencies.to_major(price, _unit(listing)), days[-1].item())
         return KeyStats(
@@ -115,11 +127,13 @@ class Sample(Provider):
             )
         previous = float(closes[first - 1]) if first else None
         dates: list[date] = days[first:end].tolist()
-        if previous and span.start is None and span.window == "1D":
+        if previous and span == Span("1D"):
             ticks = prices.intraday(listing, dates[0], previous, float(closes[-1]))
             points = [Point(day=dates[0], time=at, price=price) for at, price in ticks]
         else:
             points = [Point(day=day, price=price) for day, price in zip(dates, closes[first:end].tolist(), strict=True)]
+        if span.interval:
+            points = sample_bars.bars(listing, points, previous, span.interval)
         return History(
             listing=listing,
             currency=_unit(listing),
@@ -145,16 +159,7 @@ class Sample(Provider):
 
     def news(self, listing: Listing) -> News:
         listing = _known(listing)
-        articles = tuple(
-            Article(
-                title=f"Made-up headline: {headline.format(listing.name)}",
-                link=f"https://example.com/sample-news/{age + 1}",
-                publisher="Sample News",
-                published=str(spans.today() - timedelta(days=age)),
-            )
-            for age, headline in enumerate(HEADLINES)
-        )
-        return News(listing=listing, articles=articles, **_stamp())
+        return News(listing=listing, articles=_articles(listing.name), **_stamp())
 
     def search(self, text: str) -> Matches:
         return Matches(listings=tuple(symbols.search(text)), **_stamp())
@@ -170,11 +175,26 @@ class Sample(Provider):
             quotes = [quote for quote in quotes if (quote.change or 0) * sign > 0]
             quotes.sort(key=lambda quote: -sign * (quote.change_pct or 0))
         elif category == "most-active":
-            quotes.sort(key=lambda quote: -_volume(quote.listing, quote.as_of.date()))
+            quotes.sort(key=lambda quote: -sample_bars.volume(quote.listing, quote.as_of.date()))
         if not quotes:
             raise NoData(f"The sample market has no {category} in {country} today. Try another market, such as US.")
         title = f"{category.replace('-', ' ').capitalize()} ({country})"
         return Board(title=title, quotes=tuple(quotes[:10]), **_stamp(quotes[0].as_of.date()))
+
+    def headlines(self, topic: str) -> Headlines:
+        return Headlines(topic=topic, articles=_articles(topic or "the market"), **_stamp())
+
+    def screen(self, query: Query) -> Screen:
+        stocks = tuple(
+            sample_discovery.stock(self.quote(each), self.stats(each), Accounts(each, spans.today()), query)
+            for each in sample_discovery.candidates(query)
+        )
+        return Screen(stocks=stocks, **_stamp())
+
+    def calendar(self, kind: CalendarKind, start: date, end: date, country: str | None) -> Calendar:
+        events = tuple(sample_discovery.events(kind, start, end, country, spans.today()))
+        market = country or ("world" if kind == "economic" else "US")
+        return Calendar(kind=kind, market=market, start=start, end=end, events=events, **_stamp())
 
     def analysts(self, listing: Listing) -> Analysts:
         listing = _company(listing, "analyst ratings")
@@ -248,6 +268,18 @@ class Sample(Provider):
         return Matches(listings=tuple(symbols.same_industry(_company(listing, "peers"))), **_stamp())
 
 
+def _articles(subject: str) -> tuple[Article, ...]:
+    return tuple(
+        Article(
+            title=f"Made-up headline: {headline.format(subject)}",
+            link=f"https://example.com/sample-news/{age + 1}",
+            publisher="Sample News",
+            published=str(spans.today() - timedelta(days=age)),
+        )
+        for age, headline in enumerate(HEADLINES)
+    )
+
+
 def _known(listing: Listing) -> Listing:
     directory = _directory()
     base, _, quote = listing.symbol.rpartition("-")
@@ -282,6 +314,7 @@ def _companies(country: str | None) -> list[Listing]:
 
 def _valuation(listing: Listing, accounts: Accounts, price: float, day: date) -> dict[str, object]:
     balance, eps, cap = accounts.balance(accounts.latest), accounts.trailing_eps, price * accounts.shares
+    short_pct = round(draw(listing.symbol, "short", 0.5, 6), 2)
     return {
         "market_cap": cap,
         "market_cap_currency": accounts.currency,
@@ -292,15 +325,16 @@ def _valuation(listing: Listing, accounts: Accounts, price: float, day: date) ->
         "forward_pe": round(price / sum(accounts.eps(accounts.latest + ahead) for ahead in range(1, 5)), 2),
         "price_to_book": round(cap / balance["total_equity"], 2),
         "beta": round(prices.shape(listing).beta, 2),
-        "volume": _volume(listing, day),
+        "volume": sample_bars.volume(listing, day),
         "average_volume": accounts.shares * 0.005,
         "shares_outstanding": accounts.shares,
+        "float_shares": accounts.shares * 0.95,
+        "shares_short": round(accounts.shares * 0.95 * short_pct / 100),
+        "short_date": day.replace(day=1) - timedelta(days=1),
+        "short_float_pct": short_pct,
+        "days_to_cover": round(0.95 * short_pct / 0.5, 2),
         "profile": {"Website": "https://example.com"},
     }
-
-
-def _volume(listing: Listing, day: date) -> float:
-    return round(Accounts(listing, day).shares * draw(listing.symbol, f"volume {day}", 0.003, 0.007), 0)
 
 
 def _start(span: Span, today: date, last_five: list[date]) -> date:

@@ -1,7 +1,6 @@
 """What a past investment would be worth."""
 
 from dataclasses import replace
-from fractions import Fraction
 from typing import Annotated
 
 from pydantic import Field
@@ -95,7 +94,11 @@ def backtest_investment(
     if history.listing.has_shares:
         facts["Price"] += ", adjusted for splits"
         facts["Split-adjusted shares held"] = formats.exact(round(result.shares, 4))
-    splits = [f"{_ratio(event.value)} on {event.day}" for event in history.splits or () if event.day > result.start]
+    splits = [
+        f"{formats.split_ratio(event.value)} on {event.day}"
+        for event in history.splits or ()
+        if event.day > result.start
+    ]
     if splits:
         facts["Splits"] = ", ".join(splits) if len(splits) <= 2 else f"{len(splits)}, the last {splits[-1]}"
 
@@ -123,8 +126,3 @@ def backtest_investment(
         **{name: value for name, value in vars(result).items() if name != "values"},
     }
     return Result(data, [card], [history])
-
-
-def _ratio(new_per_old: float) -> str:
-    ratio = Fraction(new_per_old).limit_denominator(10_000)
-    return f"{ratio.numerator} for {ratio.denominator}"

@@ -1,18 +1,26 @@
 """The dividends that a share or a fund has paid."""
 
+from collections.abc import Sequence
 from datetime import date
+from functools import partial
+from typing import cast
 
 from dateutil.relativedelta import relativedelta
 
-from finagent.errors import NoData
-from finagent.language.parameters import Security
-from finagent.market.records import Event, History
-from finagent.market.service import Market
+from finagent.errors import FinagentError, NoData
+from finagent.language.parameters import End, Security, Start
+from finagent.market import spans
+from finagent.market.records import Event, History, KeyStats
+from finagent.market.service import Market, in_parallel
 from finagent.market.spans import Span
-from finagent.tools import formats
+from finagent.tools import formats, series
+from finagent.tools.amounts import counted
 from finagent.tools.cards import Card, Table
 from finagent.tools.prices.history import dated_price
 from finagent.tools.spec import Result, tool_spec
+
+MAX_ROWS = 6
+MAX_YEARS = 10
 
 
 @tool_spec(
@@ -20,7 +28,7 @@ from finagent.tools.spec import Result, tool_spec
     keywords="dividend, div, divi, payout, distribution, ex dividend, ex div, dividend yield, yield, divvy, dps",
     words="""pay, paid, paying, payment, history, historical, record, per share, how much, last, recent, annual, amount,
         past, pay out, paid out, when, date, how often, frequency, list, schedule, info, details, track record, any, go,
-        shareholders""",
+        shareholders, next dividend, next ex dividend, next ex-dividend, ex-date""",
     examples=[
         "Does Coca-Cola pay a dividend?",
         "Johnson & Johnson dividend history",
@@ -38,9 +46,13 @@ from finagent.tools.spec import Result, tool_spec
         "What does Chevron pay out to people who own it?",
     ],
 )
-def get_dividends(market: Market, ticker: Security) -> Result:
-    """Dividends paid per share, with dates and yield."""
-    history = market.history(ticker, Span("5Y"), full=True)
+def get_dividends(market: Market, ticker: Security, start: Start = None, end: End = None) -> Result:
+    """Dividends paid per share: the whole record or that between dates, the yield and the next ex-date."""
+    span, listing = Span.of("MAX", start, end), market.resolve(ticker)
+    jobs = [partial(market.history, listing, Span("MAX"), full=True), partial(market.stats, listing, full=True)]
+    history, stats = in_parallel(lambda job: job(), jobs)
+    if not isinstance(history, History):
+        raise cast(FinagentError, history)
     if history.dividends is None:
         raise NoData(
             f"The source that answered lists no dividends for {history.listing.label}; Yahoo does. "
@@ -52,29 +64,52 @@ def get_dividends(market: Market, ticker: Security) -> Result:
     recent = _last_year(history.dividends, last.day)
     total = sum(event.value for event in recent)
     yield_pct = total / last.price * 100 if last.price > 0 else None
+    paid = [each for each in history.dividends if (span.start or date.min) <= each.day <= (span.end or date.max)]
+    announced = stats.ex_dividend_date if isinstance(stats, KeyStats) else None
+    # Until the next one is declared, a source keeps the last.
+    coming = announced if announced and announced >= spans.today() else None
     data = {
         "listing": history.listing,
         "currency": history.currency,
         "price": last.price,
         "trailing_dividend": round(total, 10),
         "trailing_yield_pct": yield_pct,
-        "dividends": history.dividends,
+        "next_ex_date": coming,
+        "dividends": paid,
     }
-    title = f"{history.listing.label} dividends"
-    if not history.dividends:
-        return Result(data, [Card(title=title, headline=f"none paid since {history.points[0].day}")], [history])
-    rows = [[str(event.day), _per_share(event.value, history)] for event in reversed(history.dividends[-6:])]
-    card = Card(
-        title=title,
-        headline=f"{_per_share(total, history)} a share in the last year, a yield of {formats.percent(yield_pct)}",
-        facts={"Payments in the last year": str(len(recent)), "Price": dated_price(history, last)},
-        table=Table(columns=["Ex-date", "Per share"], rows=rows),
-    )
+    headline = f"{_per_share(total, history)} a share in the last year, a yield of {formats.percent(yield_pct)}"
+    facts = {"Payments in the last year": str(len(recent)), "Price": dated_price(history, last)}
+    notes = ["Amounts are adjusted for later splits."] if paid and history.splits else []
+    if span.start:
+        in_all = _per_share(sum(each.value for each in paid), history)
+        headline, facts = f"{in_all} a share in {counted(len(paid), 'payment')}, {span}", {}
+        if then := [point for point in history.points if span.start <= point.day <= (span.end or date.max)]:
+            year = sum(each.value for each in _last_year(history.dividends, then[-1].day))
+            facts[f"Yield of the year to {then[-1].day}"] = formats.percent(year / then[-1].price * 100)
+        notes += series.coverage_notes(history, span, for_change=False)
+    elif paid:
+        facts["On record"] = f"{counted(len(paid), 'payment')} since {paid[0].day}"
+    else:
+        headline, facts = f"none paid since {history.points[0].day}", {}
+    if totals := _by_year(paid, span.start or history.points[0].day, min(span.end or last.day, last.day)):
+        facts["By calendar year"] = ", ".join(f"{year} {_per_share(sum_, history)}" for year, sum_ in totals.items())
+    if coming or (recent and isinstance(stats, KeyStats)):
+        facts["Next ex-date"] = str(coming or "none announced at this source")
+    rows = [[str(each.day), _per_share(each.value, history)] for each in reversed(paid[-MAX_ROWS:])]
+    table = Table(columns=["Ex-date", "Per share"], rows=rows) if rows else None
+    card = Card(title=f"{history.listing.label} dividends", headline=headline, facts=facts, table=table, notes=notes)
     return Result(data, [card], [history])
 
 
+def _by_year(paid: Sequence[Event], first: date, last: date) -> dict[int, float]:
+    """The latest calendar years that lie whole between two days, from that of the first payment on."""
+    whole = range((first - spans.DAY).year + 1, (last + spans.DAY).year)
+    years = [year for year in whole if paid and year >= paid[0].day.year][-MAX_YEARS:]
+    return {year: sum(each.value for each in paid if each.day.year == year) for year in years} if len(years) > 1 else {}
+
+
 def _last_year(dividends: tuple[Event, ...], day: date) -> list[Event]:
-    recent = [event for event in dividends if event.day > day - relativedelta(years=1)]
+    recent = [event for event in dividends if day >= event.day > day - relativedelta(years=1)]
     # Ex-dates drift by a few days, so twelve months can hold both this year's payment and the one it repeats.
     if 1 < len(recent) <= 13 and (recent[-1].day - recent[0].day).days > 350:
         return recent[1:]

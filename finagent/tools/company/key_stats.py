@@ -1,6 +1,10 @@
 """A company's key figures."""
 
-from finagent.language.parameters import Ticker
+from typing import Annotated
+
+from pydantic import Field
+
+from finagent.language.parameters import Fill, Ticker
 from finagent.market.records import KeyStats
 from finagent.market.service import Market
 from finagent.tools import formats
@@ -8,6 +12,7 @@ from finagent.tools.cards import Card
 from finagent.tools.spec import Result, tool_spec
 
 SNAPSHOT_STATS = ("Market cap", "P/E", "Dividend yield", "52-week low", "52-week high")
+SHORT_CUES = "short interest, short float, short ratio, days to cover, shares short, shorted, sold short"
 
 
 def stats_facts(stats: KeyStats) -> dict[str, str]:
@@ -27,13 +32,29 @@ def stats_facts(stats: KeyStats) -> dict[str, str]:
         "Volume": formats.compact(stats.volume),
         "Average volume": formats.compact(stats.average_volume),
         "Shares outstanding": formats.compact(stats.shares_outstanding),
+        "Float": formats.compact(stats.float_shares),
+        "Short interest": _short_interest(stats),
     }
+
+
+def _short_interest(stats: KeyStats) -> str:
+    if stats.shares_short is None:
+        return formats.UNKNOWN
+    parts = [f"{formats.compact(stats.shares_short)} shares" + (f" on {stats.short_date}" if stats.short_date else "")]
+    if stats.short_float_pct is not None:
+        parts.append(f"{formats.percent(stats.short_float_pct)} of the float")
+    if stats.days_to_cover is not None:
+        parts.append(f"{formats.number(stats.days_to_cover)} days to cover")
+    if stats.shares_short_before is not None:
+        parts.append(f"{formats.compact(stats.shares_short_before)} a month before")
+    return ", ".join(parts)
 
 
 @tool_spec(
     group="company",
     priority=1,
-    keywords="""key stats, stats, statistics, key statistics, key metrics, key figures, key numbers, metrics,
+    keywords=f"""{SHORT_CUES},
+        key stats, stats, statistics, key statistics, key metrics, key figures, key numbers, metrics,
         market cap, mcap, mkt cap, marketcap, market capitalization, market capitalisation, market value, valuation, pe,
         p/e, price to earnings, price earnings, earnings multiple, eps, earnings per share, 52 week, 52 wk, 52w, 52wk,
         52 w, beta, volume, dividend yield, div yield, ceo, chief executive, who runs, sector, industry, employees,
@@ -63,16 +84,25 @@ def stats_facts(stats: KeyStats) -> dict[str, str]:
         "What earnings multiple does Costco trade on?",
         "enterprise value and price to book of HSBC",
         "What does Cloudflare do, what business is it in?",
+        "How heavily shorted is GameStop?",
         "Is Adobe near its yearly high?",
         "How many staff does Siemens have, and who is the boss?",
     ],
 )
-def get_company_key_stats(market: Market, ticker: Ticker) -> Result:
-    """Market cap, P/E, EPS, dividend yield, 52-week range, beta, volume and profile of a company."""
-    stats = market.stats(ticker)
+def get_company_key_stats(
+    market: Market,
+    ticker: Ticker,
+    short_interest: Annotated[
+        bool, Field(description="Only if asked for"), Fill("choice", choices={True: SHORT_CUES})
+    ] = False,
+) -> Result:
+    """Market cap, P/E, EPS, dividend yield, 52-week range, beta, volume, short interest and profile of a company."""
+    stats = market.stats(ticker, full=short_interest)
     facts = stats_facts(stats) | {label[:40]: text[:80] for label, text in stats.profile.items()}
     # Named, so that a figure which was asked for and is absent is not taken for an oversight.
     expected = SNAPSHOT_STATS if stats.listing.kind == "stock" else SNAPSHOT_STATS[-2:]
+    if short_interest:
+        expected += ("Short interest",)
     absent = [label for label in expected if facts[label] == formats.UNKNOWN]
     notes = [f"The source gives no {', '.join(absent)}."] if absent else []
     return Result(stats, [Card(title=f"{stats.listing.label} key stats", facts=facts, notes=notes)], [stats])

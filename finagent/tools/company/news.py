@@ -1,21 +1,22 @@
 """Headlines about a company or a market."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from pydantic import Field
 
 from finagent.language.parameters import Fill, Ticker
-from finagent.market.records import News
+from finagent.market.records import Article
 from finagent.market.service import Market
 from finagent.tools.cards import Card, Table
 from finagent.tools.spec import Result, tool_spec
 
 
-def news_card(news: News, title: str) -> Card:
-    if not news.articles:
+def news_card(articles: Sequence[Article], title: str) -> Card:
+    if not articles:
         return Card(title=title, headline="the source has no headlines just now")
-    rows = [[item.title[:200], item.publisher or "", item.published or ""] for item in news.articles]
-    links = [item.link for item in news.articles]
+    rows = [[item.title[:200], item.publisher or "", item.published or ""] for item in articles]
+    links = [item.link for item in articles]
     return Card(title=title, table=Table(columns=["Headline", "Publisher", "Date"], rows=rows, links=links))
 
 
@@ -51,4 +52,4 @@ def get_stock_news(
     """Recent news headlines about a company or other instrument."""
     news = market.news(ticker)
     news = news.model_copy(update={"articles": news.articles[:limit]})
-    return Result(news, [news_card(news, f"{news.listing.label} news")], [news])
+    return Result(news, [news_card(news.articles, f"{news.listing.label} news")], [news])

@@ -57,6 +57,6 @@ def get_stock_price(market: Market, ticker: Security) -> Result:
         cards.append(statement_card(parts["results"], only=("revenue", "net_income", "eps")))
     if isinstance(parts["news"], News):
         parts["news"] = parts["news"].model_copy(update={"articles": parts["news"].articles[:3]})
-        cards.append(news_card(parts["news"], "News"))
+        cards.append(news_card(parts["news"].articles, "News"))
     records = {name: part for name, part in parts.items() if isinstance(part, Record)}
     return Result(dict.fromkeys(parts) | records | {"missing": missing}, cards, list(records.values()))

@@ -4,9 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from finagent.errors import InputError
 from finagent.language.parameters import AnyCase, Fill, Unset
-from finagent.market.places import find_place
+from finagent.market.places import country_code
 from finagent.market.records import Board, MoverCategory
 from finagent.market.service import Market
 from finagent.tools.cards import Card, Table
@@ -129,9 +128,4 @@ def get_market_movers(
     country: Annotated[str | Unset, Field(description="Default: the home market"), Fill("country")] = None,
 ) -> Result:
     """Today's top gainers, losers or most active stocks."""
-    place = find_place(country) if country else None
-    if country and not (place and place.country):
-        raise InputError(
-            f"Movers are listed by country, and {country[:40]!r} is not a known one. Name one, such as US."
-        )
-    return _result(market.movers(category, place.country if place else None), limit=10)
+    return _result(market.movers(category, country_code(country) if country else None), limit=10)

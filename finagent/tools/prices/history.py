@@ -1,17 +1,16 @@
 """Prices over a period, or on one day."""
 
-from datetime import date, timedelta
+from datetime import date
 
 from finagent.language.parameters import End, Quoted, Start, Window
 from finagent.market.records import History, Point
 from finagent.market.service import Market
-from finagent.market.spans import Span
+from finagent.market.spans import LONGEST_CLOSURE, Span
 from finagent.tools import formats, series
 from finagent.tools.cards import Card, Table, thinned
 from finagent.tools.spec import Result, tool_spec
 
 MAX_ROWS = 10
-LONGEST_CLOSURE = timedelta(days=10)
 
 
 @tool_spec(
@@ -58,16 +57,13 @@ def get_stock_price_history(
     first, last = points[0], points[-1]
     high, low = max(points, key=lambda point: point.price), min(points, key=lambda point: point.price)
     base = history.previous_close or (first.price if len(points) > 1 else None)
-    change_pct = (last.price / base - 1) * 100 if base and base > 0 else None
-    moved = formats.movement(change_pct)
-    if history.currency == "%" and base is not None:
-        moved = formats.basis_points(last.price - base)
+    change_pct, moved = _change(history, base)
     facts = {
         "From": _base(history),
         "High": dated_price(history, high),
         "Low": dated_price(history, low),
     }
-    rows = [[_when(point), _price(history, point.price)] for point in points]
+    rows = [[point.when, _price(history, point.price)] for point in points]
     notes = series.coverage_notes(history, span)
     if history.listing.has_shares and not last.time:
         notes.append("Closing prices, adjusted for splits, without dividends.")
@@ -86,16 +82,42 @@ def get_stock_price_history(
 
 def _one_day(market: Market, ticker: str, day: date) -> Result:
     """The close of `day`, or the last one before it if the market was shut."""
-    history = market.history(ticker, Span(start=day - LONGEST_CLOSURE, end=day))
-    point = history.points[-1]
+    history = market.history(ticker, Span(start=day - LONGEST_CLOSURE, end=day, interval="daily"))
+    *earlier, point = history.points
     notes = [] if point.day == day else [f"The source has no close for {day}. This is the last one before it."]
     if history.listing.has_shares:
         notes.append("Adjusted for later splits.")
-    card = Card(title=history.listing.label, headline=dated_price(history, point), notes=notes)
+    before = earlier[-1] if earlier else None
     only = history.model_copy(
-        update={"points": (point,), "previous_close": None, "previous_day": None, "dividends": None, "splits": None}
+        update={
+            "points": (point,),
+            "previous_close": before.price if before else None,
+            "previous_day": before.day if before else None,
+            "dividends": None,
+            "splits": None,
+        }
     )
-    return Result({"start": point.day, "end": point.day, "end_price": point.price} | dict(only), [card], [history])
+    change_pct, moved = _change(history, only.previous_close)
+    facts = {
+        "Open": _price(history, point.open),
+        "High": _price(history, point.high),
+        "Low": _price(history, point.low),
+        "Volume": formats.number(point.volume, 0),
+        "Change": f"{moved} from {dated_price(history, before)}" if before else formats.UNKNOWN,
+    }
+    card = Card(title=history.listing.label, headline=dated_price(history, point), facts=facts, notes=notes)
+    summary = {"start": point.day, "end": point.day, "end_price": point.price, "change_pct": change_pct}
+    summary |= {"open": point.open, "high": point.high, "low": point.low, "volume": point.volume}
+    return Result(summary | dict(only), [card], [history])
+
+
+def _change(history: History, base: float | None) -> tuple[float | None, str]:
+    """From `base` to the last price, in percent and in words."""
+    last = history.points[-1].price
+    change_pct = (last / base - 1) * 100 if base and base > 0 else None
+    if history.currency == "%" and base is not None:
+        return change_pct, formats.basis_points(last - base)
+    return change_pct, formats.movement(change_pct)
 
 
 def _base(history: History) -> str:
@@ -112,9 +134,5 @@ def _price(history: History, value: float | None) -> str:
     return formats.price(value, history.currency, digits=formats.digits_for(history.listing.kind))
 
 
-def _when(point: Point) -> str:
-    return f"{point.day} {point.time}" if point.time else str(point.day)
-
-
 def dated_price(history: History, point: Point) -> str:
-    return f"{_price(history, point.price)} on {_when(point)}"
+    return f"{_price(history, point.price)} on {point.when}"

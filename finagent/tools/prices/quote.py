@@ -1,6 +1,10 @@
 """The latest price of one instrument."""
 
-from finagent.language.parameters import Quoted
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from finagent.language.parameters import AnyCase, Fill, Quoted, Unset
 from finagent.market.currencies import MINOR_UNITS, major, to_major
 from finagent.market.records import Quote
 from finagent.market.service import Market
@@ -14,6 +18,13 @@ PRICE_WORDS = """price, quote, trading, trade, traded, trading at, trade at, goi
     how's, how did, how are, do today, performance today, performing, going at, priced, finish, holding up"""
 _SHARE_PRICE_WORDS = """stand, standing, rate, nav, price check, fetching, set me back, changing hands, travelling,
     faring, getting on, showing, quoted, last trade, per share"""
+DETAIL_CUES = {
+    "open": "opening price, open at, opened at, open price",
+    "bid_ask": "bid, ask price, bid and ask, bid ask, bid/ask, bid-ask, bid ask spread, bid-ask spread, bid/ask spread",
+    "extended": """after hours, after-hours, afterhours, pre-market, premarket, pre market, post-market, post market,
+        extended hours""",
+}
+DETAIL_NAMES = {"open": "opening price", "bid_ask": "usable bid and ask", "extended": "trade outside the session"}
 
 
 def quoted_price(quote: Quote) -> str:
@@ -27,6 +38,19 @@ def day_change(quote: Quote) -> str:
     else:
         change = formats.percent(quote.change_pct, signed=True)
     return f"{change} on {quote.last_traded}" if quote.last_traded and change != formats.UNKNOWN else change
+
+
+def _session_facts(quote: Quote) -> dict[str, str]:
+    def price(value: float | None) -> str:
+        return formats.price(value, quote.currency, formats.digits_for(quote.listing.kind))
+
+    facts = {"Open": price(quote.open), "Volume": formats.compact(quote.volume)}
+    if quote.day_low and quote.day_high:
+        facts["Day range"] = f"{price(quote.day_low)} to {price(quote.day_high)}"
+    if quote.bid and quote.ask:
+        when = " (the market is closed)" if quote.in_session is False else ""
+        facts[f"Bid and ask{when}"] = f"{price(quote.bid)} and {price(quote.ask)}, {price(quote.ask - quote.bid)} apart"
+    return facts
 
 
 def quote_card(quote: Quote) -> Card:
@@ -55,7 +79,7 @@ def quote_card(quote: Quote) -> Card:
 @tool_spec(
     group="prices",
     priority=3,
-    keywords=f"{PRICE_WORDS}, {_SHARE_PRICE_WORDS}",
+    keywords=f"{PRICE_WORDS}, {_SHARE_PRICE_WORDS}, {', '.join(DETAIL_CUES.values())}",
     words="""one share, per share, a share, a single share, per ounce, an ounce, per oz, per barrel, a barrel, index,
         etf, fund, futures, percent, where, gone up, gone down, go up, go down, market price, last, real time, ticker,
         on the day, day, value, points, would, session, spot price, single, 1 share""",
@@ -76,11 +100,25 @@ def quote_card(quote: Quote) -> Card:
         "Did Boeing drop after hours?",
         "current level of the Nifty 50",
         "What would I pay for a single unit of VTI?",
+        "What are the bid and ask on Ford?",
         "Is silver still under 30?",
         "How did Airbus open, is it in the red?",
     ],
 )
-def get_stock_quote(market: Market, ticker: Quoted) -> Result:
+def get_stock_quote(
+    market: Market,
+    ticker: Quoted,
+    detail: Annotated[
+        Literal["open", "bid_ask", "extended"] | Unset,
+        Field(description="Only if asked for"),
+        AnyCase,
+        Fill("choice", choices=DETAIL_CUES),
+    ] = None,
+) -> Result:
     """Latest price and today's change of one stock, fund, index, commodity or yield."""
-    quote = market.quote(ticker)
-    return Result(quote, [quote_card(quote)], [quote])
+    quote = market.quote(ticker, full=bool(detail))
+    card = quote_card(quote)
+    found = {"open": quote.open, "bid_ask": quote.bid, "extended": quote.extended}
+    notes = [f"The source has no {DETAIL_NAMES[detail]} for it now."] if detail and not found[detail] else []
+    facts = card.facts | _session_facts(quote)
+    return Result(quote, [Card(title=card.title, headline=card.headline, facts=facts, notes=notes)], [quote])

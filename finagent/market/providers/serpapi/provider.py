@@ -25,7 +25,7 @@ from finagent.market.records import (
     Statement,
     StatementName,
 )
-from finagent.market.spans import Span, Window, today
+from finagent.market.spans import MINUTES, Span, Window, today
 
 T = TypeVar("T")
 
@@ -70,6 +70,8 @@ class SerpApi(Provider):
         return self._section(listing, "news", company.news)
 
     def history(self, listing: Listing, span: Span) -> History:
+        if span.interval in MINUTES:
+            raise self._lacks("intraday bars")
         window = history.window_for(span, today())
         page = self._graph(listing, window)
         if page is None:

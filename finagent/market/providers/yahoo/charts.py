@@ -2,19 +2,16 @@
 
 import math
 import struct
-from bisect import bisect_left
 from datetime import UTC, date, datetime, timedelta
-from statistics import median
-from typing import NamedTuple
 
 from finagent.errors import NoData
 from finagent.fetching.fetcher import Provenance
-from finagent.market import currencies
+from finagent.market.providers.yahoo.dividends import parse_dividends
 from finagent.market.providers.yahoo.fields import (
     EPOCH,
+    Bar,
     Json,
     Unit,
-    currency_code,
     dig,
     items,
     listing_of,
@@ -27,28 +24,27 @@ from finagent.market.providers.yahoo.fields import (
     zone_of,
 )
 from finagent.market.records import Event, History, Listing, Point
-from finagent.market.spans import LONGEST_CLOSURE, Span, Window, window_start
+from finagent.market.spans import LONGEST_CLOSURE, MONTHS, Interval, Span, Window, window_start
 
 # Five days and the year to date are cut from a longer range, which also has the close before them.
 RANGES: dict[Window, str] = {
     "5D": "1mo", "1M": "1mo", "3M": "3mo", "6M": "6mo", "YTD": "1y",
     "1Y": "1y", "2Y": "2y", "3Y": "5y", "5Y": "5y", "10Y": "10y",
 }  # fmt: skip
+# Yahoo's name of each interval, the days for which it is kept, and the most in one request, less our margins.
+INTRADAY: dict[Interval | None, tuple[str, int, int]] = {
+    "1h": ("60m", 727, 727), "30min": ("30m", 57, 57), "15min": ("15m", 57, 57), "5min": ("5m", 57, 57),
+    "1min": ("1m", 27, 5),
+}  # fmt: skip
 LONG_WEEKEND_DAYS = 5
 EARLIEST = date(1927, 1, 1)
-# A payment under this share of a price in pence is either tiny, or was written in pounds.
-SUSPECT_YIELD = 0.001
-
-
-class Bar(NamedTuple):
-    time: datetime
-    close: float | None
-    adjusted: float | None
 
 
 def chart_params(span: Span, today: date) -> Json:
+    if span.interval in INTRADAY:
+        return _intraday_params(span, today, *INTRADAY[span.interval])
     if span.start is None and span.window == "1D":
-        return {"range": "1d", "interval": "5m"}
+        return {"range": "5d", "interval": "1d"} if span.interval else {"range": "1d", "interval": "5m"}
     if span.start is None and span.window in RANGES:
         return {"range": RANGES[span.window], "interval": "1d"}
     # `range=max` would bring quarterly points. The exchange's time zone is not known yet and the end is exclusive,
@@ -56,6 +52,22 @@ def chart_params(span: Span, today: date) -> Json:
     first, last = max(span.start or EARLIEST, EARLIEST), max(span.end or today, EARLIEST)
     days = (first - LONGEST_CLOSURE - EPOCH.date()).days - 1, (last - EPOCH.date()).days + 2
     return {"period1": days[0] * 86400, "period2": days[1] * 86400, "interval": "1d"}
+
+
+def _intraday_params(span: Span, today: date, interval: str, kept_days: int, most_days: int) -> Json:
+    if span.start is None and span.window in ("1D", "5D"):
+        return {"range": span.window.lower(), "interval": interval}
+    first = span.start or (window_start(span.window, today) if span.window in MONTHS else None)
+    if span.start is None and span.window == "YTD":
+        first = today.replace(month=1, day=1)
+    last = span.end or today
+    if first is None or (today - first).days >= kept_days or (last - first).days >= most_days:
+        raise NoData(
+            f"Yahoo Finance has {span.interval} bars of the last {kept_days} days, and sends {most_days} days at once. "
+            "Ask for a shorter or later period, or for longer bars."
+        )
+    days = (first - EPOCH.date()).days - 1, (last - EPOCH.date()).days + 2
+    return {"period1": days[0] * 86400, "period2": days[1] * 86400, "interval": interval}
 
 
 def quote_row(chart: Json) -> Json:
@@ -82,7 +94,7 @@ def parse_history(chart: Json, asked: Listing, span: Span, provenance: Provenanc
     granularity = str(row.get("dataGranularity") or ("5m" if window == "1D" else "1d"))
     intraday = granularity.endswith(("m", "h"))
     notes = [] if intraday or granularity == "1d" else ["Yahoo Finance sent weekly or sparser prices, not daily ones."]
-    bars = [bar for bar in _bars(chart, intraday) if bar.close]
+    bars = [bar for bar in _bars(chart, intraday, whole=bool(span.interval)) if bar.close]
     splits = [
         Event(day=day, value=new / old)
         for day, event in _events(chart, "splits")
@@ -92,17 +104,13 @@ def parse_history(chart: Json, asked: Listing, span: Span, provenance: Provenanc
     if not any(first <= bar.time.date() <= last for bar in bars):
         raise NoData(f"Yahoo Finance has no prices for {listing.label} over {span}. Try a longer or later period.")
     unit = unit_of(row, listing)
-    points = [
-        Point(day=day, price=(bar.close or 0) / unit.divisor, time=f"{bar.time:%H:%M}" if intraday else None)
-        for bar in bars
-        if (day := bar.time.date()) <= last
-    ]
+    points = [_point(bar, unit, intraday) for bar in bars if bar.time.date() <= last]
     earlier, points = [p for p in points if p.day < first], [p for p in points if p.day >= first]
     before = earlier[-1] if earlier and first - earlier[-1].day <= LONGEST_CLOSURE else None
     stated = None if earlier else unit.price(_stated_close(row, first, bars[0], window == "1D"))
     first = first if span.start else points[0].day
     paid = [(day, event) for day, event in _events(chart, "dividends") if first <= day <= last]
-    dividends = _dividends(paid, bars, unit, notes)
+    dividends = parse_dividends(paid, bars, unit, notes)
     if any(first <= day <= last for day, _ in _events(chart, "capitalGains")):
         notes.append("The fund also paid out capital gains, which its dividends may leave out.")
     closed_at = moment(row.get("regularMarketTime"), zone_of(row))
@@ -121,6 +129,18 @@ def parse_history(chart: Json, asked: Listing, span: Span, provenance: Provenanc
         latest_price=unit.price(positive(row.get("regularMarketPrice"))) if is_current else None,
         dividends=None if dividends is None else tuple(Event(day=day, value=v / unit.divisor) for day, v in dividends),
         splits=tuple(split for split in splits if first <= split.day <= last),
+    )
+
+
+def _point(bar: Bar, unit: Unit, intraday: bool) -> Point:
+    # Yahoo writes 0 for a price that it lacks, and for the volume of what has none.
+    prices = {name: unit.price(_tidy(number(bar.figures.get(name)))) or None for name in ("open", "high", "low")}
+    return Point(
+        day=bar.time.date(),
+        price=(bar.close or 0) / unit.divisor,
+        time=f"{bar.time:%H:%M}" if intraday else None,
+        volume=positive(bar.figures.get("volume")),
+        **prices,
     )
 
 
@@ -151,14 +171,16 @@ def _close_of(bar: datetime, row: Json, intraday: bool) -> datetime:
     return bar if intraday or end is None else max(bar, bar.replace(hour=end.hour, minute=end.minute))
 
 
-def _bars(chart: Json, intraday: bool) -> list[Bar]:
+def _bars(chart: Json, intraday: bool, whole: bool = False) -> list[Bar]:
     """Oldest first, one for each day or minute, in the exchange's time."""
     meta = mapping(chart.get("meta"))
     zone = zone_of(meta)
-    closes, adjusted = (
-        dict(enumerate(items(dig(next(iter(rows(dig(chart, "indicators", group))), None), key))))
-        for group, key in (("quote", "close"), ("adjclose", "adjclose"))
-    )
+
+    def column(key: str, group: str = "quote") -> dict[int, object]:
+        return dict(enumerate(items(dig(next(iter(rows(dig(chart, "indicators", group))), None), key))))
+
+    closes, adjusted = column("close"), column("adjclose", "adjclose")
+    others = {key: column(key) for key in ("open", "high", "low", "volume")} if whole else {}
     sessions = [
         (start, end)
         for day in items(meta.get("tradingPeriods"))
@@ -177,7 +199,8 @@ def _bars(chart: Json, intraday: bool) -> list[Bar]:
             and stamp != meta.get("regularMarketTime")
         ):
             time += timedelta(hours=24 - time.hour)  # a midnight stamped with the wrong side of daylight saving
-        bar = Bar(time, _tidy(number(closes.get(index))), number(adjusted.get(index)))
+        figures = {key: values.get(index) for key, values in others.items()}
+        bar = Bar(time, _tidy(number(closes.get(index))), number(adjusted.get(index)), figures)
         # The live price comes as a second bar for the same day.
         slot = time.replace(second=0) if intraday else time.date()
         if bar.close or slot not in bars:
@@ -198,47 +221,3 @@ def _events(chart: Json, kind: str) -> list[tuple[date, Json]]:
     events = rows(list(mapping(dig(chart, "events", kind)).values()))
     dated = [(when.date(), event) for event in events if (when := moment(event.get("date"), zone))]
     return sorted(dated, key=lambda pair: pair[0])
-
-
-def _around(day: date, bars: list[Bar]) -> tuple[Bar | None, Bar | None]:
-    """The last bar before `day`, and the first one from it on."""
-    index = bisect_left(bars, day, key=lambda bar: bar.time.date())
-    return bars[index - 1] if index else None, bars[index] if index < len(bars) else None
-
-
-def _dividends(
-    paid: list[tuple[date, Json]], bars: list[Bar], unit: Unit, notes: list[str]
-) -> list[tuple[date, float]] | None:
-    """Amounts in the unit of the chart's prices, or None when they are in another currency."""
-    major = currencies.major(unit.currency)
-    found = [
-        (day, amount, currency_code(event.get("currency")))
-        for day, event in paid
-        if (amount := positive(event.get("amount")))
-    ]
-    if foreign := {code for _, _, code in found if code and code not in (unit.currency, major)}:
-        notes.append(f"Dividends are left out: they are paid in {', '.join(sorted(foreign))}, unlike the prices.")
-        return None
-    if major == unit.currency:
-        return [(day, amount) for day, amount, _ in found]
-    dividends = []
-    for day, amount, code in found:
-        others = [other for when, other, _ in found if when != day and abs(when - day) < timedelta(750)]
-        in_major = code == major if code else _is_in_major_units(day, amount, bars, others)
-        doubt = f"Some dividends are so small that Yahoo Finance may have given them in {major}, not {unit.currency}."
-        if in_major is None and doubt not in notes:
-            notes.append(doubt)
-        dividends.append((day, round(amount * 100, 8) if in_major else amount))
-    return dividends
-
-
-def _is_in_major_units(day: date, amount: float, bars: list[Bar], others: list[float]) -> bool | None:
-    """Was a dividend on a price in pence written in pounds? None when it may have been, and nothing settles it."""
-    before, after = _around(day, bars)
-    price = (before or after or bars[-1]).close or 1
-    if amount / price >= SUSPECT_YIELD:
-        return False
-    witnesses = [median(usual)] if (usual := [other for other in others if other / price >= SUSPECT_YIELD]) else []
-    if before and after and before.adjusted and after.adjusted and after.close:
-        witnesses.append(price - before.adjusted * after.close / after.adjusted)  # what the adjusted closes imply
-    return any(30 < witness / amount < 300 for witness in witnesses) or None

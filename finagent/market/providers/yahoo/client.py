@@ -8,7 +8,6 @@ sends three requests in a row and merges fields of different units, statements a
 
 import calendar
 import logging
-import re
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -105,33 +104,52 @@ class Client:
     def predefined_screen(self, name: str) -> list[Json]:
         return rows(self._run(lambda yf: yf.screen(name, count=25).get("quotes")))
 
-    def screen(
-        self, country: str, conditions: Sequence[tuple[str, str, Any]], sort: str, ascending: bool
-    ) -> list[Json]:
-        """A country's stocks that meet every (field, operator, value)."""
+    def screen(self, country: str, conditions: Sequence[tuple[str, str, Any]], sort: str, ascending: bool) -> Json:
+        """The `quotes` and the `total` of a country's stocks that meet every (field, operator, value)."""
 
         def call(yf: Any) -> Any:
-            known = yf.const.EQUITY_SCREENER_EQ_MAP
-            if country.lower() not in known["region"]:
+            if country.lower() not in yf.const.EQUITY_SCREENER_EQ_MAP["region"]:
                 raise Unsupported(f"Yahoo Finance has no stock lists for {country}. Try another country.")
-            parts = [yf.EquityQuery("eq", ["region", country.lower()])]
+            wanted = [("region", "eq", country.lower()), *conditions]
             if country in MAIN_EXCHANGES:
-                parts.append(yf.EquityQuery("is-in", ["exchange", *MAIN_EXCHANGES[country]]))
-            for field, operator, value in conditions:
-                spelt = _screener_industry(value, known["industry"]) if field == "industry" else value
-                parts.append(yf.EquityQuery(operator, [field, spelt]))
-            return yf.screen(yf.EquityQuery("and", parts), size=SCREEN_SIZE, sortField=sort, sortAsc=ascending).get(
-                "quotes"
-            )
+                wanted.insert(1, ("exchange", "is-in", MAIN_EXCHANGES[country]))
+            parts = [
+                yf.EquityQuery(operator, [field, *value] if operator == "is-in" else [field, value])
+                for field, operator, value in wanted
+            ]
+            query = yf.EquityQuery("and", parts) if len(parts) > 1 else parts[0]
+            result = yf.screen(query, size=SCREEN_SIZE, sortField=sort, sortAsc=ascending)
+            return {"quotes": rows(result.get("quotes")), "total": result.get("total")}
 
-        return rows(self._run(call))
+        return dict(self._run(call))
 
-    def _results(self, url: str, params: Json, envelope: str, pause: float = 0) -> list[Json]:
-        response = self._run(lambda yf: yf.data.YfData().get(url, params=params, timeout=self._timeout))
-        try:
-            body = dig(response.json(), envelope)
-        except ValueError:
-            body = None
+    def industries(self) -> list[str]:
+        """As the screener spells them."""
+        return sorted(set().union(*self._yfinance().const.EQUITY_SCREENER_EQ_MAP["industry"].values()))
+
+    def calendar(self, query: Json) -> Json:
+        found = self._results(
+            f"{QUERY1}/v1/finance/visualization", {"lang": "en-US", "region": "US"}, "finance", post=query
+        )
+        return found[0] if found else {}
+
+    def sector(self, key: str) -> Json:
+        params = {"formatted": "true", "withReturns": "true", "lang": "en-US", "region": "US"}
+        response = self._send(f"{QUERY1}/v1/finance/sectors/{key}", params)
+        if response.status_code >= 400:
+            raise _refusal(response.status_code)
+        if not isinstance(data := _part(response, "data"), dict):
+            raise _unreadable()
+        return data
+
+    def _send(self, url: str, params: Json, body: Json | None = None) -> Any:
+        if body is None:
+            return self._run(lambda yf: yf.data.YfData().get(url, params=params, timeout=self._timeout))
+        return self._run(lambda yf: yf.data.YfData().post(url, body=body, params=params, timeout=self._timeout))
+
+    def _results(self, url: str, params: Json, envelope: str, pause: float = 0, post: Json | None = None) -> list[Json]:
+        response = self._send(url, params, post)
+        body = _part(response, envelope)
         status, error = response.status_code, dig(body, "error")
         # Only Yahoo's own words say that there is nothing; a bare 404 may be a proxy's, or a retired endpoint.
         if status < 500 and dig(error, "code") == "Not Found":
@@ -216,13 +234,11 @@ def _surviving_cookie_store(call: Callable[[Any], Any], yf: Any) -> Any:
         return call(yf)
 
 
-def _screener_industry(industry: str, by_sector: dict[str, set[str]]) -> str:
-    """Profiles and the screener punctuate the same industries differently."""
-    words = re.findall(r"\w+", industry.lower())
-    for name in set().union(*by_sector.values()):
-        if re.findall(r"\w+", name.lower()) == words:
-            return str(name)
-    raise Unsupported(f"Yahoo Finance has no list of companies in {industry}. Name the ones to compare.")
+def _part(response: Any, envelope: str) -> Any:
+    try:
+        return dig(response.json(), envelope)
+    except ValueError:
+        return None
 
 
 def _escape(symbol: str) -> str:

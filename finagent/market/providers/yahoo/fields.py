@@ -98,6 +98,14 @@ def listing_of(row: Json, asked: Listing | None = None) -> Listing:
     return found.model_copy(update={"name": name or (asked or found).name})
 
 
+class Bar(NamedTuple):
+    time: datetime
+    close: float | None
+    adjusted: float | None
+    figures: Json
+    """The open, high, low and volume."""
+
+
 class Unit(NamedTuple):
     """What a reply's prices are shown in, and what to divide them by."""
 

@@ -8,17 +8,26 @@ from datetime import date
 from itertools import count
 from typing import Any, NoReturn
 
-from finagent.errors import MarketError, NoData, ProviderDown, UnknownSymbol, Unsupported
+from finagent.errors import MarketError, NoData, ProviderDown, UnknownSymbol
 from finagent.fetching.fetcher import Fetcher, Reply
 from finagent.fetching.outages import Throttled
-from finagent.market import places, rough_rates, symbols
+from finagent.market import places, symbols
+from finagent.market.discovery.records import Calendar, CalendarKind, Query, Screen, SectorReturn
 from finagent.market.options.records import Chain
 from finagent.market.ownership_records import Holders, Trades
 from finagent.market.providers.base import Provider
-from finagent.market.providers.yahoo import charts, companies, financials, ownership, summaries
-from finagent.market.providers.yahoo.articles import parse_articles
+from finagent.market.providers.yahoo import (
+    calendars,
+    charts,
+    financials,
+    lists,
+    ownership,
+    screens,
+    summaries,
+)
+from finagent.market.providers.yahoo.articles import parse_articles, parse_headlines
 from finagent.market.providers.yahoo.client import Client, TimedOut
-from finagent.market.providers.yahoo.fields import SECURITIES, Json, currency_code, dig, listing_of, number, text
+from finagent.market.providers.yahoo.fields import SECURITIES, Json, currency_code, dig, listing_of, text
 from finagent.market.providers.yahoo.options import OPTION_SYMBOLS, parse_chain
 from finagent.market.providers.yahoo.quotes import has_price, parse_listings, parse_quote, parse_quotes
 from finagent.market.records import (
@@ -26,6 +35,7 @@ from finagent.market.records import (
     Board,
     Frequency,
     Fund,
+    Headlines,
     History,
     KeyStats,
     Listing,
@@ -38,17 +48,6 @@ from finagent.market.records import (
 )
 from finagent.market.spans import Span, today
 from finagent.settings import Settings
-
-# The title, Yahoo's ready-made US screen, and the field and direction (1 is highest first) for other countries.
-MOVERS = {
-    "gainers": ("Top gainers", "day_gainers", "percentchange", 1),
-    "losers": ("Top losers", "day_losers", "percentchange", -1),
-    "most-active": ("Most active", "most_actives", "dayvolume", 1),
-}
-# Without a floor, the lists are all penny stocks that hardly trade.
-SMALLEST_MOVER_USD = 2_000_000_000
-LEAST_VOLUME = 15_000
-LONGEST_LIST = 25
 
 
 class Yahoo(Provider):
@@ -91,8 +90,8 @@ class Yahoo(Provider):
     def history(self, listing: Listing, span: Span) -> History:
         params = charts.chart_params(span, today())
         reply = self.fetcher.get(
-            f"chart/{listing.yahoo}/{params.get('range') or span}",
-            "quote" if params.get("range") == "1d" else "history",
+            f"chart/{listing.yahoo}/{params.get('range') or span}/{params['interval']}",
+            "quote" if params["interval"] != "1d" or params.get("range") == "5d" else "history",
             lambda: self._client.chart(listing.yahoo, params),
             lambda chart: bool(chart.get("timestamp")),
         )
@@ -159,34 +158,25 @@ class Yahoo(Provider):
         return Board(**reply.provenance, as_of=as_of, title="World markets", quotes=tuple(quotes))
 
     def movers(self, category: MoverCategory, country: str) -> Board:
-        if category not in MOVERS:
-            raise Unsupported("Yahoo Finance has no list of climate leaders. Ask for gainers, losers or most active.")
-        title, predefined, field, direction = MOVERS[category]
+        return lists.movers(self.fetcher, self._client, category, country)
 
-        currency = companies.home_currency(country)
-        floor = float(f"{SMALLEST_MOVER_USD * (rough_rates.per_dollar(currency) or 1):.2g}")
-
-        def load() -> list[Json]:
-            if country == "US":
-                return self._client.predefined_screen(predefined)
-            liquid = [("intradaymarketcap", "gte", floor), ("dayvolume", "gt", LEAST_VOLUME)]
-            moving = (field, "gt" if direction > 0 else "lt", 0)
-            return self._client.screen(country, [*liquid, moving], field, direction < 0)
-
-        reply = self.fetcher.get(f"movers/{country}/{category}", "quote", load, bool)
-        large = [row for row in reply.data if country == "US" or (number(row.get("marketCap")) or floor) >= floor]
-        quotes = parse_quotes(companies.own_companies(large, country), reply.provenance)[:LONGEST_LIST]
-        in_dollars = "" if currency == "USD" else ", about 2 billion USD"
-        market = _country_name(country)
-        if not quotes:
-            raise NoData(f"Yahoo Finance lists no {title.lower()} for {market} now. Try again once the market trades.")
-        return Board(
-            **reply.provenance,
-            as_of=max(quote.as_of for quote in quotes),
-            notes=(f"Companies worth at least {floor / 1e9:,g} billion {currency}{in_dollars}.",),
-            title=f"{title}: {market}" + ("" if market == country else f" ({country})"),
-            quotes=tuple(quotes),
+    def headlines(self, topic: str) -> Headlines:
+        words = topic or "stock market"
+        reply = self.fetcher.get(
+            f"headlines/{words.casefold()}", "news", lambda: self._client.search(words)["news"], bool
         )
+        if not (articles := parse_headlines(reply.data, topic)):
+            raise NoData(f"Yahoo Finance has no recent headline on {words}. Try other words, or name a company.")
+        return Headlines(**reply.provenance, as_of=reply.fetched_at, topic=topic, articles=articles)
+
+    def screen(self, query: Query) -> Screen:
+        return screens.fetch_screen(self.fetcher, self._client, query)
+
+    def sector(self, name: str, span: Span) -> SectorReturn:
+        return screens.fetch_sector(self.fetcher, self._client, name, span)
+
+    def calendar(self, kind: CalendarKind, start: date, end: date, country: str | None) -> Calendar:
+        return calendars.fetch_calendar(self.fetcher, self._client, kind, start, end, country)
 
     def analysts(self, listing: Listing) -> Analysts:
         if listing.kind not in SECURITIES:
@@ -229,24 +219,7 @@ class Yahoo(Provider):
         if not industry:
             self._nothing(listing, "industry", " Name the companies to compare.")
         listing = listing_of(self._row_if_any(listing), listing)
-        country = listing.country or "US"
-        reply = self.fetcher.get(
-            f"peers/{country}/{industry}",
-            "reference",
-            lambda: self._client.screen(country, [("industry", "eq", industry)], "intradaymarketcap", False),
-            bool,
-        )
-        found = parse_listings(companies.own_companies(reply.data, country))
-        peers = [peer for peer in found if peer.name != listing.name and peer.yahoo != listing.yahoo]
-        market = _country_name(country)
-        if not peers:
-            raise NoData(f"Yahoo Finance lists no other company in {industry} for {market}. Name the ones to compare.")
-        return Matches(
-            **reply.provenance,
-            as_of=reply.fetched_at,
-            notes=(f"{industry}, {market}, largest first.",),
-            listings=tuple(peers[:LONGEST_LIST]),
-        )
+        return lists.peers(self.fetcher, self._client, listing, industry)
 
     def _row(self, listing: Listing) -> Reply:
         """The one reply behind a listing's quote and most of its statistics."""
@@ -336,9 +309,3 @@ def _is_from_chart(row: Json) -> bool:
 
 def _is_unnamed(listing: Listing) -> bool:
     return listing.name in (listing.symbol, listing.ticker, listing.yahoo)
-
-
-def _country_name(country: str) -> str:
-    from babel import Locale
-
-    return str(Locale("en").territories.get(country, country))

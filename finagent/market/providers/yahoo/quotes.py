@@ -53,6 +53,13 @@ def parse_quote(row: Json, asked: Listing | None, provenance: Provenance) -> Quo
         change_pct=change_pct,
         previous_close=previous,
         extended=_extended(row, unit, price),
+        open=unit.price(positive(row.get("regularMarketOpen"))),
+        day_low=unit.price(positive(row.get("regularMarketDayLow"))),
+        day_high=unit.price(positive(row.get("regularMarketDayHigh"))),
+        volume=positive(row.get("regularMarketVolume")),
+        bid=unit.price(positive(row.get("bid"))),
+        ask=unit.price(positive(row.get("ask"))),
+        in_session=row["marketState"] == "REGULAR" if "marketState" in row else None,
     )
 
 

@@ -1,6 +1,7 @@
 """Key statistics, analysts' views and fund holdings, from the modules of the summary endpoint."""
 
 import re
+from datetime import date
 
 from finagent.errors import NoData
 from finagent.fetching.fetcher import Provenance
@@ -46,6 +47,10 @@ def parse_stats(row: Json, summary: Json, asked: Listing, provenance: Provenance
 
     def figure(key: str, summary_key: str | None = None) -> float | None:
         return number(row.get(key)) or number(detail.get(summary_key or key))
+
+    def day(key: str) -> date | None:
+        """These are stamped at midnight UTC, which the exchange's clock would put on the day before."""
+        return when.date() if (when := moment(detail.get(key))) else None
 
     major = currencies.major(unit.currency)
     reports_in = currency_code(row.get("financialCurrency") or detail.get("financialCurrency"))
@@ -93,6 +98,13 @@ def parse_stats(row: Json, summary: Json, asked: Listing, provenance: Provenance
         volume=figure("regularMarketVolume", "volume"),
         average_volume=figure("averageDailyVolume3Month", "averageVolume"),
         shares_outstanding=figure("sharesOutstanding") if company else None,
+        float_shares=figure("floatShares") if company else None,
+        shares_short=figure("sharesShort"),
+        shares_short_before=figure("sharesShortPriorMonth"),
+        short_date=day("dateShortInterest"),
+        short_float_pct=percent(detail.get("shortPercentOfFloat")),
+        days_to_cover=figure("shortRatio"),
+        ex_dividend_date=day("exDividendDate"),
         profile=_profile(mapping(summary.get("assetProfile"))),
     )
 
