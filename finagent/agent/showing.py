@@ -9,7 +9,7 @@ from finagent.render.document import Document
 from finagent.render.view import View
 from finagent.tools.amounts import counted
 from finagent.tools.builtin import builtin_specs
-from finagent.tools.call import Call, spelt  # noqa: F401
+from finagent.tools.call import Call
 from finagent.tools.cards import Card
 from finagent.tools.result import source_title
 

@@ -65,6 +65,7 @@ class Chat:
             "/tools": self._tools,
             "/why": self._why,
             "/sources": self._sources,
+            "/data": self._data,
             "/export": self._export,
         }
 
@@ -137,15 +138,19 @@ class Chat:
         tools.show_scores(self._session.why())
 
     def _sources(self, _: str) -> None:
-        """Show where each figure of the last answer came from"""
-        from finagent.agent.showing import sources_of, spelt
+        """Show the working and the source of each figure in the last answer"""
+        from finagent.agent.showing import sources_of
+        from finagent.render.trails import outline
 
         answer = self._answered()
-        calls = dict(enumerate(spelt(call.tool, call.arguments) for call in answer.calls))
-        if answer.figures:
-            rows = [[each.text, each.status, "" if each.call is None else calls[each.call]] for each in answer.figures]
-            output.write_table(["Figure", "Status", "Call"], rows)
-        output.write("\n".join(sources_of(answer.calls)) or "The last answer used no data.")
+        blocks = ["\n".join(outline(answer.figures)), "\n".join(sources_of(answer.calls))]
+        output.write("\n\n".join(filter(None, blocks)) or "The last answer used no data.")
+
+    def _data(self, _: str) -> None:
+        """Show all the data behind the last answer"""
+        from finagent.cli import turn
+
+        turn.show_data(self._answered())
 
     def _answered(self) -> "Answer":
         if self._last is None:

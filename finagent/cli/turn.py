@@ -13,15 +13,16 @@ from rich.live import Live
 from rich.spinner import Spinner
 from rich.text import Text
 
-from finagent.agent.answer import Answer
+from finagent.agent.answer import FIND_TOOLS, Answer
 from finagent.agent.events import Draft, Event, ToolFinished, ToolStarted
 from finagent.agent.session import Listener
-from finagent.agent.showing import spelt, view_of
+from finagent.agent.showing import cards_of, view_of
 from finagent.cli import output
 from finagent.language.text import printable
 from finagent.models.watching import abandoned
 from finagent.render import terminal
 from finagent.tools import consent
+from finagent.tools.call import spelt
 
 DRAFT_LINES = 12
 TICK = 0.1
@@ -106,6 +107,17 @@ def _next(inbox: SimpleQueue[T]) -> T:
         # On Windows, a wait without a timeout does not hear Ctrl-C.
         with suppress(Empty):
             return inbox.get(timeout=TICK)
+
+
+def show_data(answer: Answer) -> None:
+    fetched = [call for call in answer.calls if call.ok and call.tool != FIND_TOOLS]
+    for call in fetched:
+        if call.cards and sys.stdout.isatty():
+            output.console().print(*map(terminal.card, cards_of([call])))
+        else:
+            output.write(call.text)
+    if not fetched:
+        output.write("The last answer used no data.")
 
 
 def show(answer: Answer) -> None:
