@@ -31,13 +31,15 @@ def add(settings: Settings, cells: dict[str, str], account: str) -> tuple[Entry,
         reading = read([sheet], hints_from(settings, decimal="." if "," not in "".join(cells.values()) else ""))
     except InputError as error:
         raise _not_added(str(error)) from None
-    entry = reading.entries[0]
+    # A reinvestment is a dividend and then a purchase.
+    entry = next((each for each in reading.entries if each.quantity), reading.entries[0])
     with store.changing(settings, f"addition of {entry.action} {entry.symbol}".strip()) as change:
         holders = sorted({x.account for x in unified(change.entries) if x.symbol == entry.symbol and x.account})
         if not account and entry.symbol and entry.action != "buy" and len(holders) > 1:
             raise InputError(f"{entry.symbol} is in several accounts. Give --account: {listed(holders)}.")
-        entry.account = holders[0] if entry.symbol and len(holders) == 1 else ""
-        entry.reference = BY_HAND
+        for each in reading.entries:
+            each.account = holders[0] if entry.symbol and len(holders) == 1 else ""
+            each.reference = BY_HAND
         accounts.assign(reading, account, change)
         if problems := (result := merge("", reading, change, repeats=True)).problems:
             raise _not_added(problems[0])

@@ -148,6 +148,13 @@ def test_a_reinvested_dividend_is_income_and_shares(portfolio, rows):
     assert shown["money_weighted_return_pct"] > 0
 
 
+def test_a_reinvestment_added_by_hand_goes_to_the_account_that_holds_it(portfolio):
+    portfolio.load(OWN + "2024-01-02,buy,KO,100,60,\n", "--account", "IRA")
+    portfolio("add", "reinvest", "KO", "0.8", "60")
+    shown = portfolio.show("IRA")
+    assert (shown["holdings"][0]["quantity"], shown["dividends"]) == (100.8, 48)
+
+
 def test_a_running_count_of_shares_shows_that_a_dividend_bought_some(portfolio):
     portfolio.load(
         'Date,Fund,Category,Price,Amount,Shares,Total Shares\n2024-01-16,VTSAX,Buy,$115.00,"$1,150.00",10,10\n'

@@ -89,6 +89,15 @@ def test_an_unknown_layout_that_is_understood(portfolio, text, held):
         (f"{TRADES},Total Shares\n{BUY},10\n{BUY},25\n", "do not add up", "ignore=Total Shares", 20),
         (f"{TRADES},Status\n{BUY},Active\n{BUY},Inactive\n", "'active'", "ignore=Status", 20),
         (f"{TRADES},Paid in\n{BUY},USD\n", "may give the currency", "currency=Paid in", 10),
+        (f"{TRADES}\n{BUY}\n2024-02-16,Assignment,KO,100,50\n", "said of options", "buy=Assignment", 110),
+        (f"{TRADES}\n{BUY}\n2024-02-16,Tax,KO,3,61\n", "shares that it moved", "transfer_out=Tax", 7),
+        (f"{TRADES},Total\n{BUY},600\n2024-02-16,Distribution,KO,9,,\n", "no money", "split=Distribution", 19),
+        (
+            "Date,Ticker,Shares,Price,Via\n2024-01-16,KO,10,60,Hier\n2024-02-16,PEP,4,65,Dort\n",
+            "which rows are purchases",
+            "ignore=Via",
+            10,
+        ),
         ("Ticker,Shares,Where\nKO,10,Home\nKO,5,Away\n", "which rows are purchases", "ignore=Where", 15),
         ("Ticker,Shares,Price,Jour\nKO,10,60,2024-01-16\nKO,-4,65,2024-02-16\n", "may date", "date=Jour", 6),
     ],
@@ -111,6 +120,7 @@ def test_what_could_change_the_holdings_is_not_guessed(portfolio, text, cause, m
         (f"{TRADES},Amount\n2024-01-16,Buy,KO,1,0.5,50\n", "as an option's is"),
         ("Date,Action,Symbol,Quantity,Amount\n2024-01-16,Get,KO,10,600\n2024-04-01,Dividend,KO,,4\n", "No trade"),
         (f"{TRADES}\n{BUY}\n2024-02-16,Merger,KO,10,\n2024-02-16,Merger,PEP,4,\n", "takes none away"),
+        ("Date,Ticker,Shares,Price,Debit,Credit\n2024-01-16,KO,9,6,54,\n2024-02-16,KO,4,6,,24\n", "a column Action"),
         ("Booked,Date,Type,Amount\nx,2024-01-16,Deposit,600\n", "no column for the symbol or the quantity"),
         ("symbol,quantity,cost basis\nAAPL,100,15,250.75\n", "more cells than the header"),
     ],
@@ -128,8 +138,9 @@ def test_a_file_that_contradicts_its_reading_is_refused(portfolio, text, cause):
         ("Symbol,Quantity,Cost basis\nKO,10,600\nAAPL,1,150\nTotal,,{}\n", ("do not add up", 750, 950)),
         (f"{TRADES},Amount,Balance\n{BUY},-600,1400\n{BUY},-600,{{}}\n", ("does not follow", 800, 300)),
         ("Symbol,Quantity,Last price,Value\nKO,{},60,6000\n", ("far from Value", 100, 10)),
+        (f"{TRADES}\n{BUY}\n2024-02-16,Sell,KO,1,{{}}\n", ("times another", 65, 0.5)),
     ],
-    ids=["a total", "a balance", "a value"],
+    ids=["a total", "a balance", "a value", "a price"],
 )
 def test_a_figure_that_does_not_reconcile_is_named(portfolio, text, doubt):
     words, right, wrong = doubt

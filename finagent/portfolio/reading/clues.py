@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from finagent.market.currencies import MINOR_UNITS, major
 from finagent.market.symbols.directory import ISIN
@@ -105,15 +105,14 @@ class Clues:
         return currency
 
     def _kind(self, record: Record) -> str:
-        said = key(record["asset_type"] or self.table.label("symbol"))
-        if re.search(r"\b(stocks?|shares?|equit\w+|etfs?|etp|funds?|reit)\b", said) and record["asset_type"]:
-            return "security"
-        is_coin = re.search(r"crypto|\bcoins?\b|token", said) or record["symbol"] in self._staked
+        if said := _kind_in(record["asset_type"]):
+            return said
+        is_coin = record["symbol"] in self._staked or _kind_in(self.table.label("symbol")) == "crypto"
         return "crypto" if is_coin else self.layout.kind
 
     @cached_property
     def _staked(self) -> set[str]:
-        return {record["symbol"] for record in self.records.all if re.search(r"stak(e|ing)\b", key(record["action"]))}
+        return {record["symbol"] for record in self.records.all if "stak" in key(record["action"])}
 
     @cached_property
     def _traded_in(self) -> dict[str, str]:
@@ -135,6 +134,13 @@ class Clues:
 
 def in_whole_units(value: Decimal, currency: str) -> tuple[Decimal, str]:
     return value / 100 if currency in MINOR_UNITS else value, major(currency)
+
+
+@lru_cache(maxsize=256)
+def _kind_in(text: str) -> str:
+    if re.search(r"\b(stocks?|shares?|equit\w+|etfs?|etp|funds?|reit)\b", key(text)):
+        return "security"
+    return "crypto" if re.search(r"crypto|\bcoins?\b|token", key(text)) else ""
 
 
 def _unit(currency: str) -> str:

@@ -4,19 +4,14 @@ import pkgutil
 import re
 import tomllib
 import unicodedata
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from importlib import import_module
 from importlib.resources import files
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from finagent.language.text import phrases
-
-if TYPE_CHECKING:
-    from finagent.portfolio.entries import Entry
-    from finagent.portfolio.reading.records import Record, Records
-    from finagent.portfolio.reading.tables import Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,12 +49,6 @@ class Layout:
     """The action that the user gave for each of the file's words."""
     unread: str = ""
     """Columns whose names would mislead."""
-    mend_table: "Callable[[Table], None] | None" = None
-    mend_record: "Callable[[Record, Records], None] | None" = None
-    mend_entries: "Callable[[Sequence[list[Entry]]], list[Entry]] | None" = None
-    """Makes one list from the entries of a file's tables."""
-    entry_of: "Callable[[Record, Records, str], Entry] | None" = None
-    """Takes the place of the whole reading of a row."""
 
     def fits(self, header: Sequence[Collection[str]]) -> int:
         """The length of the longest sign in a header, which gives the forms of each column's name."""

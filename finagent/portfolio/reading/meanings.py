@@ -9,9 +9,11 @@ from functools import cached_property
 from finagent.portfolio.entries import TRADES, ZERO
 from finagent.portfolio.reading.layouts import key
 from finagent.portfolio.reading.numbers import VAGUE_SIGNS, Ambiguous, Unreadable
+from finagent.portfolio.reading.options import contract, is_option
 from finagent.portfolio.reading.questions import UnknownAction
 from finagent.portfolio.reading.records import Record, Records
 
+_CHARGES = ("fee", "tax")
 _REINVESTED_WITHIN_DAYS = 10
 # Hardly a dividend is this much a share, and hardly a fund costs less.
 _LARGE_DIVIDEND = 5
@@ -24,17 +26,18 @@ class Meanings:
     def settled(self, record: Record, action: str, quantity: Decimal, amount: Decimal, has_shares: bool) -> str:
         is_named = self.records.is_named_by_user(record)
         guessed = self.layout.own and has_shares and not is_named
-        if guessed and action in ("dividend", "interest", "fee") and self._is_in_shares(record, quantity, amount):
-            return "transfer_out" if action == "fee" else "reinvest"
         if (
-            has_shares
-            and action == "dividend"
-            and not is_named
-            and record["amount"]
-            and not self._unit_price(record, quantity, amount)
+            guessed
+            and action in ("dividend", "interest", "fee", "tax")
+            and self._is_in_shares(record, quantity, amount)
         ):
+            return "transfer_out" if action in _CHARGES else "reinvest"
+        if has_shares and action == "dividend" and not is_named and self._has_no_money(record, quantity, amount):
             reason = f"{record['action'][:60]!r} has shares but no money, as a dividend paid in shares has"
             raise UnknownAction(reason, record["action"][:60], ("split", "spinoff", "dividend"))
+        if guessed and action == "expiry" and _is_share(record):
+            reason = f"{record['action'][:60]!r} is said of options, and here stands beside a share's ticker"
+            raise UnknownAction(reason, record["action"][:60], ("buy", "sell", "expired"))
         if guessed and action == "move" and not self._has_signed_quantities:
             reason = f"{record['action'][:60]!r} does not say whether the shares came or went"
             raise UnknownAction(reason, record["action"][:60], ("transfer_in", "transfer_out", "ignore"))
@@ -64,6 +67,10 @@ class Meanings:
         """The currency that the figures of the instrument's other rows name, if any does."""
         return self._currencies.get(_instrument(record), "")
 
+    def _has_no_money(self, record: Record, quantity: Decimal, amount: Decimal) -> bool:
+        """Where the table has a column for it."""
+        return "amount" in self.records.table.columns and not self._unit_price(record, quantity, amount)
+
     def _is_in_shares(self, record: Record, quantity: Decimal, amount: Decimal) -> bool:
         """Beside a payment, a quantity is the shares that earned it or those that it bought. The price of one tells."""
         each = self._unit_price(record, quantity, amount)
@@ -72,15 +79,16 @@ class Meanings:
         if "reinv" in key(record["details"]):
             return True
         prices = self._trade_prices.get(_instrument(record))
-        is_whole, is_fee = quantity == quantity.to_integral_value(), self.records.action(record) == "fee"
+        is_whole, action = quantity == quantity.to_integral_value(), self.records.action(record) or "dividend"
         if prices and min(prices) / 2 < each < max(prices) * 2:
             if not is_whole or amount < 0 or "share_balance" in self.records.table.columns:
                 return True
         elif prices or is_whole or (each < _LARGE_DIVIDEND and each != 1):
             return False
         reason = f"{record['action'][:60]!r} has a quantity, which may be shares that it moved or shares already held"
-        choices = ("transfer_out", "fee") if is_fee else ("reinvest", self.records.action(record) or "dividend")
-        raise UnknownAction(reason, record["action"][:60], choices)
+        raise UnknownAction(
+            reason, record["action"][:60], ("transfer_out" if action in _CHARGES else "reinvest", action)
+        )
 
     def _unit_price(self, record: Record, quantity: Decimal, amount: Decimal) -> Decimal:
         price = self.records.clue(record, "price") or self.records.clue(record, "unit_cost")
@@ -126,6 +134,10 @@ class Meanings:
     @cached_property
     def _has_signed_quantities(self) -> bool:
         return any(self._figures(record)[0] < 0 for record in self.records.all)
+
+
+def _is_share(record: Record) -> bool:
+    return len(record["symbol"]) <= 7 and not is_option(record["name"]) and not contract(record)
 
 
 def _instrument(record: Record) -> str:

@@ -26,7 +26,7 @@ def is_option(symbol: str) -> bool:
 def contract(record: Record) -> str:
     """The symbol of the row's option, where its own symbol does not tell of one. Else empty."""
     symbol = record["symbol"]
-    if len(symbol) > 7:
+    if len(symbol) > 7 or not (record["name"] or record["strike"] or record["asset_type"]):
         return ""
     for pattern in _DESCRIPTIONS if record["name"] else ():
         if (found := pattern.match(record["name"])) and (day := dates.readings(found["day"]).get("mdy")):

@@ -9,10 +9,11 @@ from finagent.portfolio.ledger import listed
 from finagent.portfolio.reading.files import Sheet, read_sheets
 from finagent.portfolio.reading.layouts import key, name_key
 from finagent.portfolio.reading.missing import unknown_layout
+from finagent.portfolio.reading.quirks import quirks_of
 from finagent.portfolio.reading.remembered import with_saved_layout
 from finagent.portfolio.reading.report import Hints, Reading
 from finagent.portfolio.reading.rows import read_table
-from finagent.portfolio.reading.tables import Table, find_tables, likeliest_table
+from finagent.portfolio.reading.tables import Table, find_tables, likeliest_table, settle_by_values
 
 
 def read_file(path: Path, hints: Hints) -> Reading:
@@ -29,7 +30,7 @@ def read(sheets: Sequence[Sheet], hints: Hints, file_name: str = "") -> Reading:
         names = [sheet.name for sheet in sheets]
         if not (sheets := [sheet for sheet in sheets if key(sheet.name) == key(hints.sheet)]):
             raise InputError(f"It has no sheet named {hints.sheet}. Its sheets: {listed(names, 20) or 'none'}.")
-    found = [(sheet, find_tables(sheet, hints)) for sheet in sheets]
+    found = [(sheet, _tables(sheet, hints)) for sheet in sheets]
     if any(table.layout.alone for _, each in found for table in each):
         found = [(sheet, kept) for sheet, each in found if (kept := [x for x in each if x.layout.alone])]
     tables = [table for _, each in found for table in each]
@@ -46,10 +47,20 @@ def read(sheets: Sequence[Sheet], hints: Hints, file_name: str = "") -> Reading:
         for table in each:
             entries = read_table(table, sheet, hints, reading, file_name)
             parts.append(_not_in_earlier_sheets(entries, earlier, sheets) if earlier else entries)
-    reading.entries = layout.mend_entries(parts) if layout.mend_entries else [x for part in parts for x in part]
+    mend = quirks_of(layout).mend_entries
+    reading.entries = mend(parts) if mend else [x for part in parts for x in part]
     _lend_symbols(reading.entries)
     _check_outcome(reading, tables)
     return reading
+
+
+def _tables(sheet: Sheet, hints: Hints) -> list[Table]:
+    tables = find_tables(sheet, hints)
+    for table in tables:
+        if mend := quirks_of(table.layout).mend_table:
+            mend(table)
+        settle_by_values(table, hints)
+    return tables
 
 
 def _check_mapping(tables: Sequence[Table], hints: Hints) -> None:

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from finagent.portfolio.entries import REORGANISATIONS, TRADES, ZERO, Entry
+from finagent.portfolio.instruments import is_quotable
 from finagent.portfolio.ledger import SAME_QUANTITY, listed
 from finagent.portfolio.reading.questions import Question, Unsettled
 from finagent.portfolio.reading.records import Record, Records
@@ -14,6 +15,7 @@ from finagent.portfolio.reading.report import Reading
 
 # Bonds are priced per hundred of their face value, and options per share of a hundred.
 SCALES = (Decimal(1), Decimal("0.01"), Decimal(100))
+_LEAP = 25
 _CENT = Decimal("0.011")
 _Step = tuple[Decimal, Decimal, str]
 """A row's change, the balance after it, and its place."""
@@ -50,6 +52,7 @@ def reconcile(records: Records, read: Sequence[Read], totals: Sequence[Record], 
     if table.layout.own:
         _check_amounts(records, trades)
         _check_directions(records, read, reading)
+        _check_prices(read, reading)
     if "amount" in table.columns:
         _check_signs(records, trades, reading)
     if "share_balance" in table.columns:
@@ -61,10 +64,10 @@ def reconcile(records: Records, read: Sequence[Read], totals: Sequence[Record], 
 
 
 def _check_amounts(records: Records, trades: Sequence[Read]) -> None:
-    """A slip in a few rows is noted where they are read. In most rows, it is a column that was mistaken."""
+    """A slip in a few rows is noted where they are read. In many rows, it is a column that was mistaken."""
     wrong = [entries[0].place for record, entries in trades if record.unreconciled]
     table = records.table
-    if len(wrong) * 2 > len(trades) and not table.is_documented:
+    if len(wrong) * 4 > len(trades) and not table.is_documented:
         total = table.label("amount" if "amount" in table.columns else "gross")
         price = table.label("unit_cost" if "unit_cost" in table.columns else "price")
         reason = f"{table.label('quantity')} times {price} does not come to {total} ({listed(wrong, 3)})"
@@ -109,6 +112,25 @@ def _check_directions(records: Records, read: Sequence[Read], reading: Reading) 
     if odd := [x.place for rows in unsigned for x in rows if x.action == "exchange" or len(rows) > 1]:
         reason = f"a corporate action brings shares and takes none away ({listed(odd)})"
         _contradiction(records, reading, reason, "Give the shares that left a row, with a negative quantity.")
+
+
+def _check_prices(read: Sequence[Read], reading: Reading) -> None:
+    """A leap between two trades is another unit or instrument, a lost decimal mark, or a split that has no row."""
+    last: dict[object, Entry] = {}
+    for entry in (entry for _, entries in read for entry in entries):
+        if entry.action in REORGANISATIONS:
+            last.pop(entry.symbol, None)
+        elif entry.action in TRADES and entry.price:
+            before, last[entry.symbol] = last.get(entry.symbol, entry), entry
+            is_near = before.price_currency == entry.price_currency and abs((before.day - entry.day).days) < 365
+            if (
+                is_near
+                and before.price
+                and not 1 / _LEAP < entry.price / before.price < _LEAP
+                and is_quotable(entry.symbol)
+            ):
+                text = f"A price is over {_LEAP} times another of that holding. Check their rows: {{}}."
+                reading.note(text, f"{before.place} and {entry.place}")
 
 
 def _check_share_balances(records: Records, read: Sequence[Read], reading: Reading) -> None:

@@ -12,6 +12,7 @@ from finagent.portfolio.reading.missing import lacking, likeliest, money_field
 from finagent.portfolio.reading.numbers import Ambiguous, Unreadable, as_typed
 from finagent.portfolio.reading.positions import Positions, are_positions
 from finagent.portfolio.reading.questions import Question, UnknownAction, Unsettled
+from finagent.portfolio.reading.quirks import quirks_of
 from finagent.portfolio.reading.reconciling import Read, reconcile
 from finagent.portfolio.reading.records import Record, Records
 from finagent.portfolio.reading.report import Hints, Reading
@@ -42,17 +43,19 @@ def read_table(table: Table, sheet: Sheet, hints: Hints, reading: Reading, file_
         reading.note(layout.caution)
     account = _in_titles(layout.account_in_title, table.titles) or _in_titles(layout.account_in_file_name, [file_name])
     read = _read_rows(rows, sheet.name, account)
-    if not layout.entry_of:
+    is_export = quirks_of(layout).entry_of is not None
+    if not is_export:
         reconcile(records, read, [record for record in records.all if records.is_total(record)], reading)
     entries = [entry for each in read for entry in each.entries]
     # Within one day the order of rows is the only clue to which lot came first.
     days = [entry.day for entry in entries if kind is not SoldLots or entry.action != "sell"]
-    newest_first = days and days[0] > days[-1] and not layout.entry_of
+    newest_first = days and days[0] > days[-1] and not is_export
     return entries[::-1] if newest_first else entries
 
 
 def _read_rows(rows: Positions | Transactions, sheet: str, account: str) -> list[Read]:
     records, layout, reading = rows.records, rows.layout, rows.reading
+    quirks = quirks_of(layout)
     read: list[Read] = []
     unknown: dict[str, tuple[str, UnknownAction]] = {}
     advised: set[str] = set()
@@ -70,12 +73,12 @@ def _read_rows(rows: Positions | Transactions, sheet: str, account: str) -> list
         elif layout.own and account:
             reading.note("Rows with no account were taken to be in the one above them: {}.", account)
         try:
-            if layout.entry_of:
-                read.append(Read(record, [layout.entry_of(record, records, place)]))
+            if quirks.entry_of:
+                read.append(Read(record, [quirks.entry_of(record, records, place)]))
                 continue
             records.check_width(record)
-            if layout.mend_record:
-                layout.mend_record(record, records)
+            if quirks.mend_record:
+                quirks.mend_record(record, records)
             found = rows.entries(record, place)
         except (Unreadable, UnknownAction) as error:
             has_shares = _has_shares(record) or records.action(record) in TRADES

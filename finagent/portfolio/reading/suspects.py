@@ -19,6 +19,7 @@ _OF_SHARES = re.compile(
     r"^(?!.*(price|value|cost|per |pct|outstanding|target|lot size)).*(shares|units|qty|quantit|filled)"
 )
 _OF_A_FACTOR = re.compile(r"\b(multiplier|leverage|contract size|split)\b")
+_OF_A_PURCHASE = re.compile("buy|bought|purchas|acqui|open|entry|kauf")
 _MOST_ACTIONS = 12
 
 
@@ -53,6 +54,8 @@ def _suspects(
     unread = [at for at in table.unread if table.header[at]]
     if are_positions and "action" in table.columns and _varies(rows, at := table.columns["action"][0].position):
         yield at, "differs between rows of one holding, and may say what was done. A history also needs dates", ""
+    # Only the want of an action column makes these rows purchases.
+    is_bare = not (has_action or are_positions or has_sales or _says_which_are_purchases(records, rows))
     for at in unread:
         name, values = key(table.header[at]), table.values(at)
         is_text = not are_numbers(values) and not are_dates(values)
@@ -72,8 +75,10 @@ def _suspects(
             yield at, "may multiply the quantity", "ratio"
         elif are_positions and are_dates(values) and "date" not in table.columns and _varies(rows, at):
             yield at, "may date transactions, which would be added up as if all were held", "date"
-        elif is_text and not has_action and not has_sales and _may_be_actions(values, rows, at):
+        elif is_text and not has_action and not has_sales and _may_be_actions(values, rows, at, is_bare=is_bare):
             yield at, "may say which rows are purchases and which are not", "action"
+        elif is_bare and are_numbers(values) and _alternates(rows, at, unread):
+            yield at, "is filled only where another is not, as if for purchases or for sales. Add a column Action", ""
         elif is_text and any(VOID.match(key(x)) and len(x) < 20 for x in values) and "status" not in table.columns:
             yield at, "may mark orders that were not carried out", "status"
     if "quantity" in table.columns and "quantity" not in hints.columns and not records.counts_fills:
@@ -108,11 +113,24 @@ def _says_something(value: str) -> bool:
     return key(value).strip("0 ") not in ("", "no", "false")
 
 
-def _may_be_actions(values: list[str], rows: list[Record], at: int) -> bool:
+def _may_be_actions(values: list[str], rows: list[Record], at: int, *, is_bare: bool) -> bool:
     said = {action_of(value, OWN) for value in values if len(value) < 25}
     if said & TRADES and said != {"buy"}:
         return True
-    return len(set(values)) <= _MOST_ACTIONS and _varies(rows, at)
+    return len(set(values)) <= _MOST_ACTIONS and ((is_bare and len(set(values)) > 1) or _varies(rows, at))
+
+
+def _says_which_are_purchases(records: Records, rows: list[Record]) -> bool:
+    """By the names of a list of lots, or by the signs of its quantities."""
+    table = records.table
+    if table.columns.keys() & {"unit_cost", "cost", "last_price"} or _OF_A_PURCHASE.search(key(table.label("date"))):
+        return True
+    return any((quantity := records.clue(record, "quantity")) and quantity.value < 0 for record in rows)
+
+
+def _alternates(rows: list[Record], at: int, others: list[int]) -> bool:
+    """As Debit does with Credit."""
+    return any(all(bool(x.cell(at)) != bool(x.cell(other)) for x in rows) for other in others if other > at)
 
 
 def _varies(rows: list[Record], at: int) -> bool:

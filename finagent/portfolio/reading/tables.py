@@ -80,6 +80,7 @@ class Table:
 
 
 def find_tables(sheet: Sheet, hints: Hints) -> list[Table]:
+    """Their columns are as the names suggest, until `settle_by_values`."""
     tables: list[Table] = []
     titles: list[str] = []
     current: Table | None = None
@@ -100,10 +101,6 @@ def find_tables(sheet: Sheet, hints: Hints) -> list[Table]:
             current.rows.append(row)
             # A line of its own may be a remark in this table or the title of the next.
             titles = titles if sectioned else [] if sum(map(bool, cells)) > 1 else [*titles[-5:], "".join(cells)]
-    for table in tables:
-        if table.layout.mend_table:
-            table.layout.mend_table(table)
-        _settle_by_values(table, hints)
     return tables
 
 
@@ -142,7 +139,7 @@ def _table(header: list[str], hints: Hints, titles: list[str], action: str = "")
 def _usable(table: Table) -> Table | None:
     columns, own = table.columns, table.layout.own
     # A broker's layout may bring the missing field when it mends the table.
-    mended = table.layout.mend_table and not table.action and columns.keys() & {"quantity", "amount"}
+    mended = not own and not table.action and columns.keys() & {"quantity", "amount"}
     holds = "quantity" in columns and columns.keys() & {"symbol", "isin", "name"}
     pays = "date" in columns and "amount" in columns and (table.action or "action" in columns)
     # Without a quantity, a sheet of trades would pass for one of payments.
@@ -150,7 +147,7 @@ def _usable(table: Table) -> Table | None:
     return table if holds or pays or mended else None
 
 
-def _settle_by_values(table: Table, hints: Hints) -> None:
+def settle_by_values(table: Table, hints: Hints) -> None:
     """What a name alone cannot tell: `Type` may hold Buy or ETF, and `Time` a date or an hour."""
     columns, mapping = table.columns, hints.columns
     if "action" not in mapping and not table.action:

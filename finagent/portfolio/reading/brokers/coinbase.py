@@ -4,8 +4,8 @@ import re
 
 from finagent.portfolio.reading import numbers
 from finagent.portfolio.reading.files import Row
-from finagent.portfolio.reading.layouts import Layout
 from finagent.portfolio.reading.numbers import Unreadable
+from finagent.portfolio.reading.quirks import QuirkyLayout
 from finagent.portfolio.reading.records import Figure, Record, Records
 from finagent.portfolio.reading.tables import Table
 
@@ -45,7 +45,7 @@ def _mend(record: Record, records: Records) -> None:
 
 
 LAYOUTS = [
-    Layout(
+    QuirkyLayout(
         "Coinbase",
         ["timestamp, transaction type, asset, quantity transacted"],
         dates="mdy",

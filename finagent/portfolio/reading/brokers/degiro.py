@@ -9,8 +9,9 @@ from finagent.market.currencies import MINOR_UNITS
 from finagent.portfolio.entries import TRADES, ZERO, Entry
 from finagent.portfolio.reading import numbers
 from finagent.portfolio.reading.files import Row
-from finagent.portfolio.reading.layouts import Layout, action_of, key
+from finagent.portfolio.reading.layouts import action_of, key
 from finagent.portfolio.reading.numbers import Unreadable
+from finagent.portfolio.reading.quirks import QuirkyLayout
 from finagent.portfolio.reading.records import Figure, Record, Records, known_currency
 from finagent.portfolio.reading.tables import Table
 
@@ -97,7 +98,7 @@ def _with_fees_in_trades(tables: Sequence[list[Entry]]) -> list[Entry]:
 
 
 LAYOUTS = [
-    Layout(
+    QuirkyLayout(
         "DEGIRO",
         [
             "product, isin, order id",

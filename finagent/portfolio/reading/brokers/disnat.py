@@ -1,6 +1,6 @@
 """Desjardins' Disnat: the history, in French."""
 
-from finagent.portfolio.reading.layouts import Layout
+from finagent.portfolio.reading.quirks import QuirkyLayout
 from finagent.portfolio.reading.records import Record, Records
 
 _CURRENCIES = {"CAN": "CAD", "US": "USD"}
@@ -16,7 +16,7 @@ def _mend(record: Record, records: Records) -> None:
 
 
 LAYOUTS = [
-    Layout(
+    QuirkyLayout(
         "Disnat",
         ["date de transaction, date de reglement, classe d actif, devise du compte"],
         dates="dmy",

@@ -2,7 +2,8 @@
 
 import re
 
-from finagent.portfolio.reading.layouts import Layout, key
+from finagent.portfolio.reading.layouts import key
+from finagent.portfolio.reading.quirks import QuirkyLayout
 from finagent.portfolio.reading.records import Record, Records
 
 _INSTRUMENT = re.compile(r"(\S+)/([A-Za-z]{3})\b(.*)")
@@ -18,7 +19,7 @@ def _mend(record: Record, records: Records) -> None:
 
 
 LAYOUTS = [
-    Layout(
+    QuirkyLayout(
         "eToro",
         ["date, type, details, amount, position id"],
         currency="USD",

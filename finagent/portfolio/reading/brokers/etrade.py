@@ -1,6 +1,7 @@
 """E*TRADE: the old and the new history, and the portfolio."""
 
-from finagent.portfolio.reading.layouts import Layout, action_of
+from finagent.portfolio.reading.layouts import action_of
+from finagent.portfolio.reading.quirks import QuirkyLayout
 from finagent.portfolio.reading.records import Record, Records
 
 
@@ -13,7 +14,7 @@ def _mend(record: Record, records: Records) -> None:
 
 
 LAYOUTS = [
-    Layout(
+    QuirkyLayout(
         "E*TRADE",
         [
             "transactiondate, transactiontype, securitytype, symbol, quantity, amount, price, commission, description",

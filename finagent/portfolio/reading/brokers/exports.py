@@ -1,10 +1,10 @@
 """What `finagent portfolio export` writes."""
 
 from finagent.portfolio.exporting import restore
-from finagent.portfolio.reading.layouts import Layout
+from finagent.portfolio.reading.quirks import QuirkyLayout
 
 LAYOUTS = [
-    Layout(
+    QuirkyLayout(
         "finagent",
         ["action, price currency, ratio, reference, broker"],
         decimal=".",

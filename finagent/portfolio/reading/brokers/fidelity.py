@@ -2,7 +2,8 @@
 
 from finagent.portfolio.entries import CASH
 from finagent.portfolio.reading import numbers
-from finagent.portfolio.reading.layouts import Layout, action_of
+from finagent.portfolio.reading.layouts import action_of
+from finagent.portfolio.reading.quirks import QuirkyLayout
 from finagent.portfolio.reading.records import Figure, Record, Records
 
 
@@ -25,7 +26,7 @@ def _mend(record: Record, records: Records) -> None:
 
 
 LAYOUTS = [
-    Layout(
+    QuirkyLayout(
         "Fidelity",
         ["run date, action", "symbol, cost basis total, current value", "symbol cusip, ending value"],
         currency="USD",

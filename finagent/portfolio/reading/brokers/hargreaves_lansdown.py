@@ -3,7 +3,8 @@
 import re
 from dataclasses import replace
 
-from finagent.portfolio.reading.layouts import Layout, action_of
+from finagent.portfolio.reading.layouts import action_of
+from finagent.portfolio.reading.quirks import QuirkyLayout
 from finagent.portfolio.reading.records import Record, Records
 
 _DEAL = re.compile(r"([BS])\d+", re.IGNORECASE)
@@ -19,7 +20,7 @@ def _mend(record: Record, records: Records) -> None:
     record.text["name"] = _AFTER_THE_NAME.sub("", record["name"])
 
 
-_DEALS = Layout(
+_DEALS = QuirkyLayout(
     "Hargreaves Lansdown",
     ["trade date, reference, description, unit cost p"],
     currency="GBP",

@@ -3,7 +3,8 @@
 import re
 
 from finagent.portfolio.reading import numbers
-from finagent.portfolio.reading.layouts import Layout, key
+from finagent.portfolio.reading.layouts import key
+from finagent.portfolio.reading.quirks import QuirkyLayout
 from finagent.portfolio.reading.records import Record, Records
 from finagent.portfolio.reading.tables import Table
 
@@ -46,7 +47,7 @@ def _one_level(table: Table) -> None:
 
 
 LAYOUTS = [
-    Layout(
+    QuirkyLayout(
         "Interactive Brokers",
         ["currencyprimary", "ibcommission", "clientaccountid", "header"],
         dates="mdy",

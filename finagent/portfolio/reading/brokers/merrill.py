@@ -3,7 +3,8 @@
 import re
 
 from finagent.portfolio.reading import numbers
-from finagent.portfolio.reading.layouts import Layout, action_of
+from finagent.portfolio.reading.layouts import action_of
+from finagent.portfolio.reading.quirks import QuirkyLayout
 from finagent.portfolio.reading.records import Figure, Record, Records
 
 _REINVESTED = re.compile(r"REINV (?:AMT|AMOUNT) \$?([\d,.]*\d)", re.IGNORECASE)
@@ -24,7 +25,7 @@ def _mend(record: Record, records: Records) -> None:
 
 
 LAYOUTS = [
-    Layout(
+    QuirkyLayout(
         "Merrill",
         ["trade date, description 1, symbol cusip", "trade date, settlement date, description, type, symbol cusip"],
         currency="USD",

@@ -64,6 +64,8 @@ def _transactions(statement: "Tag", securities: dict[str, "Tag"]) -> Iterator[li
         types = (_text(record, name).lower() for name in _TYPES)
         side = re.match("buy|sell", record.name)
         action = next((_ACTIONS[x] for x in (*types, record.name) if x in _ACTIONS), side[0] if side else record.name)
+        if action == "transfer" and "INTEREST" in _text(record, "name").upper():
+            action = "interest"
         day = _day(_text(record, "dttrade") or _text(record, "dtposted"))
         security, total = (
             _security(record, statement, securities),
@@ -88,7 +90,7 @@ def _positions(statement: "Tag", securities: dict[str, "Tag"]) -> Iterator[list[
         yield [day, *names, quantity, currency, _number(position, "unitprice"), _number(position, "mktval"), side]
     # Some brokers list their money market fund, and give it again as cash.
     cash = _number(statement, "availcash")
-    if held and cash and cash.rstrip("0.") not in (_number(position, "mktval").rstrip("0.") for position in held):
+    if held and cash and cash.strip("+0.") not in (_number(position, "mktval").strip("+0.") for position in held):
         yield [day, _text(statement, "acctid"), "Cash", "", "", "", _text(statement, "curdef"), "", cash, ""]
 
 

@@ -1,6 +1,6 @@
 """Questrade's account activity."""
 
-from finagent.portfolio.reading.layouts import Layout
+from finagent.portfolio.reading.quirks import QuirkyLayout
 from finagent.portfolio.reading.records import Record, Records
 
 
@@ -10,7 +10,7 @@ def _mend(record: Record, records: Records) -> None:
 
 
 LAYOUTS = [
-    Layout(
+    QuirkyLayout(
         "Questrade",
         ["transaction date, action, gross amount, net amount, activity type"],
         dates="dmy",

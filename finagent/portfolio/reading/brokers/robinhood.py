@@ -3,7 +3,7 @@
 import re
 
 from finagent.portfolio.reading import numbers
-from finagent.portfolio.reading.layouts import Layout
+from finagent.portfolio.reading.quirks import QuirkyLayout
 from finagent.portfolio.reading.records import Figure, Record, Records
 
 _OPTION = re.compile(r"\S+ \d\d?/\d\d?/\d{4} (?:Call|Put) \$[\d,.]+", re.IGNORECASE)
@@ -20,7 +20,7 @@ def _mend(record: Record, records: Records) -> None:
 
 
 LAYOUTS = [
-    Layout(
+    QuirkyLayout(
         "Robinhood",
         ["activity date, trans code"],
         currency="USD",

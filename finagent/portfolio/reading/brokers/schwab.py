@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from finagent.portfolio.reading.files import Row
-from finagent.portfolio.reading.layouts import Layout
+from finagent.portfolio.reading.quirks import QuirkyLayout
 from finagent.portfolio.reading.tables import Table
 
 _LOTS_OF = re.compile(r"(\S+) Lot Details", re.IGNORECASE)
@@ -30,7 +30,7 @@ def _join_awards(table: Table) -> None:
     table.rows = rows
 
 
-_ACCOUNTS = Layout(
+_ACCOUNTS = QuirkyLayout(
     "Schwab",
     ["action, fees comm", "symbol, price change pct, cost basis", "symbol, qty quantity"],
     currency="USD",

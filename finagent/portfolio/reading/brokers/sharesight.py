@@ -1,8 +1,9 @@
 """Sharesight's All Trades report. Its Value is in the portfolio's currency, which it does not name."""
 
 from finagent.portfolio.reading import numbers
-from finagent.portfolio.reading.layouts import Layout, key
+from finagent.portfolio.reading.layouts import key
 from finagent.portfolio.reading.numbers import Unreadable
+from finagent.portfolio.reading.quirks import QuirkyLayout
 from finagent.portfolio.reading.records import Record, Records
 
 
@@ -24,7 +25,7 @@ def _mend(record: Record, records: Records) -> None:
 
 
 LAYOUTS = [
-    Layout(
+    QuirkyLayout(
         "Sharesight",
         ["market, code, type, brokerage, exchange rate, value"],
         dates="dmy",

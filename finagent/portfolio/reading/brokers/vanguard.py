@@ -8,6 +8,7 @@ from dataclasses import replace
 from finagent.portfolio.entries import TRADES, Entry
 from finagent.portfolio.reading import numbers
 from finagent.portfolio.reading.layouts import Layout
+from finagent.portfolio.reading.quirks import QuirkyLayout
 from finagent.portfolio.reading.records import Figure, Record, Records
 from finagent.portfolio.reading.tables import Table
 
@@ -45,6 +46,17 @@ def _mend_table(table: Table) -> None:
         table.layout = replace(table.layout, caution="It was read as Vanguard UK's, in GBP. If it is not, undo it.")
 
 
+_UK = QuirkyLayout(
+    "Vanguard UK",
+    ["investmentname, transactiondetails"],
+    currency="GBP",
+    dates="dmy",
+    decimal=".",
+    kind="security",
+    columns={"action": "details, transactiondetails"},
+    mend_record=_mend_uk,
+    mend_entries=_without_repeats,
+)
 LAYOUTS = [
     Layout(
         "Vanguard",
@@ -55,16 +67,6 @@ LAYOUTS = [
         kind="security",
         market_priced_transfers=True,
     ),
-    Layout(
-        "Vanguard UK",
-        ["investmentname, transactiondetails"],
-        currency="GBP",
-        dates="dmy",
-        decimal=".",
-        kind="security",
-        columns={"action": "details, transactiondetails"},
-        mend_record=_mend_uk,
-        mend_entries=_without_repeats,
-    ),
+    _UK,
+    replace(_UK, signs=["date, details, amount, balance"], mend_table=_mend_table),
 ]
-LAYOUTS.append(replace(LAYOUTS[-1], signs=["date, details, amount, balance"], mend_table=_mend_table))

@@ -2,7 +2,8 @@
 
 import re
 
-from finagent.portfolio.reading.layouts import Layout, key
+from finagent.portfolio.reading.layouts import key
+from finagent.portfolio.reading.quirks import QuirkyLayout
 from finagent.portfolio.reading.records import Record, Records
 
 
@@ -17,7 +18,7 @@ def _mend(record: Record, records: Records) -> None:
 
 
 LAYOUTS = [
-    Layout(
+    QuirkyLayout(
         "Wealthsimple",
         ["activity type, activity sub type, net cash amount"],
         dates="dmy",

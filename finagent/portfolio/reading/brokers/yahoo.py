@@ -6,7 +6,8 @@ from dataclasses import replace
 from finagent.market import spans
 from finagent.portfolio.entries import Entry
 from finagent.portfolio.ledger import replay
-from finagent.portfolio.reading.layouts import Layout, key
+from finagent.portfolio.reading.layouts import key
+from finagent.portfolio.reading.quirks import QuirkyLayout
 from finagent.portfolio.reading.records import Figure, Record, Records
 
 _UNDATED = "undated"
@@ -41,7 +42,7 @@ def _with_undated_as_positions(tables: Sequence[list[Entry]]) -> list[Entry]:
 
 
 LAYOUTS = [
-    Layout(
+    QuirkyLayout(
         "Yahoo",
         ["symbol, current price, trade date, purchase price, quantity, high limit"],
         dates="mdy",
