@@ -58,7 +58,7 @@ def _needs_no_cue(claim: Claim, mention: Mention, words: Sequence[Word], tool: P
     previous = words[span.start - 1].form if span.start else ""
     if kind == "quantity":
         return "quantity" in mention.readings or bool(after(vocabulary.UNITS, span, words))
-    if kind == "start" and mention.kind == "duration" and not tool.taking("window"):
+    if kind == "start" and mention.kind == "duration" and not (tool.taking("window") or claim.slot.fill.ahead):
         # A "15 year" mortgage rate is not one of the last 15 years.
         return previous in vocabulary.LEADS["duration"]
     return not (kind in PERIODS and previous in vocabulary.BOUNDS)
@@ -153,7 +153,8 @@ def _conditions(slot: Slot, question: Question, words: Sequence[Word]) -> Iterat
 
 def _text(slot: Slot, question: Question, words: Sequence[Word]) -> Iterator[Claim]:
     """From a cue to the end of its clause, or to a mention that another parameter may want."""
-    wanted = [each for each in question.sure if {"instrument", "form", "window", "date", *PERIODS} & set(each.readings)]
+    kinds = {"instrument", "form", "window", "date", "vague", "unclear", *PERIODS}
+    wanted = [each for each in question.sure if kinds & set(each.readings)]
     for cue, _ in slot.before.longest(words):
         ends = [clause.end for clause in question.clauses] + [each.start for each in wanted]
         end = min((end for end in ends if end >= words[cue[-1]].end), default=0)

@@ -111,7 +111,9 @@ class Planner:
             lacks_subject = tool.kinds & kinds and not tool.names(kinds) & set(alone[0].arguments)
             had_place = earlier.names(PLACES) & set(previous[0].arguments)
             if not (lacks_subject and (had_place or (rest.has_pronoun and tool.kinds & INSTRUMENTS))):
-                return alone
+                # After a company's price, "any news?" is about that company and not the whole market.
+                about = [] if tool.kinds & INSTRUMENTS else self._same_subject(rest, previous)
+                return about or alone
         # "And on 5 March?" is likely in the year of the earlier date.
         if rest.has_yearless_date and earlier.names(PERIODS) & set(previous[0].arguments):
             return []

@@ -118,6 +118,11 @@ def test_an_impossible_calendar_is_refused(yahoo_server, call, arguments, words)
     assert (words in call("get_calendar", **arguments).text, yahoo_server.requests) == (True, [])
 
 
+@pytest.fixture(scope="module")
+def planner():
+    return Planner(builtin_specs().values())
+
+
 STORY = {"title": "Tariff talks resume", "link": "https://news.example/a"}
 FINDERS = [
     ("get_calendar", {"kind": "earnings", **WEEK}, EARNINGS),
@@ -148,6 +153,8 @@ def test_an_outage_gives_one_message_or_a_dated_value(yahoo_server, call, later,
         ("largest healthcare companies", "screen_stocks", {"sector": "Healthcare", "sort": "market_cap"}),
         ("sector performance ytd", "get_sector_performance", {"window": "YTD"}),
         ("earnings this week", "get_calendar", {"kind": "earnings"}),
+        ("earnings next week", "get_calendar", {"kind": "earnings"}),
+        ("UK market holidays", "get_calendar", {"kind": "holidays", "country": "GB"}),
         ("economic calendar", "get_calendar", {"kind": "economic"}),
         ("upcoming IPOs", "get_calendar", {"kind": "ipo"}),
         ("news about tariffs", "get_topic_news", {"topic": "tariffs"}),
@@ -159,7 +166,22 @@ def test_an_outage_gives_one_message_or_a_dated_value(yahoo_server, call, later,
         ("KO dividends in 2023", "get_dividends", {"start": "2023-01-01", "end": "2023-12-31"}),
     ],
 )
-def test_a_plain_question_is_answered_from_the_sample_market(demo, call, question, tool, arguments):
-    [(name, planned)] = Planner(builtin_specs().values()).plan(question)
+def test_a_plain_question_is_answered_from_the_sample_market(planner, demo, call, question, tool, arguments):
+    [(name, planned)] = planner.plan(question)
     assert (name, {key: planned[key] for key in arguments}) == (tool, arguments)
-    assert "SAMPLE DATA" in call(name, **planned).text
+    assert ("The exchange's calendar" if "holidays" in question else "SAMPLE DATA") in call(name, **planned).text
+
+
+@pytest.mark.parametrize(
+    ("follow_up", "tool"),
+    [("any news?", "get_stock_news"), ("what about splits?", "get_splits"), ("market news?", "get_topic_news")],
+)
+def test_a_follow_up_stays_with_the_company_if_it_can(planner, follow_up, tool):
+    assert [call.tool for call in planner.plan(follow_up, planner.plan("AAPL price"))] == [tool]
+
+
+@pytest.mark.parametrize(
+    "question", ["news about tariffs last year", "Japanese stocks with market cap over $10 billion"]
+)
+def test_what_a_call_would_drop_needs_a_model(planner, question):
+    assert planner.plan(question) == []

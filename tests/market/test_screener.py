@@ -89,6 +89,7 @@ def test_rows_are_checked_again_and_merged(yahoo_server, call):
         company("EEE", quoteType="ETF"),
         company("FFF-PD", marketCap=None),
         company("GGGF", exchange="PNK"),
+        company("HHH", regularMarketTime=1_700_000_000),  # suspended
         total=300,
     )
     outcome = call("screen_stocks", filters=["pe < 10"])

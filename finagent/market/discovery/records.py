@@ -31,6 +31,8 @@ class Stock(Value):
     listing: Listing
     currency: str
     """Of the price. Other money is in its major unit."""
+    day: date
+    """Of its last trade."""
     values: dict[str, float | None]
     """By criterion. One that the source can filter on, but does not send, is not a key."""
 

@@ -1,11 +1,12 @@
 """From a user's filters to a query, and from a source's rows to those that really meet them."""
 
 from collections.abc import Sequence
+from datetime import date
 
 from finagent.errors import InputError
 from finagent.fetching.records import noted
 from finagent.market import currencies, rough_rates
-from finagent.market.checks.quotes import check_stats
+from finagent.market.checks.quotes import LONGEST_WEEKEND_DAYS, check_stats
 from finagent.market.discovery import filters
 from finagent.market.discovery.filters import COMPARISONS, CRITERIA
 from finagent.market.discovery.records import Filter, Query, Screen, Stock
@@ -51,17 +52,17 @@ def query_of(texts: Sequence[str], country: str, sector: str | None, sort: str |
 def stock_of(quote: Quote, stats: KeyStats, **more: float | None) -> Stock:
     stats = check_stats(stats)
     values = {"price": quote.price, "change_pct": quote.change_pct} | {key: getattr(stats, key) for key in FROM_STATS}
-    return Stock(listing=quote.listing, currency=quote.currency, values=values | more)
+    return Stock(listing=quote.listing, currency=quote.currency, day=quote.as_of.date(), values=values | more)
 
 
 def rechecked(screen: Screen, query: Query) -> Screen:
     """A source filters and sorts on figures that can be days older than those it sends."""
-    stocks = [stock for stock in screen.stocks if all(meets(stock, each) for each in query.filters)]
-    if all(stock.values.get(query.sort) is not None for stock in stocks):
+    latest = max((stock.day for stock in screen.stocks), default=date.min)
+    trading = [stock for stock in screen.stocks if (latest - stock.day).days <= LONGEST_WEEKEND_DAYS]
+    stocks = [stock for stock in trading if all(_meets(stock, each) for each in query.filters)]
+    if any(query.sort in stock.values for stock in stocks):
+        stocks = [stock for stock in stocks if stock.values[query.sort] is not None]
         stocks.sort(key=lambda stock: stock.values[query.sort] or 0, reverse=not query.ascending)
-    elif any(query.sort in stock.values for stock in stocks):
-        ranked = tuple(stock for stock in screen.stocks if stock.values.get(query.sort) is not None)
-        return rechecked(screen.model_copy(update={"stocks": ranked}), query)
     notes = []
     keys = dict.fromkeys([*(each.key for each in query.filters), query.sort])
     if unseen := [CRITERIA[key].label for key in keys if any(key not in stock.values for stock in stocks)]:
@@ -71,7 +72,7 @@ def rechecked(screen: Screen, query: Query) -> Screen:
     return noted(screen.model_copy(update={"stocks": tuple(stocks)}), *notes)
 
 
-def meets(stock: Stock, wanted: Filter) -> bool:
+def _meets(stock: Stock, wanted: Filter) -> bool:
     if wanted.key not in stock.values:
         return True
     value = stock.values[wanted.key]

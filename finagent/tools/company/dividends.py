@@ -1,6 +1,6 @@
 """The dividends that a share or a fund has paid."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from functools import partial
 from typing import cast
@@ -10,7 +10,7 @@ from dateutil.relativedelta import relativedelta
 from finagent.errors import FinagentError, NoData
 from finagent.language.parameters import End, Security, Start
 from finagent.market import spans
-from finagent.market.records import Event, History, KeyStats
+from finagent.market.records import Event, History, KeyStats, Record
 from finagent.market.service import Market, in_parallel
 from finagent.market.spans import Span
 from finagent.tools import formats, series
@@ -49,7 +49,10 @@ MAX_YEARS = 10
 def get_dividends(market: Market, ticker: Security, start: Start = None, end: End = None) -> Result:
     """Dividends paid per share: the whole record or that between dates, the yield and the next ex-date."""
     span, listing = Span.of("MAX", start, end), market.resolve(ticker)
-    jobs = [partial(market.history, listing, Span("MAX"), full=True), partial(market.stats, listing, full=True)]
+    jobs: list[Callable[[], Record]] = [
+        partial(market.history, listing, Span("MAX"), full=True),
+        partial(market.stats, listing, full=True),
+    ]
     history, stats = in_parallel(lambda job: job(), jobs)
     if not isinstance(history, History):
         raise cast(FinagentError, history)

@@ -71,7 +71,7 @@ def get_calendar(
     kind: Annotated[CalendarKind, AnyCase, Fill("choice", choices=KIND_CUES)],
     start: StartAhead = None,
     end: End = None,
-    country: Annotated[str | Unset, Field(description="Optional"), Fill("country"), Fill("exchange")] = None,
+    country: Annotated[str | Unset, Field(description="Optional"), Fill("country")] = None,
 ) -> Result:
     """Calendar of earnings, economic releases, IPOs, splits or exchange holidays. Default: the next seven days."""
     home = market.settings.market.home

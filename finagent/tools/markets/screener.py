@@ -16,6 +16,7 @@ from finagent.tools import formats
 from finagent.tools.cards import Card, Table
 from finagent.tools.spec import Result, tool_spec
 
+MAX_FILTERS = 40
 ALWAYS_SHOWN = ("price", "market_cap", "pe_ratio", "dividend_yield_pct")
 FIELD_CUES = {key: ", ".join(criterion.names) for key, criterion in CRITERIA.items()}
 INDUSTRY_CUES = {
@@ -50,7 +51,7 @@ def _is_plain(arguments: Mapping[str, Any]) -> bool:
 
 @tool_spec(
     group="markets",
-    keywords="screen, screener, stock screener, scan, filter, find, stocks, companies, shares, equities",
+    keywords="screen, screener, scan, filter, find, stocks, companies, shares, equities, largest, biggest",
     words="with, that, which, have, has, having, whose, where, and, list, sector, industry, trading at, top, listed",
     accepts=_is_plain,
     examples=[
@@ -71,7 +72,7 @@ def _is_plain(arguments: Mapping[str, Any]) -> bool:
 def screen_stocks(
     market: Market,
     filters: Annotated[
-        list[Annotated[str, Field(max_length=100)]] | Unset,
+        Annotated[list[Annotated[str, Field(max_length=100)]], Field(max_length=MAX_FILTERS)] | Unset,
         Field(description='Such as "pe < 15", "market_cap > 10B", "dividend_yield > 3", "revenue_growth > 20"'),
         BeforeValidator(_listed),
         Fill("condition", choices=FIELD_CUES),

@@ -27,9 +27,9 @@ INTERVAL_CUES = {
 
 @tool_spec(
     group="prices",
-    keywords="""bars, candles, candlesticks, ohlc, ohlcv, open high low close, volume, trading volume, volume history,
+    keywords="""bars, candles, candlesticks, ohlc, ohlcv, open high low close, volume, volume history,
         open at, opened at, opening price""",
-    words="price, prices, data, history, historical, intraday, interval",
+    words="trading, price, prices, data, history, historical, intraday, interval",
     examples=[
         "daily OHLC for Apple last month",
         "5-minute bars for Tesla today",

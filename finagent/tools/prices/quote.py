@@ -60,7 +60,9 @@ def quote_card(quote: Quote) -> Card:
     digits = formats.digits_for(quote.listing.kind)
     change = formats.price(quote.change, "percentage points" if quote.currency == "%" else quote.currency, digits)
     facts = {
-        "Change": f"+{change}" if quote.change and quote.change > 0 else change,
+        f"Change on {quote.last_traded}" if quote.last_traded else "Change": f"+{change}"
+        if quote.change and quote.change > 0
+        else change,
         "Previous close": formats.price(quote.previous_close, quote.currency, digits),
     }
     if extended := quote.extended:
