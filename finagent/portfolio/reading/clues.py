@@ -86,7 +86,7 @@ class Clues:
         if said and said[0] in VAGUE_SIGNS:
             shared = VAGUE_SIGNS[said[0]]
             return next((x for x in (*said, quoted_in, self.hints.usual_currency) if x in shared), shared[0])
-        what = record["symbol"] or record["name"] or "cash"
+        what = record["symbol"] or record["name"] or record["isin"] or "cash"
         if said:
             if said[0] in MINOR_UNITS and figure and not is_price and not figure.currency:
                 self.reading.note(f"Totals were read in {_unit(said[0])} for {{}}.", what)
