@@ -2,25 +2,24 @@
 
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
-from functools import cache
 from typing import TypedDict
 
 import numpy as np
 
-from finagent.errors import NoData, UnknownSymbol
+from finagent.errors import NoData
 from finagent.market import currencies, spans, symbols
 from finagent.market.discovery.records import Calendar, CalendarKind, Query, Screen
 from finagent.market.options.records import Chain
 from finagent.market.ownership_records import Holders, Trades
-from finagent.market.providers import sample_bars, sample_discovery, sample_ownership
+from finagent.market.providers import sample_bars, sample_company, sample_discovery, sample_ownership
 from finagent.market.providers import sample_prices as prices
 from finagent.market.providers.base import Provider
 from finagent.market.providers.sample_accounts import REPORTING_LAG, Accounts, quarter_end, weekday_from
+from finagent.market.providers.sample_listings import companies, company, known
 from finagent.market.providers.sample_options import sample_chain
 from finagent.market.providers.sample_prices import draw
 from finagent.market.records import (
     Analysts,
-    Article,
     Board,
     Earnings,
     Frequency,
@@ -38,20 +37,10 @@ from finagent.market.records import (
     Statement,
     StatementName,
 )
-from finagent.market.rough_rates import per_dollar
 from finagent.market.spans import Span
 
-HEADLINES = (
-    "{} draws attention in a busy week of trading",
-    "Analysts differ on the outlook for {}",
-    "What the latest figures mean for {}",
-    "Three things to watch at {} this quarter",
-    "{}: a look back over the year",
-)
 SECTORS = ("Technology", "Financial services", "Healthcare", "Consumer", "Industrials", "Energy", "Utilities")
 OVERVIEW = "^GSPC ^DJI ^IXIC ^FTSE ^GDAXI ^N225 ^HSI ^BSESN ^NSEI EURUSD=X BTC-USD GC=F CL=F"
-# Movers and fund holdings are drawn from this many of a country's companies.
-UNIVERSE = 40
 
 
 class Stamp(TypedDict):
@@ -68,7 +57,7 @@ class Sample(Provider):
         return "made-up data; needs no network"
 
     def quote(self, listing: Listing) -> Quote:
-        listing = _known(listing)
+        listing = known(listing)
         days, closes = prices.series(listing, spans.today())
         previous, price = closes[-2:].tolist()
         [bar] = sample_bars.bars(listing, [Point(day=days[-1].item(), price=price)], previous, "daily")
@@ -90,7 +79,7 @@ class Sample(Provider):
         )
 
     def stats(self, listing: Listing) -> KeyStats:
-        listing, today = _known(listing), spans.today()
+        listing, today = known(listing), spans.today()
         days, closes = prices.series(listing, today)
         year_ago = spans.window_start("1Y", today)
         year = closes[days >= np.datetime64(year_ago)]
@@ -104,7 +93,9 @@ class Sample(Provider):
             declared = Accounts(listing, today + timedelta(days=100)).dividends(today)
             figures["ex_dividend_date"] = declared[0].day if declared else None
         if listing.kind == "stock":
-            figures |= _valuation(listing, accounts, currencies.to_major(price, _unit(listing)), days[-1].item())
+            figures |= sample_company.valuation(
+                listing, accounts, currencies.to_major(price, _unit(listing)), days[-1].item()
+            )
         return KeyStats(
             listing=listing,
             currency=_unit(listing),
@@ -116,7 +107,7 @@ class Sample(Provider):
         ).model_copy(update=figures)
 
     def history(self, listing: Listing, span: Span) -> History:
-        listing, today = _known(listing), spans.today()
+        listing, today = known(listing), spans.today()
         days, closes = prices.series(listing, today)
         first = int(np.searchsorted(days, np.datetime64(span.start or _start(span, today, days[-5:].tolist()))))
         end = int(np.searchsorted(days, np.datetime64(span.end or today), side="right"))
@@ -146,7 +137,7 @@ class Sample(Provider):
         )
 
     def statement(self, listing: Listing, statement: StatementName, frequency: Frequency) -> Statement:
-        listing = _company(listing, "financial statements")
+        listing = company(listing, "financial statements")
         accounts = Accounts(listing, spans.today())
         return Statement(
             listing=listing,
@@ -158,8 +149,8 @@ class Sample(Provider):
         )
 
     def news(self, listing: Listing) -> News:
-        listing = _known(listing)
-        return News(listing=listing, articles=_articles(listing.name), **_stamp())
+        listing = known(listing)
+        return News(listing=listing, articles=sample_company.articles(listing.name), **_stamp())
 
     def search(self, text: str) -> Matches:
         return Matches(listings=tuple(symbols.search(text)), **_stamp())
@@ -169,7 +160,7 @@ class Sample(Provider):
         return Board(title="World markets", quotes=quotes, **_stamp())
 
     def movers(self, category: MoverCategory, country: str) -> Board:
-        quotes = [self.quote(listing) for listing in _companies(country)]
+        quotes = [self.quote(listing) for listing in companies(country)]
         if category in ("gainers", "losers"):
             sign = 1 if category == "gainers" else -1
             quotes = [quote for quote in quotes if (quote.change or 0) * sign > 0]
@@ -182,7 +173,7 @@ class Sample(Provider):
         return Board(title=title, quotes=tuple(quotes[:10]), **_stamp(quotes[0].as_of.date()))
 
     def headlines(self, topic: str) -> Headlines:
-        return Headlines(topic=topic, articles=_articles(topic or "the market"), **_stamp())
+        return Headlines(topic=topic, articles=sample_company.articles(topic or "the market"), **_stamp())
 
     def screen(self, query: Query) -> Screen:
         stocks = tuple(
@@ -197,7 +188,7 @@ class Sample(Provider):
         return Calendar(kind=kind, market=market, start=start, end=end, events=events, **_stamp())
 
     def analysts(self, listing: Listing) -> Analysts:
-        listing = _company(listing, "analyst ratings")
+        listing = company(listing, "analyst ratings")
         accounts, quote, symbol = Accounts(listing, spans.today()), self.quote(listing), listing.symbol
         mean = quote.price * draw(symbol, "target", 0.98, 1.22)
         most = {"strong buy": 10, "buy": 22, "hold": 15, "sell": 4, "strong sell": 2}
@@ -225,7 +216,7 @@ class Sample(Provider):
         )
 
     def holders(self, listing: Listing) -> Holders:
-        listing = _company(listing, "shareholders")
+        listing = company(listing, "shareholders")
         return Holders(
             listing=listing,
             insiders_pct=round(draw(listing.symbol, "insiders", 0.4, 3), 2),
@@ -235,7 +226,7 @@ class Sample(Provider):
         )
 
     def insiders(self, listing: Listing) -> Trades:
-        listing = _company(listing, "insiders")
+        listing = company(listing, "insiders")
         trades = sample_ownership.trades(listing, self.history(listing, Span("5Y")).points)
         return Trades(company=listing.label, trades=trades, **_stamp())
 
@@ -243,11 +234,11 @@ class Sample(Provider):
         return sample_chain(self.quote(listing), expiry)
 
     def fund(self, listing: Listing) -> Fund:
-        listing = _known(listing)
+        listing = known(listing)
         if listing.kind not in ("etf", "fund"):
             raise NoData(f"{listing.label} is not a fund, so it has no holdings. Name an ETF or a mutual fund.")
         symbol = listing.symbol
-        held = sorted(_companies(listing.country) or _companies("US"), key=lambda each: draw(symbol, each.symbol, 0, 1))
+        held = sorted(companies(listing.country) or companies("US"), key=lambda each: draw(symbol, each.symbol, 0, 1))
         top = draw(symbol, "top", 4, 9)
         weights = [draw(symbol, sector, 0.7, 1) / (rank + 1) for rank, sector in enumerate(SECTORS)]
         return Fund(
@@ -265,76 +256,7 @@ class Sample(Provider):
         )
 
     def peers(self, listing: Listing) -> Matches:
-        return Matches(listings=tuple(symbols.same_industry(_company(listing, "peers"))), **_stamp())
-
-
-def _articles(subject: str) -> tuple[Article, ...]:
-    return tuple(
-        Article(
-            title=f"Made-up headline: {headline.format(subject)}",
-            link=f"https://example.com/sample-news/{age + 1}",
-            publisher="Sample News",
-            published=str(spans.today() - timedelta(days=age)),
-        )
-        for age, headline in enumerate(HEADLINES)
-    )
-
-
-def _known(listing: Listing) -> Listing:
-    directory = _directory()
-    base, _, quote = listing.symbol.rpartition("-")
-    if listing.kind == "currency" and per_dollar(base) and per_dollar(quote):
-        return listing.model_copy(update={"currency": quote})
-    if listing.kind == "crypto" and f"{base}-USD" in directory and per_dollar(quote):
-        return listing.model_copy(update={"currency": quote})
-    if found := directory.get(listing.symbol) or directory.get(listing.yahoo):
-        return found
-    raise UnknownSymbol(f"{listing.label} is not in the sample market. Try a large company or fund, or use live data.")
-
-
-def _company(listing: Listing, wanted: str) -> Listing:
-    listing = _known(listing)
-    if listing.kind != "stock":
-        raise NoData(f"{listing.label} is not a company, so it has no {wanted}. Ask for its price or history.")
-    return listing
-
-
-@cache
-def _directory() -> dict[str, Listing]:
-    return {key: listing for listing in reversed(symbols.listings()) for key in (listing.yahoo, listing.symbol)}
-
-
-@cache
-def _companies(country: str | None) -> list[Listing]:
-    local = {
-        each.name: each for each in reversed(symbols.listings()) if (each.kind, each.country) == ("stock", country)
-    }
-    return sorted(local.values(), key=lambda each: draw(each.symbol, "universe", 0, 1))[:UNIVERSE]
-
-
-def _valuation(listing: Listing, accounts: Accounts, price: float, day: date) -> dict[str, object]:
-    balance, eps, cap = accounts.balance(accounts.latest), accounts.trailing_eps, price * accounts.shares
-    short_pct = round(draw(listing.symbol, "short", 0.5, 6), 2)
-    return {
-        "market_cap": cap,
-        "market_cap_currency": accounts.currency,
-        "enterprise_value": cap + balance["total_debt"] - balance["cash"],
-        "eps": eps,
-        "eps_currency": accounts.currency,
-        "pe_ratio": round(price / eps, 2),
-        "forward_pe": round(price / sum(accounts.eps(accounts.latest + ahead) for ahead in range(1, 5)), 2),
-        "price_to_book": round(cap / balance["total_equity"], 2),
-        "beta": round(prices.shape(listing).beta, 2),
-        "volume": sample_bars.volume(listing, day),
-        "average_volume": accounts.shares * 0.005,
-        "shares_outstanding": accounts.shares,
-        "float_shares": accounts.shares * 0.95,
-        "shares_short": round(accounts.shares * 0.95 * short_pct / 100),
-        "short_date": day.replace(day=1) - timedelta(days=1),
-        "short_float_pct": short_pct,
-        "days_to_cover": round(0.95 * short_pct / 0.5, 2),
-        "profile": {"Website": "https://example.com"},
-    }
+        return Matches(listings=tuple(symbols.same_industry(company(listing, "peers"))), **_stamp())
 
 
 def _start(span: Span, today: date, last_five: list[date]) -> date:

@@ -19,11 +19,11 @@ from finagent.market.discovery.records import (
 from finagent.market.discovery.screening import stock_of
 from finagent.market.discovery.sector_names import SECTORS, find_sector, is_in_industry
 from finagent.market.providers.sample_accounts import Accounts
+from finagent.market.providers.sample_listings import UNIVERSE
 from finagent.market.providers.sample_prices import draw
 from finagent.market.records import KeyStats, Listing, Quote
 from finagent.market.symbols.directory import directory
 
-UNIVERSE = 40
 RELEASES = ("Consumer prices YY", "Retail sales MM", "Unemployment rate", "Industrial output MM", "GDP QQ")
 ECONOMIES = ("US", "GB", "EU", "JP", "IN")
 INVENTED = ("Alderwick Robotics", "Brightmere Foods", "Corvane Energy", "Dunlowe Medical", "Eskerby Software")
