@@ -104,5 +104,5 @@ def test_unfinished_research_goes_on_where_it_stopped(release, serve, monkeypatc
     for name, value in model.environment.items():
         monkeypatch.setenv(name, value)
     report = output_of(["research", "KO", "--playbook", "sums"])
-    assert "**Total:** 241\n\n## Second\n\nDone at last." in report
+    assert "**Total:** 241\n\n**Calculation**: 120.5 \\* 2 = 241\n\n## Second\n\nDone at last." in report
     assert list(Path("home/research").iterdir()) == []
