@@ -58,7 +58,7 @@ class Mention:
     @property
     def is_everyday_word(self) -> bool:
         """Whether it is a name only by accident, as "strategy" is."""
-        return not self.sure and self.text.islower() and symbols.is_ordinary(self.text)
+        return not self.sure and self.text.isalpha() and self.text.islower() and symbols.is_ordinary(self.text)
 
 
 def replaced(text: str, swaps: Mapping[Mention, str]) -> str:

@@ -83,7 +83,7 @@ class Fill:
     when: Callable[[Any], bool] | None = None
     """A test that the value must pass."""
     ahead: bool = False
-    """For a `start`: the tool looks forward, so "this week" runs to Sunday, and "next month" can be asked for."""
+    """For dates and `days`: the tool looks forward, so "this week" runs to Sunday, and "next month" can be had."""
     opens: bool = False
     """For a `start`: "in 2015" is when something began, and not that year alone."""
 

@@ -126,7 +126,8 @@ def _length(match: re.Match[str], before: list[str], today: date) -> dict[str, A
         last = today + relativedelta(months=int(months), days=int(days))
         return {"duration": years, "ahead": Period(today, last)}
     if match["ahead"] or match["hence"] or (not match["past"] and before in (["in"], ["after"], ["within"])):
-        return {} if unit == "m" else {"duration": years, "age": years}
+        ahead = {"days_ahead": int(days)} if days else {}
+        return {} if unit == "m" else {"duration": years, "age": years, **ahead}
     if not (0 < years <= 200 and float(months or days).is_integer()):
         return {} if match["letter"] else {"duration": years, "age": years}
     start = today - relativedelta(months=int(months), days=int(days))

@@ -25,7 +25,9 @@ def split_words(text: str) -> list[Word]:
     words, last = [], 0
     for match in _TOKEN.finditer(text):
         form = singular(re.sub(r"['’]s$|['’]", "", _SIGNS.get(match[0], match[0]).lower()))
-        words.append(Word(form, *match.span(), bool(_PAUSE.search(text[last : match.start()]))))
+        is_grouping = text[last : match.start()] == "," and text[last - 1 : last].isdigit() and match[0][0].isdigit()
+        is_parted = bool(_PAUSE.search(text[last : match.start()])) and not is_grouping
+        words.append(Word(form, *match.span(), is_parted))
         last = match.end()
     return words
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from finagent.language import follow_ups
 from finagent.language.mentions import Mention, Period, replaced
 from finagent.language.phrases import Phrases, Word, split_words
-from finagent.language.vocabulary import COURTESY, FREQUENCY_ADJECTIVES
+from finagent.language.vocabulary import COURTESY, FREQUENCY_ADJECTIVES, PRESENT
 from finagent.market.symbols.directory import ISIN
 
 # The kinds of mention that the selector's rules can name.
@@ -176,6 +176,10 @@ class Question:
     @property
     def has_singular_pronoun(self) -> bool:
         return any(word.form in ("it", "its") for word in self.words)
+
+    @property
+    def is_about_now(self) -> bool:
+        return any(word.form in PRESENT for word in self.words)
 
     @property
     def has_yearless_date(self) -> bool:

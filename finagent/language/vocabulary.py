@@ -8,7 +8,7 @@ _COURTESY = """please, pls, plz, thanks, thank you, thx, ty, cheers, ta, hi, hey
     stock, share, the, show, show me, check, pull up, bring up, get, get me, fetch, load, display, retrieve, give me,
     gimme, can you, could you, um, uh, er, hmm, so, well, right, bro, dude, man, sir, alright, asap, just now,
     as of now, as of today, this afternoon, presently, if you can, if possible, many thanks, thanks a lot,
-    thanks in advance, sorry, for me"""
+    thanks in advance, sorry, for me, if you would, when you can, much appreciated, at the mo, at the minute, buddy"""
 # "And", "will", "should", "why", "not", "my" and "I" are absent on purpose: each can change what is asked.
 _FILLER = """what, is, are, was, were, be, been, do, does, did, has, have, had, got, how, how much, a, an, of, for, on,
     in, at, to, from, over, with, about, during, it, its, their, they, me, us, give, tell, see, list, find, look up,
@@ -19,7 +19,9 @@ _FILLER = """what, is, are, was, were, be, been, do, does, did, has, have, had, 
     these days, so far, again, exactly, roughly, inc, corp, plc, ltd, company, most recent, what sort of, what kind of,
     howre, whatre, run, open up, provide, would you mind, telling me, showing me, help me, i wanna, can i check,
     can i know, may i know, im looking for, looking for, actually, a look at, fill me in, update me, available, figure,
-    number, calculate, compute, work out"""
+    number, calculate, compute, work out, send, send me, read me, read out, call up, dig up, let have, let look at,
+    let have a look at, id love, id appreciate, id be grateful, would you be so kind as to, im after, like to,
+    a quick look at, peek at, bring me, wondering, checking, we at, detailed"""
 _SCENARIO = """i, we, my, our, im, id, ive, weve, am, if, and, then, will, would, ill, that, this, say, suppose, assume,
     assuming, expect, expecting, around, approx, calc, calculator, figure out, come to, come out to, total, amount,
     money, so, but, as, in all, altogether, overall, percentage, percent, them, having, into, put, putting"""
@@ -66,7 +68,7 @@ BOUNDS = Phrases("to, from, by, until, till, before, after, since, than, vs, ver
 # May stand between a cue and its figure: "growth rate of about 6%".
 LINKS = Phrases("of, is, are, was, it, a, an, the, about, around").forms
 BEING = Phrases("is, are, was, be").forms
-UNITS = Phrases("shares, units")
+UNITS = Phrases("shares, units, coins, ounces, oz, grams, g, kilograms, kilos, kg, barrels")
 # These say nothing of a figure that they touch.
 NEUTRAL = (
     LINKS

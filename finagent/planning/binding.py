@@ -17,7 +17,7 @@ from finagent.planning.profiles import FIGURES, INSTRUMENTS, PLACES, Profile
 
 MAX_COMBINATIONS = 500
 # A claim of one of these kinds asks for its tool as a keyword does.
-_TELLING = frozenset({"measure", "condition", "contract", "term"})
+_TELLING = frozenset({"measure", "condition", "contract", "form", "term"})
 # Several values of these kinds for one parameter make one call each.
 _REPEATABLE = INSTRUMENTS | PLACES | {"choice", "currency", "term"}
 _NARROWER = {"pair": "currency", "place": "region"}
@@ -36,8 +36,7 @@ class Fit:
     @property
     def asking(self) -> int:
         """How many words ask for the tool."""
-        telling = (each for each in self.claims if each.slot.kind in _TELLING or _is_telling_choice(each))
-        return len(self.keywords.union(*(claim.span for claim in telling)))
+        return len(self.keywords.union(*(claim.span for claim in self.claims if _asks(claim))))
 
     @property
     def cued(self) -> int:
@@ -246,11 +245,14 @@ class Binder:
         return dropped
 
 
-def _is_telling_choice(claim: Claim) -> bool:
-    return claim.slot.kind == "choice" and (claim.slot.is_required or claim.value is None)
+def _asks(claim: Claim) -> bool:
+    if claim.slot.kind == "choice":
+        return claim.slot.is_required or claim.value is None
+    # "10k" can be a form, but is likelier an amount.
+    return claim.slot.kind in _TELLING and (claim.mention is None or claim.mention.kind == claim.slot.kind)
 
 
 def _is_only_a_name(claim: Claim) -> bool:
-    """A yield's name asks for its level, where a company's or a coin's may ask what it is."""
+    """The name of a yield or an index asks for its level, where a company's or a coin's may ask what it is."""
     listing = claim.mention.readings.get("listing") if claim.mention else None
-    return claim.slot.kind in INSTRUMENTS | PLACES and getattr(listing, "kind", None) != "yield"
+    return claim.slot.kind in INSTRUMENTS | PLACES and getattr(listing, "kind", None) not in ("yield", "index")

@@ -16,7 +16,7 @@ from finagent.planning.neighbours import after, allowed_beside, before, linked, 
 from finagent.planning.profiles import FIGURES, INSTRUMENTS, PERIODS, Profile, Slot
 
 _READINGS = {"start": ("window", "date"), "quantity": ("quantity", "number")}
-_READINGS_AHEAD = {"start": ("ahead", "date", "future")}
+_READINGS_AHEAD = {"start": ("ahead", "date", "future"), "days": ("days_ahead",)}
 
 
 @dataclass(frozen=True)

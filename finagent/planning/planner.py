@@ -78,7 +78,8 @@ class Planner:
         while first < len(clauses):
             for last in range(len(clauses) - 1 - (first == 0), first - 1, -1):
                 part = read(question.text[clauses[first].start : clauses[last].end])
-                if found := self._part(part, _shared_subjects(question)):
+                is_unclear = not part.subjects and self._lists_others(calls)
+                if not is_unclear and (found := self._part(part, _shared_subjects(question))):
                     break
             else:
                 return []
@@ -87,6 +88,9 @@ class Planner:
                 return []
             calls, first = calls + found, last + 1
         return calls
+
+    def _lists_others(self, calls: Sequence[PlannedCall]) -> bool:
+        return any(self.tools[call.tool].spec.lists_others for call in calls)
 
     def _part(self, part: Question, subjects: Sequence[str]) -> list[PlannedCall]:
         if not part.subjects and subjects and (calls := self._about(subjects, part, keyword_needed=True)):
@@ -134,7 +138,7 @@ class Planner:
         changed = {claim.slot.kind for claim in fit.claims}
         if (changed & INSTRUMENTS and not is_opened) or not _replaces_plainly(fit, previous):
             return []
-        dropped = tool.names(PERIODS) if changed & PERIODS else set()
+        dropped = tool.names(PERIODS) if changed & PERIODS or fragment.is_about_now else set()
         kept = {name: value for name, value in previous.arguments.items() if name not in dropped}
         calls = [kept | arguments for arguments in fit.calls]
         return [planned(tool, arguments) for arguments in calls] if all(map(tool.accepts, calls)) else []
@@ -145,13 +149,19 @@ class Planner:
         earlier, arguments = self.tools[previous[0].tool], previous[0].arguments
         if not subjects or question.subjects or (len(subjects) > 1 and question.has_singular_pronoun):
             return []
+        if question.has_pronoun and self._lists_others(previous):
+            return []
         if any(arguments.get(slot.name) not in (None, "USD") for slot in earlier.taking("currency")):
             return []
         # After a price, "what about five years?" is about prices. After a balance sheet it is not.
         is_price = earlier.spec.bare and len(previous) == 1 and not earlier.kinds & FIGURES
         calls = self._about(subjects, question, keyword_needed=not (is_price and question.mentions))
         period = {name: arguments[name] for name in earlier.names(PERIODS) if arguments.get(name)}
-        if not (calls and period) or self.tools[calls[0].tool].names(PERIODS) & set(calls[0].arguments):
+        if (
+            not (calls and period)
+            or question.is_about_now
+            or self.tools[calls[0].tool].names(PERIODS) & set(calls[0].arguments)
+        ):
             return calls
         if set(period) <= self.tools[calls[0].tool].names(PERIODS):
             return [PlannedCall(call.tool, call.arguments | period) for call in calls]

@@ -37,7 +37,8 @@ def _items(value: Any) -> Any:
 Lenient = BeforeValidator(undecorated)
 Listed = BeforeValidator(_items)
 PAYING_IN = """invest, invested, investing, investment, put, put in, putting, put away, putting away, set aside, save,
-    saved, saving, deposit, deposited, depositing, contribute, contributing, contribution"""
+    saved, saving, deposit, deposited, depositing, contribute, contributing, contribution, stash, tuck away,
+    sock away, park, parked"""
 MONTHLY = Fill("amount", every="month", beside=f"{PAYING_IN}, add, added, adding, plus, sip, dca")
 # A systematic investment plan is monthly unless it says otherwise.
 SIP = Fill("amount", before="sip", after="sip", plain=False)

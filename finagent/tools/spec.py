@@ -64,6 +64,8 @@ class ToolSpec:
     """Offered beside the tools that the selector chooses."""
     stays_public: Callable[[Mapping[str, Any], Settings], bool] | None = None
     """Whether a call with these arguments needs none of its personal sources. They are then closed to it."""
+    lists_others: bool = False
+    """Whether its result names other instruments, so that "its price" after it may be about one of those."""
 
     @property
     def name(self) -> str:
@@ -215,6 +217,7 @@ def tool_spec(
     accepts: Callable[[Mapping[str, Any]], bool] | None = None,
     always_offered: AlwaysOffered | None = None,
     stays_public: Callable[[Mapping[str, Any], Settings], bool] | None = None,
+    lists_others: bool = False,
 ) -> Callable[[Callable[..., Result]], ToolSpec]:
     """Define a built-in tool. Its docstring is its description. `keywords` and `words` are separated by commas."""
 
@@ -231,6 +234,7 @@ def tool_spec(
             accepts,
             always_offered,
             stays_public,
+            lists_others,
         )
 
     return define

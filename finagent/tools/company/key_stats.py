@@ -63,7 +63,7 @@ def _short_interest(stats: KeyStats) -> str:
         people work, staff, vital stats, shares traded, traded today, market worth, worth on the stock market,
         workforce, boss, p e, price to earnings ratio, float, 52 week high, 52 week low, 52 week range,
         52 week high and low, 52 week low and high, 52 week high/low, 52 wk high, 52 wk low, 52w high, 52w low,
-        52w range""",
+        52w range, 52 wk range, forward pe, forward p/e""",
     words="""ratio, multiple, forward pe, forward p/e, trailing, ttm, average volume, avg volume, average daily volume,
         average trading volume, average daily trading volume, trading volume, trading at, trade at, who, how many,
         which, where, key, basic, main, financial, operate, located, trade on, trading on, work, employ, people, there,

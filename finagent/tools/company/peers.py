@@ -14,6 +14,7 @@ from finagent.tools.spec import Result, tool_spec
         same space, go up against""",
     words="""who, which, main, top, closest, companies, other, group, some, as, against, industry, name, a few, else,
         firms, key, direct, major, listed, stocks""",
+    lists_others=True,
     examples=[
         "Who are Nvidia's competitors?",
         "companies similar to Costco",

@@ -45,7 +45,9 @@ _CONVERTED = Fill("amount", beside="convert, change, exchange, swap, turn, have,
 def get_currency_exchange_rate(
     market: Market,
     from_currency: Annotated[
-        str, Field(description="ISO code"), Fill("currency", before="from, per, for a, for one, in a, in one")
+        str,
+        Field(description="ISO code"),
+        Fill("currency", before="from, per, to the, for a, for one, in a, in one"),
     ],
     to_currency: Annotated[
         str, Field(description="ISO code"), Fill("currency", before="how many, to, into, against, vs, versus, in")

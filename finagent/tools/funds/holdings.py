@@ -14,6 +14,7 @@ from finagent.tools.spec import Result, tool_spec
         invested in, stocks are in, stocks in, companies are in, companies in, mer, ocf""",
     words="""top, top 10, top ten, top 5, top five, biggest, largest, main, breakdown, allocation, etf, fund, which,
         companies, exposure, split, mix, charge, management, portfolio, actually, annual fee, annual charge""",
+    lists_others=True,
     examples=[
         "What does SPY hold?",
         "top 10 holdings of QQQ",

@@ -77,7 +77,11 @@ def get_option_chain(
         Lenient,
         Fill("rate", before="within", plain=False),
     ] = None,
-    days: Annotated[int | Unset, Field(description="The expiry nearest this many days ahead", ge=0, le=3650)] = None,
+    days: Annotated[
+        int | Unset,
+        Field(description="The expiry nearest this many days ahead", ge=0, le=3650),
+        Fill("days", before="expiring in, expiration in, expiry in", ahead=True, plain=False),
+    ] = None,
     strike: Annotated[
         float | Unset, Field(gt=0), Lenient, Fill("amount", before="strike", after="strike", plain=False)
     ] = None,
