@@ -52,7 +52,7 @@ def _bearing_on(answer: Outcome) -> list[Card]:
 
 
 def _has_chart(card: Card) -> bool:
-    return len(card.series) > 1 or card.bars is not None
+    return card.drawn is not None
 
 
 def _is_long(card: Card) -> bool:

@@ -1,18 +1,14 @@
 """What a tool shows. One card gives the model's text, a direct answer, and the terminal's and notebook's views."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, field_validator
+from pydantic import BaseModel, ConfigDict, field_validator
 
-from finagent.language.text import one_line
+from finagent.tools.charts import Chart, Line, Series
 from finagent.tools.formats import UNKNOWN
 
 OUT_OF_DATE = "OUT OF DATE"
 """Ends the source of a card whose data was served because no provider could be reached."""
-
-# Names and headlines come from outside: they may hold no terminal escapes, and cannot start a line of their own.
-Line = Annotated[str, AfterValidator(one_line)]
 
 
 class Table(BaseModel):
@@ -47,8 +43,10 @@ class Card(BaseModel):
     facts: dict[Line, Line] = {}
     """Text by label. Facts that are unknown are left out."""
     table: Table | None = None
+    chart: Chart | None = None
+    """The model is not shown it."""
     series: Sequence[float] = ()
-    """Values to draw, oldest first. The model is not shown them."""
+    """Values with no dates, oldest first. With `bars`, it is what stored cards may have in place of a chart."""
     bars: Bars | None = None
     notes: Sequence[Line] = ()
     source: Line = ""
@@ -58,6 +56,15 @@ class Card(BaseModel):
     @classmethod
     def _known(cls, facts: dict[str, str]) -> dict[str, str]:
         return {label: text for label, text in facts.items() if text != UNKNOWN}
+
+    @property
+    def drawn(self) -> Chart | None:
+        if self.bars:
+            return Chart.bars(self.bars.title, "%", self.bars.values, signed=True)
+        if len(self.series) > 1:
+            line = Series(name=self.title, points=list(enumerate(self.series)))
+            return Chart(kind="lines", title="", axis="none", series=[line])
+        return self.chart
 
     def lines(self) -> list[str]:
         lines = [f"{self.title}: {self.headline}" if self.headline else self.title]
