@@ -24,6 +24,7 @@ from finagent.market.statements import books_of
 # The next quarter, and the fewest days in which its report is filed.
 _NEXT_QUARTER_DUE = timedelta(days=100)
 _NEXT_YEAR_DUE = timedelta(days=380)
+_PROVIDED_FOR = timedelta(days=5 * 365)
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,27 @@ def company_books(
         return replace(provided, notes=[f"These are not from the filings. {refusal}", *provided.notes])
     may_file = not (has_contact or edgar.sample) and provided.listing.country in ("US", None)
     return replace(provided, advice=f"Its filings go further back. {contact.MISSING}") if may_file else provided
+
+
+def with_gaps_filled(market: Market, company: CompanyBooks, wanted: Wanted) -> CompanyBooks:
+    """Filed books with the providers' figures for lines that they lack, if the providers answer.
+
+    The SEC's facts leave out what a company tags by class or by segment, or under a tag of its own: the earnings per
+    share of a company with two classes of shares, or the debt of one with a finance arm.
+    """
+    end = company.chosen(wanted).periods[0].end
+    # A provider's figures per share may be for an ADR, and it has only the last few years.
+    if not _files_quarters(company.books) or (end and spans.today() - end > _PROVIDED_FOR):
+        return company
+    try:
+        provided = _from_providers(market, company.listing, replace(wanted, fiscal_year=None), tuple(STATEMENTS))
+    except FinagentError:
+        return company
+    if provided.books.currency != company.books.currency:
+        return company
+    record = provided.records[0]
+    books = company.books.filled_from(provided.books, market.titles.get(record.source, record.source))
+    return company if books == company.books else replace(company, books=books, records=[*company.records, record])
 
 
 def _is_enough(books: Books, wanted: Wanted) -> bool:

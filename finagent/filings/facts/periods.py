@@ -8,25 +8,12 @@ from dataclasses import replace
 from datetime import date
 from functools import lru_cache
 
-from finagent.filings.facts.reports import Report, Span, read_reports
+from finagent.filings.facts.reports import NEVER_NEGATIVE, Report, Span, read_reports
 from finagent.filings.facts.versions import SAME_END_DAYS, Version, Versions, is_same, read_versions
 from finagent.finance.measures import MEASURES
 from finagent.finance.measures.books import QUARTER_DAYS, Books, FiscalPeriod, Reported, calendar_year, numbered
 
 _MAIN_LINES = {"revenue", "net_income", "operating_cash_flow"}
-# If a difference gives one of these a negative value, the two reports do not mean the same by it.
-_NEVER_NEGATIVE = {
-    "revenue",
-    "cost_of_revenue",
-    "research_and_development",
-    "selling_general_administrative",
-    "interest_expense",
-    "dividends_per_share",
-    "depreciation",
-    "capital_expenditure",
-    "buybacks",
-    "dividends_paid",
-}
 _TO_DATE = {1: "the first quarter", 2: "six months", 3: "nine months", 4: "the year"}
 # Earnings per share can be subtracted only while the number of shares stays about the same.
 _STEADY_SHARES = 0.05
@@ -50,7 +37,12 @@ def parse_books(body: bytes) -> Books:
     quarters = []
     for end in ends:
         before = next((each for each in ends if (end - each).days in QUARTER_DAYS), None)
-        flows = (_differences(versions, end, before) if before else {}) | lines[Span(end, 1)]
+        flows = _differences(versions, end, before) if before else {}
+        for key, line in lines[Span(end, 1)].items():
+            # A year's figure is sometimes tagged with the dates of its last quarter too.
+            is_the_years = (year := lines[Span(end, 4)].get(key)) and year.value == line.value
+            if not (is_the_years and key in flows):
+                flows[key] = line
         if flows.keys() & _MAIN_LINES:
             quarters.append(numbered(end, flows | lines[Span(end, 0)], years))
     # An amendment may have no statements.
@@ -81,7 +73,7 @@ def _differences(versions: Versions, end: date, before: date) -> dict[str, Repor
                 continue
             whole, part = pair
             value, how = round(whole.value - part.value, 6), f"{_TO_DATE[length]} less {_TO_DATE[length - 1]}"
-            if value < 0 and key in _NEVER_NEGATIVE:
+            if value < 0 and key in NEVER_NEGATIVE:
                 continue
             if key in ("eps", "basic_eps"):
                 if not _shares_are_steady(versions, longer, shorter):

@@ -20,6 +20,19 @@ from finagent.finance.measures.books import QUARTER_DAYS, YEAR_DAYS, Citation
 # Proxy statements and 8-Ks repeat figures too, sometimes on the wrong scale.
 ANNUAL_FORMS = ("10-K", "20-F", "40-F")
 PERIODIC_FORMS = (*ANNUAL_FORMS, "10-Q")
+# A negative value of one of these is a slip in the tagging, or the difference of two unlike figures.
+NEVER_NEGATIVE = {
+    "revenue",
+    "cost_of_revenue",
+    "research_and_development",
+    "selling_general_administrative",
+    "interest_expense",
+    "dividends_per_share",
+    "depreciation",
+    "capital_expenditure",
+    "buybacks",
+    "dividends_paid",
+}
 _LENGTHS = {1: QUARTER_DAYS, 2: range(160, 211), 3: range(245, 291), 4: YEAR_DAYS}
 _RULES = {"us-gaap": us_gaap.RULES, "ifrs-full": ifrs.RULES}
 _COVER_SHARES = "EntityCommonStockSharesOutstanding"
@@ -75,6 +88,7 @@ class Report:
                 key: line
                 for key, rule in _RULES[self.taxonomy].items()
                 if (MEASURES[key].kind == "balance") == (not span.quarters) and (line := read(rule, tags))
+                if line.value >= 0 or key not in NEVER_NEGATIVE
             }
             if "current_liabilities" in found and not self.borrows:
                 found.setdefault("total_debt", Found(0, "no borrowings or interest are tagged"))

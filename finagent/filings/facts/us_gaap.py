@@ -104,7 +104,7 @@ _UNEXPLAINED_SHARE = 1 / 3
 
 def _revenue(tags: Tags) -> Found | None:
     """Any of the tags may be on one stream of revenue, in a note, so the candidates are weighed against each other."""
-    if bank := read(first("RevenuesNetOfInterestExpense", all_of(_net_interest, "NoninterestIncome")), tags):
+    if bank := _net_revenue(tags):
         return bank
     candidates = each_of(_REVENUES, tags)
     # Rent and premiums are outside the rules on contracts with customers, whose tag then holds only the fees.
@@ -120,6 +120,14 @@ def _revenue(tags: Tags) -> Found | None:
     if top < tags.get("GrossProfit", top):
         return None
     return next((each for each in candidates if each.value >= top * _WHOLE_SHARE), candidates[0])
+
+
+def _net_revenue(tags: Tags) -> Found | None:
+    """A bank's revenue is after the interest that it pays, though some also tag the sum before it."""
+    summed, stated = read(all_of(_net_interest, "NoninterestIncome"), tags), read("Revenues", tags)
+    gross = read(all_of("InterestAndDividendIncomeOperating", "NoninterestIncome"), tags)
+    is_stated_net = summed and stated and stated.value >= summed.value and gross and not agree(stated, gross)
+    return read("RevenuesNetOfInterestExpense", tags) or (stated if is_stated_net else summed)
 
 
 def _net_interest(tags: Tags) -> Found | None:
@@ -281,7 +289,7 @@ RULES: dict[str, Rule] = {
     ),
     "acquisitions": "PaymentsToAcquireBusinessesNetOfCashAcquired",
     "buybacks": "PaymentsForRepurchaseOfCommonStock",
-    "dividends_paid": first("PaymentsOfDividends", "PaymentsOfDividendsCommonStock", "PaymentsOfOrdinaryDividends"),
+    "dividends_paid": largest("PaymentsOfDividends", "PaymentsOfDividendsCommonStock", "PaymentsOfOrdinaryDividends"),
     "net_change_in_cash": first(
         "CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalentsPeriodIncreaseDecreaseIncludingExchangeRateEffect",
         "CashAndCashEquivalentsPeriodIncreaseDecrease",

@@ -1,7 +1,7 @@
 """What each report said of each line and period, and what that shows of splits and restatements."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -48,6 +48,7 @@ def read_versions(reports: Sequence[Report]) -> Versions:
             # A 10-Q's copy of the year's balance sheet is condensed, so its lines are not the same ones.
             own = ends.usual(report.own_end or date.min)
             lines = {(key, span): line for (key, span), line in lines.items() if span.quarters or span.end == own}
+        lines = _without_stand_ins(lines, versions)
         earlier = {name: versions[name][-1] for name in lines if name in versions}
         announced |= report.split_ratios
         if ratio := _split(lines, earlier, announced):
@@ -82,6 +83,19 @@ class _Ends:
             near = (each for each in self._usual.values() if abs((each - end).days) <= SAME_END_DAYS)
             self._usual[end] = next(near, end)
         return self._usual[end]
+
+
+def _without_stand_ins(lines: _Lines, versions: Versions) -> dict[tuple[str, Span], Found]:
+    """A report mentions earlier periods in passing, as when its statement of equity has only profit before minorities.
+
+    There a line may be repeated or restated under its own tag, but another tag is not the same line.
+    """
+    now, before = (Counter(span for _, span in names) for names in (lines, versions))
+    return {
+        (key, span): line
+        for (key, span), line in lines.items()
+        if now[span] >= before[span] / 2 or (key, span) not in versions or versions[key, span][-1].tag == line.tag
+    }
 
 
 def _is_material(key: str, earlier: Version, later: float) -> bool:

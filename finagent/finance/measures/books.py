@@ -12,6 +12,8 @@ YEAR_DAYS = range(350, 381)
 """A year of 52 or 53 weeks ends on a different date each time."""
 QUARTER_DAYS = range(80, 121)
 """From 12 weeks to 17."""
+# Providers date a period by the end of its month.
+_SAME_END = range(-15, 16)
 _FINANCIAL_LINES = ("net_interest_income", "noninterest_income", "premiums", "deposits")
 
 
@@ -37,6 +39,8 @@ class Reported:
     first_citation: Citation | None = None
     split: float = 1
     """New shares for each share of the filing, by the splits since. The value allows for it."""
+    source: str = ""
+    """The provider that gave it, in books whose other lines are from filings."""
     basis: int = 0
     """Rises with each material restatement of the line. Figures with the same basis may be added."""
 
@@ -85,7 +89,7 @@ class Books:
         """The twelve months that end with `period`. It has flows only if each of its four quarters has them."""
         if period.length != "quarter":
             return period
-        if year := _ending(self.years, period, range(-7, 8)):
+        if year := _ending(self.years, period, _SAME_END):
             return year
         quarters = [period]
         while len(quarters) < 4 and (before := self.opening(quarters[-1])):
@@ -98,6 +102,24 @@ class Books:
             elif MEASURES[key].kind == "average":
                 lines[key] = _combined(parts, fmean(part.value for part in parts), "the mean of the quarters")
         return replace(period, name="TTM", length="ttm", lines=lines)
+
+    def filled_from(self, other: "Books", source: str) -> "Books":
+        """With the lines that only `other` has, in the periods that both have. One line never has two sources."""
+
+        def filled(own: Sequence[FiscalPeriod], others: Sequence[FiscalPeriod]) -> list[FiscalPeriod]:
+            twins = [_ending(others, period, _SAME_END) for period in own]
+            have = {key for period, twin in zip(own, twins, strict=True) if twin for key in period.lines}
+            # What our formula gives is not replaced by another's measure of it.
+            have |= {*_FINANCIAL_LINES, "ebitda", "free_cash_flow", "gross_profit", "operating_expense"}
+            added = [
+                {key: replace(line, source=source) for key, line in twin.lines.items() if key not in have}
+                if twin
+                else {}
+                for twin in twins
+            ]
+            return [replace(period, lines={**period.lines, **more}) for period, more in zip(own, added, strict=True)]
+
+        return replace(self, years=filled(self.years, other.years), quarters=filled(self.quarters, other.quarters))
 
     def prior(self, period: FiscalPeriod) -> FiscalPeriod | None:
         """The same period a year earlier."""
@@ -137,4 +159,4 @@ def _combined(parts: Sequence[Reported], value: float, how: str) -> Reported:
     if len({part.basis for part in parts}) > 1:
         how += ", some from before a restatement"
     citations = sorted({each for part in parts for each in part.citations}, key=lambda each: each.filed, reverse=True)
-    return Reported(round(value, 6), parts[0].tag, tuple(citations), how)
+    return Reported(round(value, 6), parts[0].tag, tuple(citations), how, source=parts[0].source)

@@ -40,6 +40,8 @@ class Working:
     """Why there is no value."""
     is_meaningless: bool = False
     """True if the figures are there, and the measure has no meaning on them."""
+    is_unreported: bool = False
+    """True if a line that it needs is not in the books."""
     formula: Formula | None = None
     inputs: Mapping[Term, "Working"] = field(default_factory=dict)
     reported: Reported | None = None
@@ -67,7 +69,8 @@ class Evaluator:
             return Working(key, period, line.value, self._currency(measure), reported=line)
         if measure.kind == "market" and (quoted := self._quoted(key, period)):
             return quoted
-        unreported = Working(key, period, reason=f"{term_in_words(Term(key))} is not reported{_when(period)}")
+        reason = f"{term_in_words(Term(key))} is not in the source{_when(period)}"
+        unreported = Working(key, period, reason=reason, is_unreported=measure.statement is not None)
         if not measure.formula or key in within:
             return unreported
         found = self._by_formula(measure, period, (*within, key))
@@ -103,7 +106,8 @@ class Evaluator:
         failed = Working(measure.key, period, formula=formula)
         if lacking := [each for each in inputs.values() if each.value is None]:
             cause = max(lacking, key=lambda each: each.is_meaningless)
-            return replace(failed, reason=cause.reason, is_meaningless=cause.is_meaningless)
+            quoted = self._quoted(measure.key, period) if cause.is_unreported else None
+            return quoted or replace(cause, key=measure.key, period=period, formula=formula)
         try:
             mismatch = self._mismatch(inputs)
         except FinagentError as error:
@@ -134,12 +138,8 @@ class Evaluator:
                 return lacking[-1]
             mean = sum(each.value or 0 for each in ends.values()) / 2
             return Working(term.key, period, mean, self._currency(MEASURES[term.key]), inputs=ends)
-        other = {
-            "ttm": self.books.trailing,
-            "prior": self.books.prior,
-            "opening": self.books.opening,
-            "first": lambda _: self.first,
-        }[term.at](period)
+        related = {"ttm": self.books.trailing, "prior": self.books.prior, "opening": self.books.opening}
+        other = self.first if term.at == "first" else related[term.at](period)
         if other is None:
             return Working(term.key, period, reason=f"the source has no {term_in_words(term)}")
         return self.work_out(term.key, other)

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from finagent.errors import FinagentError, InputError, NoData
 from finagent.fetching.records import Record
-from finagent.filings.company_books import CompanyBooks, company_books
+from finagent.filings.company_books import CompanyBooks, company_books, with_gaps_filled
 from finagent.filings.edgar import Edgar
 from finagent.finance import valuation
 from finagent.finance.measures.choosing import Wanted
@@ -31,6 +31,7 @@ TAX_RATE_PCT = 21.0
 USUAL_TAX_PCT = (10, 35)
 GROWTH_YEARS = 5
 GROWTH_LIMITS_PCT = (0, 15)
+LATEST = Wanted("ttm")
 _INSTEAD = "Use calculate_dcf with figures of your own."
 
 Measure = Callable[[str], Working]
@@ -74,9 +75,9 @@ def value_company(
     years: Annotated[int | Unset, Field(description="1 to 50, default 5"), Fill("duration")] = None,
 ) -> Result:
     """Value a listed company by DCF from its own statements, with sensitivity and the growth that its price implies."""
-    company = company_books(edgar, market, ticker, Wanted("ttm"))
+    company = _books(edgar, market, ticker)
     figures = CompanyFigures(market, company.listing, company.books)
-    evaluator, [latest] = Evaluator(company.books, figures), company.chosen(Wanted("ttm")).periods
+    evaluator, [latest] = Evaluator(company.books, figures), company.chosen(LATEST).periods
 
     def measure(key: str) -> Working:
         return evaluator.latest(key, latest)
@@ -108,6 +109,7 @@ def value_company(
     value, grid = assumptions.value(), valuation.sensitivity(assumptions)
     implied = valuation.implied_growth_pct(assumptions, price.market_cap) if price else None
     notes += [*company.notes, *fraction_warning(growth_rate_pct, discount_rate_pct, terminal_growth_pct)]
+    notes += reporting.source_notes(base.workings)
     citations = reporting.cited(base.workings)
     cards = valuation_cards(
         company, base, assumptions, why, capital, price, implied, [*notes, *reporting.citation_notes(citations)]
@@ -128,6 +130,13 @@ def value_company(
         "links": [each.link for each in citations],
     }
     return Result(data, cards, records)
+
+
+def _books(edgar: Edgar, market: Market, ticker: str) -> CompanyBooks:
+    company = company_books(edgar, market, ticker, LATEST)
+    evaluator, [latest] = Evaluator(company.books), company.chosen(LATEST).periods
+    has_gaps = any(evaluator.latest(key, latest).is_unreported for key in ("free_cash_flow", "net_debt"))
+    return with_gaps_filled(market, company, LATEST) if has_gaps else company
 
 
 def _base(company: CompanyBooks, measure: Measure) -> Base:

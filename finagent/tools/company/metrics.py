@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from finagent.errors import FinagentError, InputError, NoData
 from finagent.fetching.parallel import in_parallel
-from finagent.filings.company_books import company_books
+from finagent.filings.company_books import CompanyBooks, company_books, with_gaps_filled
 from finagent.filings.edgar import Edgar
 from finagent.finance.measures import MEASURES, aliases, find
 from finagent.finance.measures.books import FiscalPeriod
@@ -79,13 +79,16 @@ def _is_whole(arguments: Mapping[str, Any]) -> bool:
     # A "5-year CAGR" may be over five years' figures or six.
     if any(map(is_compound, metrics)) and "periods" in arguments and "fiscal_year" not in arguments:
         return False
+    # "Growth from 2020 to 2023" may be each year's, or in all.
+    if "from_year" in arguments and any(MEASURES[key].of and not is_compound(key) for key in metrics):
+        return False
     return has_period or len(arguments.get("tickers", ())) > 1 or not metrics or not metrics <= _KEY_STATS
 
 
 @tool_spec(
     group="company",
     keywords="comps, comps table, comparables, trading multiples, valuation multiples, multiples",
-    words="""compare, comparison, versus, vs, against, and, total, figure, report, reported, make, made, spend,
+    words="""compare, comparison, versus, vs, against, and, figure, report, reported, make, made, spend,
         spent, spend on, spent on, generate, generated, carry, have, had, earned, posted, calculate, table,
         side by side, trade at, trade on, its""",
     priority=1,
@@ -207,7 +210,15 @@ def _from(first_year: int, wanted: Wanted) -> Wanted:
 
 
 def _measure(edgar: Edgar, market: Market, ticker: str | Listing, keys: Sequence[str], wanted: Wanted) -> Measured:
-    company = company_books(edgar, market, ticker, wanted)
+    measured = _work_out(market, company_books(edgar, market, ticker, wanted), keys, wanted)
+    gaps = sum(working.is_unreported for working in measured.workings)
+    if gaps and measured.company.is_filed:
+        filled = _work_out(market, with_gaps_filled(market, measured.company, wanted), keys, wanted)
+        return filled if sum(working.is_unreported for working in filled.workings) < gaps else measured
+    return measured
+
+
+def _work_out(market: Market, company: CompanyBooks, keys: Sequence[str], wanted: Wanted) -> Measured:
     books, (periods, missing) = company.books, company.chosen(wanted)
     figures = CompanyFigures(market, company.listing, books, since=periods[-1].end)
     evaluator = Evaluator(books, figures, first=periods[-1])

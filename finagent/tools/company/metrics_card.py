@@ -103,12 +103,12 @@ def _in_full(working: Working) -> str:
 
 def _facts(working: Working) -> dict[str, str]:
     """What the figure was worked out from, or how the filing gives it."""
-    facts = {}
+    facts: dict[str, str] = {}
     for step in working.steps():
         for term, each in step.inputs.items():
-            if term.key in MEASURES:
-                name = term_in_words(term)
-                facts.setdefault(name[0].upper() + name[1:], f"{_in_full(each)} {each.currency or ''}")
+            name = term_in_words(term)
+            text = f"{_in_full(each)} {each.currency or ''}" if term.key in MEASURES else f"{each.value:g}"
+            facts.setdefault(name[0].upper() + name[1:], text)
     if working.reported and working.reported.tag:
         facts |= {"In full": f"{_in_full(working)} {working.currency or ''}", "Tag": working.reported.tag}
     return facts
@@ -161,6 +161,7 @@ def _notes(found: Sequence[Measured]) -> list[str]:
     for one in found:
         who = "" if alone else f"{one.ticker}: "
         notes += [who + note for note in one.company.notes]
+        notes += reporting.source_notes(one.workings, who)
         if one.missing:
             notes.append(f"{who}Missing from the source: {one.missing}. {one.company.advice}")
         # Among many companies these would bury the table. Each row of the data has them.

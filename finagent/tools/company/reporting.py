@@ -71,6 +71,7 @@ def origin(working: Working) -> dict[str, Any]:
     found = {
         "formula": working.formula and working.formula.text,
         "tag": line and line.tag,
+        "source": line and line.source,
         "derived": line and line.derived,
         "split_adjustment": line.split if line and line.split != 1 else None,
         **(main._asdict() if main else {}),
@@ -90,6 +91,15 @@ def citation_notes(citations: Sequence[Citation]) -> list[str]:
     if len(citations) > MOST_LINKS:
         notes.append(f"The data has the links of {len(citations) - MOST_LINKS} earlier filings.")
     return notes
+
+
+def source_notes(workings: Iterable[Working], who: str = "") -> list[str]:
+    """The lines that a provider gave, as the filings' data lacks them."""
+    names: dict[str, list[str]] = defaultdict(list)
+    for step in (step for working in workings for step in working.steps()):
+        if step.reported and step.reported.source:
+            names[step.reported.source].append(term_in_words(Term(step.key)))
+    return [f"{who}From {source}, as the SEC's data lacks it: {some(each)}." for source, each in names.items()]
 
 
 def basis_notes(workings: Iterable[Working], who: str = "") -> list[str]:

@@ -56,8 +56,8 @@ class FiledStatement(Statement):
     periods: tuple[FiledPeriod, ...]
 
 
-def statement_card(statement: Statement, *, only: Collection[str] = (), periods: int = PERIODS_SHOWN) -> Card:
-    latest = statement.periods[:periods]
+def statement_card(statement: Statement, *, only: Collection[str] = ()) -> Card:
+    latest = statement.periods[:PERIODS_SHOWN]
     rows = [
         [line.label, *(shown(period.values.get(key), line) for period in latest)]
         for key, line in STATEMENTS[statement.statement].items()
@@ -137,7 +137,12 @@ def get_company_financials(
     if not found:
         name = "statements" if statement == "all" else statement.replace("_", " ")
         raise NoData(f"The source has no {name} of {company.listing.label} for that period. Ask for another.")
-    cards = [statement_card(each, periods=columns) for each in found]
+    # More columns than these do not fit a screen, so earlier periods go on further cards.
+    cards = [
+        statement_card(each.model_copy(update={"periods": each.periods[at:columns]}))
+        for each in found
+        for at in range(0, min(columns, len(each.periods)), PERIODS_SHOWN)
+    ]
     cards[-1] = cards[-1].model_copy(update={"notes": notes})
     return Result({"statements": found}, cards, found)
 
