@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from finagent import ALL_TOOLS, Settings
 from finagent.cli.commands import app
+from finagent.finance.measures import MEASURES, Formula, in_words
 from finagent.settings.sources import Layer
 from finagent.tools.registry import schema_of
 
@@ -99,9 +100,18 @@ def leaves(group, path):
         yield from leaves(command, f"{path} {name}") if hasattr(command, "commands") else [(f"{path} {name}", command)]
 
 
+def measures():
+    reported = [each for each in MEASURES.values() if each.statement or not each.formula]
+    derived = [each for each in MEASURES.values() if each not in reported and not each.of]
+    for title, last, group in (("Reported", "Where it is not reported", reported), ("Derived", "Formula", derived)):
+        yield f"### {title}"
+        rows = [[code(each.key), each.label, each.unit, in_words(Formula(each.formula))] for each in group]
+        yield table(["Key", "Name", "Unit", last], rows)
+
+
 def main():
     stale = []
-    for write in (tools, settings, commands):
+    for write in (tools, settings, commands, measures):
         path = DOCS / f"{write.__name__}.md"
         old = path.read_text(encoding="utf-8")
         new = "\n\n".join([old.partition(NOTICE)[0] + NOTICE, *write()]) + "\n"

@@ -48,8 +48,9 @@ class CompanyBooks:
             return chosen
         held = self.books.years if wanted.basis == "annual" else self.books.quarters
         has = f"The source has {held[-1].name} to {held[0].name}." if held else "Ask for another period."
-        asked = chosen.missing or f"{wanted.basis} statements"
-        raise NoData(f"The figures of {self.listing.label} for {asked} are missing. {has} {self.advice}".strip())
+        asked = chosen.missing or ("fiscal years" if wanted.basis == "annual" else "quarters")
+        cause = f"The figures of {self.listing.label} for {asked} are missing. {has}"
+        raise NoData(" ".join([cause, *self.notes, self.advice]).strip())
 
 
 def company_books(
@@ -62,7 +63,7 @@ def company_books(
     filed, refusal = None, None
     if has_contact := edgar.is_ready():
         try:
-            filed = _from_filings(edgar, ticker)
+            filed = _from_filings(edgar, ticker, wanted)
         except ProviderDown as error:
             refusal = error
         except (NoData, InputError):
@@ -122,14 +123,16 @@ def _files_quarters(books: Books) -> bool:
     )
 
 
-def _from_filings(edgar: Edgar, ticker: str | Listing) -> CompanyBooks | None:
+def _from_filings(edgar: Edgar, ticker: str | Listing, wanted: Wanted) -> CompanyBooks | None:
     filer = edgar.filer(ticker)
     reply = edgar.facts(filer, parse_books)
     books: Books = reply.data
     if not (books.years or books.quarters):
         return None
     record = Record(as_of=reply.fetched_at, notes=reply.notes, **reply.provenance)
-    return CompanyBooks(_listing(ticker, filer, edgar), books, [record], _lag_notes(edgar, filer, books))
+    is_past = wanted.fiscal_year and books.years and wanted.fiscal_year <= (books.years[0].fiscal_year or 0)
+    notes = [] if is_past else _lag_notes(edgar, filer, books)
+    return CompanyBooks(_listing(ticker, filer, edgar), books, [record], notes)
 
 
 def _listing(ticker: str | Listing, filer: Filer, edgar: Edgar) -> Listing:

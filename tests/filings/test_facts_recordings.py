@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.facts import MILLION, market_down, run
+from tests.support.yahoo import replaying
 
 
 @pytest.fixture
@@ -162,3 +163,18 @@ def test_each_company_costs_one_request_for_facts(ask, sec):
         _, data = ask(tickers=list(KNOWN), metrics=["revenue", "net margin", "revenue growth"], fiscal_year=2024)
     assert all(each["value"] for each in data["rows"])
     assert len([path for path in sec.paths if "companyfacts" in path]) == len(KNOWN)
+
+
+def test_the_sec_and_yahoo_agree_on_apples_lines(sec, recordings):
+    def lines(settings):
+        _, data = run(settings, "get_company_financials", ticker="AAPL", statement="all", fiscal_year=2024)
+        values = (each["periods"][0]["values"] for each in data["statements"])
+        return {key: value for each in values for key, value in each.items() if value is not None}
+
+    with market_down() as yahoo:
+        yahoo.handler = replaying(recordings / "yahoo")
+        filed = lines(sec.replay(recordings).settings(market={"providers": ["yahoo"]}))
+        provided = lines(sec.settings(market={"providers": ["yahoo"]}, filings={}))
+    shared = filed.keys() & provided.keys()
+    assert len(shared) >= 38
+    assert {key: filed[key] for key in shared} == pytest.approx({key: provided[key] for key in shared}, rel=1e-4)

@@ -3,10 +3,12 @@
 import json
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import lru_cache
+from threading import Lock
+from typing import Any
 
 from finagent.filings.facts.reports import NEVER_NEGATIVE, Report, Span, read_reports
 from finagent.filings.facts.versions import SAME_END_DAYS, Version, Versions, is_same, read_versions
@@ -18,11 +20,17 @@ _TO_DATE = {1: "the first quarter", 2: "six months", 3: "nine months", 4: "the y
 # Earnings per share can be subtracted only while the number of shares stays about the same.
 _STEADY_SHARES = 0.05
 _NEIGHBOURS = 5
+# Decoded, a reply takes ten times its size, and threads would not read several any faster.
+_ONE_AT_A_TIME = Lock()
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=12)
 def parse_books(body: bytes) -> Books:
-    reply = json.loads(body)
+    with _ONE_AT_A_TIME:
+        return _books(json.loads(body))
+
+
+def _books(reply: Mapping[str, Any]) -> Books:
     reports, currency = read_reports(reply["facts"], int(reply["cik"]))
     versions = read_versions(reports)
     lines: dict[Span, dict[str, Reported]] = defaultdict(dict)

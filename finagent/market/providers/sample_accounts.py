@@ -1,7 +1,7 @@
 """Made-up company accounts and dividends that follow the trend of the made-up price, and add up."""
 
 from datetime import date, timedelta
-from functools import cache
+from functools import cache, lru_cache
 
 from finagent.finance.measures import STATEMENTS
 from finagent.market import currencies
@@ -38,17 +38,23 @@ class Accounts:
         return max(0.01, round(price / self._draw("pe", 12, 34) / 4 * self._draw(f"eps {quarter}", 0.9, 1.1), 2))
 
     def periods(self, statement: StatementName, frequency: Frequency) -> tuple[Period, ...]:
+        return tuple(
+            Period(label=f"{end:%b %Y}", end=end, values={key: values.get(key) for key in STATEMENTS[statement]})
+            for end, values in _all_lines(self._listing, self._today, frequency).items()
+        )
+
+    def lines(self, frequency: Frequency) -> dict[date, dict[str, float]]:
+        """Of all three statements, by the end of each period, newest first."""
         length, count = (1, YEARS * 4) if frequency == "quarterly" else (4, YEARS)
         newest = self.latest - (self.latest + 1) % length
-        periods = []
+        periods = {}
         for last in range(newest, newest - length * count, -length):
             flows = [self._flows(last - back) for back in range(length)]
             values = {line: round(sum(flow[line] for flow in flows), 2) for line in flows[0]} | self.balance(last)
             values["net_margin_pct"] = round(values["net_income"] / values["revenue"] * 100, 2)
             values["diluted_shares"] = self.shares
-            end, lines = quarter_end(last), {key: values.get(key) for key in STATEMENTS[statement]}
-            periods.append(Period(label=f"{end:%b %Y}", end=end, values=lines))
-        return tuple(periods)
+            periods[quarter_end(last)] = values
+        return periods
 
     def balance(self, quarter: int) -> dict[str, float]:
         revenue = self._revenue(quarter)
@@ -144,6 +150,11 @@ class Accounts:
 
     def _draw(self, trait: str, low: float, high: float) -> float:
         return draw(self._listing.symbol, trait, low, high)
+
+
+@lru_cache(maxsize=64)
+def _all_lines(listing: Listing, today: date, frequency: Frequency) -> dict[date, dict[str, float]]:
+    return Accounts(listing, today).lines(frequency)
 
 
 def quarter_end(quarter: int) -> date:
