@@ -153,6 +153,7 @@ def test_a_loss_has_no_pe(yahoo_server, call):
     yahoo_server.handler = serving({"ABC": traded(0, "Abc", 20.0, 20.0, epsTrailingTwelveMonths=-7.2, trailingPE=2.79)})
     for text, _ in (call("get_company_key_stats", ticker="ABC"), call("compare_stocks", tickers=["ABC", "AAPL"])):
         assert "2.79" not in text
+        assert "P/E," not in text
         assert "P/E of ABC is not meaningful" in text
 
 

@@ -120,6 +120,7 @@ def test_the_whole_dividend_record_and_its_splits(yahoo_server, call):
     yahoo_server.handler = handler
     text, data = call("get_dividends", ticker="AAPL")
     assert (len(data["dividends"]), data["next_ex_date"], data["trailing_dividend"]) == (26, str(coming), 2.9)
+    assert "7 for 1 on 2014-02-09, 1 for 2 on 2016-08-09" in text
     assert "2023 2.60 USD, 2024 2.80 USD\n" in text
     assert "0.80 USD a share in 2 payments" in call("get_dividends", ticker="AAPL", start="2014", end="2014").text
     assert "the last 1 for 2 on 2016-08-09" in call("get_splits", ticker="AAPL").text

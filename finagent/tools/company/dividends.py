@@ -48,7 +48,7 @@ MAX_YEARS = 10
     ],
 )
 def get_dividends(market: Market, ticker: Security, start: Start = None, end: End = None) -> Result:
-    """Dividends paid per share: the whole record or that between dates, the yield and the next ex-date."""
+    """Dividends paid per share: the whole record or that between dates, the yield, the next ex-date and splits."""
     span, listing = Span.of("MAX", start, end), market.resolve(ticker)
     jobs: list[Callable[[], Record]] = [
         partial(market.history, listing, Span("MAX"), full=True),
@@ -68,7 +68,9 @@ def get_dividends(market: Market, ticker: Security, start: Start = None, end: En
     recent = _last_year(history.dividends, last.day)
     total = sum(event.value for event in recent)
     yield_pct = total / last.price * 100 if last.price > 0 else None
-    paid = [each for each in history.dividends if (span.start or date.min) <= each.day <= (span.end or date.max)]
+    first, final = span.start or date.min, span.end or date.max
+    paid = [each for each in history.dividends if first <= each.day <= final]
+    splits = {each.day: each.value for each in history.splits or () if first <= each.day <= final}
     announced = stats.ex_dividend_date if isinstance(stats, KeyStats) else None
     # Until the next one is declared, a source keeps the last.
     coming = announced if announced and announced >= spans.today() else None
@@ -80,6 +82,7 @@ def get_dividends(market: Market, ticker: Security, start: Start = None, end: En
         "trailing_yield_pct": yield_pct,
         "next_ex_date": coming,
         "dividends": paid,
+        "splits": splits,
     }
     headline = f"{_per_share(total, history)} a share in the last year, a yield of {formats.percent(yield_pct)}"
     facts = {"Payments in the last year": str(len(recent)), "Price": dated_price(history, last)}
@@ -87,7 +90,7 @@ def get_dividends(market: Market, ticker: Security, start: Start = None, end: En
     if span.start:
         in_all = _per_share(sum(each.value for each in paid), history)
         headline, facts = f"{in_all} a share in {counted(len(paid), 'payment')}, {span}", {}
-        if then := [point for point in history.points if span.start <= point.day <= (span.end or date.max)]:
+        if then := [point for point in history.points if first <= point.day <= final]:
             year = sum(each.value for each in _last_year(history.dividends, then[-1].day))
             facts[f"Yield of the year to {then[-1].day}"] = formats.percent(year / then[-1].price * 100)
         notes += series.coverage_notes(history, span, for_change=False)
@@ -97,6 +100,9 @@ def get_dividends(market: Market, ticker: Security, start: Start = None, end: En
         headline, facts = f"none paid since {history.points[0].day}", {}
     if totals := _by_year(paid, span.start or history.points[0].day, min(span.end or last.day, last.day)):
         facts["By calendar year"] = ", ".join(f"{year} {_per_share(sum_, history)}" for year, sum_ in totals.items())
+    if splits:
+        latest = list(splits.items())[-MAX_ROWS:]
+        facts["Latest splits"] = ", ".join(f"{formats.split_ratio(ratio)} on {day}" for day, ratio in latest)
     if coming or (recent and isinstance(stats, KeyStats)):
         facts["Next ex-date"] = str(coming or "none announced at this source")
     rows = [[str(each.day), _per_share(each.value, history)] for each in reversed(paid[-MAX_ROWS:])]

@@ -100,9 +100,11 @@ def get_company_key_stats(
     stats = market.stats(ticker, full=short_interest)
     facts = stats_facts(stats) | {label[:40]: text[:80] for label, text in stats.profile.items()}
     # Named, so that a figure which was asked for and is absent is not taken for an oversight.
-    expected = SNAPSHOT_STATS if stats.listing.kind == "stock" else SNAPSHOT_STATS[-2:]
+    expected = list(SNAPSHOT_STATS if stats.listing.kind == "stock" else SNAPSHOT_STATS[-2:])
     if short_interest:
-        expected += ("Short interest",)
+        expected.append("Short interest")
+    if stats.eps is not None and stats.eps < 0 and "P/E" in expected:
+        expected.remove("P/E")  # the record's own note says why it has none
     absent = [label for label in expected if facts[label] == formats.UNKNOWN]
     notes = [f"The source gives no {', '.join(absent)}."] if absent else []
     return Result(stats, [Card(title=f"{stats.listing.label} key stats", facts=facts, notes=notes)], [stats])
