@@ -3,6 +3,7 @@ from typing import Any, NamedTuple
 import pytest
 
 from finagent.market.service import Market
+from finagent.planning.planner import Planner
 from finagent.settings import Settings
 from finagent.tools.builtin import builtin_specs
 from finagent.tools.context import Sources as ToolSources
@@ -24,6 +25,22 @@ def call():
         return Outcome(text, artifact["data"])
 
     return run
+
+
+@pytest.fixture(scope="session")
+def planner():
+    return Planner(builtin_specs().values())
+
+
+@pytest.fixture
+def ask(planner, call):
+    """The text of a plain question's one call, without the cost of a graph."""
+
+    def answer(question):
+        [(name, arguments)] = planner.plan(question)
+        return call(name, **arguments).text
+
+    return answer
 
 
 @pytest.fixture

@@ -4,9 +4,7 @@ import json
 
 import pytest
 
-from finagent.planning.planner import Planner
 from finagent.render.tables import rows_of
-from finagent.tools.builtin import builtin_specs
 from tests.market.test_screener import company, screened, sectors
 
 WEEK = {"start": "2026-10-14", "end": "2026-10-21"}
@@ -116,11 +114,6 @@ def test_holidays_need_no_request(call, country, start, end, days):
 )
 def test_an_impossible_calendar_is_refused(yahoo_server, call, arguments, words):
     assert (words in call("get_calendar", **arguments).text, yahoo_server.requests) == (True, [])
-
-
-@pytest.fixture(scope="module")
-def planner():
-    return Planner(builtin_specs().values())
 
 
 STORY = {"title": "Tariff talks resume", "link": "https://news.example/a"}

@@ -8,7 +8,6 @@ from itertools import pairwise
 import pytest
 from dateutil.relativedelta import relativedelta
 
-import finagent
 from finagent.market import spans
 from finagent.market.spans import Span
 from tests.support.yahoo import LAST_DAY, instrument, replaying, weekdays, with_closes
@@ -30,9 +29,9 @@ STEPS = {
         ("QQQ in Q3 2025", "4.76%", "2025-06-30"),
     ],
 )
-def test_a_question_names_the_period(yahoo_server, question, change, close):
+def test_a_question_names_the_period(yahoo_server, ask, question, change, close):
     yahoo_server.handler = with_closes("QQQ", QQQ, STEPS)
-    answer = finagent.ask(question).answer
+    answer = ask(question)
     assert change in answer
     assert close in answer
 
@@ -66,23 +65,23 @@ def test_a_start_on_a_weekend_has_fridays_close_but_a_purchase_waits_for_monday(
     assert call("backtest_investment", ticker="QQQ", start="2025-06-07").data["start"] == "2025-06-09"
 
 
-def test_a_week_that_rose_is_not_a_fall_from_mondays_close(yahoo_server, call, monkeypatch):
+def test_a_week_that_rose_is_not_a_fall_from_mondays_close(yahoo_server, ask, call, monkeypatch):
     monkeypatch.setattr(spans, "today", lambda: LAST_DAY)
     closes = dict(zip(weekdays(date(2025, 6, 6), LAST_DAY), [300.0, 330.0, 320.0, 318.0, 316.0, 315.0], strict=True))
     yahoo_server.handler = with_closes("TSLA", instrument("Tesla, Inc.", 315.0, 316.0), closes)
     for said in (
-        finagent.ask("tesla this week").answer,
+        ask("tesla this week"),
         call("get_stock_price_history", ticker="TSLA", window="5D").text,
     ):
         assert "up 5.00%" in said
         assert "300.00 USD on 2025-06-06" in said
 
 
-def test_a_calendar_year_is_one_year_however_its_weekends_fall(yahoo_server, call):
+def test_a_calendar_year_is_one_year_however_its_weekends_fall(yahoo_server, ask, call):
     closes = dict.fromkeys(weekdays(date(2024, 1, 2), date(2024, 12, 30)), 200.0)
     closes = {date(2023, 12, 29): 192.53, **closes, date(2024, 12, 31): 250.42}
     yahoo_server.handler = with_closes("AAPL", instrument("Apple Inc.", 200.0, 196.0), closes)
-    assert "up 30.07% to 250.42 USD on 2024-12-31" in finagent.ask("how did Apple do in 2024?").answer
+    assert "up 30.07% to 250.42 USD on 2024-12-31" in ask("how did Apple do in 2024?")
     [apple] = call("analyze_performance", tickers=["AAPL"], start="2024", end="2024").data["instruments"]
     assert apple["annual_return_pct"] == pytest.approx(apple["total_return_pct"])
 
@@ -147,7 +146,7 @@ def test_serpapi_measures_a_month_from_the_close_before_it(sources):
         ("How did Microsoft do in February 2021?", ["up 0.18%", "231.96 USD, the close before 2021-02-01"]),
     ],
 )
-def test_on_recorded_replies(yahoo_server, recordings, question, words):
+def test_on_recorded_replies(yahoo_server, ask, recordings, question, words):
     yahoo_server.handler = replaying(recordings / "yahoo")
-    answer = finagent.ask(question).answer
+    answer = ask(question)
     assert [word for word in words if word not in answer] == []
