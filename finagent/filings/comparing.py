@@ -1,12 +1,13 @@
 """What a section of an annual report says that it did not say a year before, sentence by sentence."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
 
 from rapidfuzz import process
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Indel, LCSseq
 
 from finagent.errors import NoData
 from finagent.fetching.records import Record, Value
@@ -18,6 +19,8 @@ from finagent.filings.text import Text
 
 # The share of their words, in order, that two sentences must have in common for one to be the other reworded.
 SAME_SENTENCE = 0.5
+# A sentence was split off a longer one, or merged into it, if that has this share of its words, and this many.
+PART_OF_SENTENCE, SHORTEST_PART = 0.7, 8
 SHORTEST_WRAPPED = 60
 
 _ORDER = ("added", "removed", "reworded", "figures")
@@ -41,13 +44,14 @@ class Comparison(Record):
     filing: Filing
     earlier: Filing
     changes: tuple[Change, ...]
-    """By kind, the largest first. Sentences that were added to one paragraph, or removed from it, are one change."""
+    """By kind, the largest first. Sentences that were added or removed together are one change."""
     unchanged: int
     """How many sentences."""
 
 
 class _Sentence(NamedTuple):
     paragraph: int
+    place: int
     text: str
     words: tuple[str, ...]
 
@@ -87,9 +91,9 @@ def compare(reports: Reports, name: SectionName, fiscal_year: int | None) -> Com
 
 def _sentences(text: Text, spans: Sequence[range]) -> list[_Sentence]:
     return [
-        _Sentence(number, sentence, words)
+        _Sentence(number, place, sentence, words)
         for number, paragraph in enumerate(_paragraphs([text.lines[at] for span in spans for at in span]))
-        for sentence in _SENTENCE_END.split(paragraph)
+        for place, sentence in enumerate(_SENTENCE_END.split(paragraph))
         if (words := tuple(_WORD.findall(sentence.lower())))
     ]
 
@@ -113,8 +117,11 @@ def _without(sentences: Sequence[_Sentence], others: Sequence[_Sentence]) -> lis
 
 
 def _nearest(sentence: _Sentence, among: Sequence[_Sentence]) -> _Sentence | None:
-    choices = [each.words for each in among]
-    found = process.extractOne(sentence.words, choices, scorer=Indel.normalized_similarity, score_cutoff=SAME_SENTENCE)
+    """The sentence that it is a rewording of, or a part of."""
+    words, choices = sentence.words, [each.words for each in among]
+    found = process.extractOne(words, choices, scorer=Indel.normalized_similarity, score_cutoff=SAME_SENTENCE)
+    enough = max(math.ceil(len(words) * PART_OF_SENTENCE), SHORTEST_PART)
+    found = found or process.extractOne(words, choices, scorer=LCSseq.similarity, score_cutoff=enough)
     return among[found[2]] if found else None
 
 
@@ -126,6 +133,7 @@ def _rewording(before: _Sentence, after: _Sentence) -> Change:
     )
 
 
-def _runs(sentences: Sequence[_Sentence]) -> tuple[str, ...]:
-    """Those of one paragraph together."""
-    return tuple(" ".join(each.text for each in run) for _, run in groupby(sentences, key=lambda each: each.paragraph))
+def _runs(sentences: Sequence[_Sentence]) -> list[str]:
+    """Those that follow each other in one paragraph, together."""
+    runs = groupby(enumerate(sentences), key=lambda pair: (pair[1].paragraph, pair[1].place - pair[0]))
+    return [" ".join(each.text for _, each in run) for _, run in runs]

@@ -26,7 +26,8 @@ class NoInsiderForms(NoData):
 
 
 def insider_trades(reports: Reports, start: date, end: date) -> Trades:
-    if not any(each.form in FORMS for each in reports.listed.filings):
+    latest = next((each for each in reports.listed.filings if each.form in FORMS), None)
+    if latest is None:
         raise NoInsiderForms(f"The insiders of {reports.filer.label} report no trades to the SEC.")
     listed = reports.edgar.submissions(
         reports.filer, start, min(end, date.max - LATEST_FILING) + LATEST_FILING, lambda filings: False
@@ -37,6 +38,8 @@ def insider_trades(reports: Reports, start: date, end: date) -> Trades:
         each for each in listed.filings if each.form in FORMS and ((each.period or start) <= end or each.form[0] == "5")
     ]
     chosen = due[:MAX_FORMS]
+    if not due:
+        reports.notes.append(f"No form was filed for this period. The latest is of {latest.filed}.")
     if len(due) > MAX_FORMS:
         reports.notes.append(
             f"Only the last {MAX_FORMS} of {len(due)} forms were read, back to {chosen[-1].filed}. "

@@ -17,7 +17,7 @@ from finagent.settings import Settings
 SHORTEST_LIST = 12
 # Embedding is most of the time of a first search, so the shortlist is at most this part of the passages.
 SHORTLISTED_PART = 1 / 7
-GIVES_WAY_BY = 8
+GIVES_WAY_BY = 15
 
 
 class Ranking(NamedTuple):

@@ -8,7 +8,7 @@ from functools import cache
 from finagent.finance import measures
 from finagent.finance.measures import Measure, StatementName
 from finagent.knowledge.rows import LONGEST_LABEL, has_figures, split_row
-from finagent.language.words import terms
+from finagent.language.words import stem, terms
 
 LONGEST_NAME = 6
 # Dozens of tables have a row for revenue, and one is the income statement.
@@ -63,15 +63,24 @@ def wanted_by(query: str) -> Wanted:
 
 def _measures_in(query: str) -> Iterator[Measure]:
     """The longest name wins: "asset turnover" does not also name assets."""
-    words = re.findall(r"[\w&]+", query)
+    words = _stems(query)
     start = 0
     while start < len(words):
         sizes = range(min(LONGEST_NAME, len(words) - start), 0, -1)
-        named = ((size, measures.find(" ".join(words[start : start + size]))) for size in sizes)
+        named = ((size, _by_stems().get(words[start : start + size])) for size in sizes)
         size, measure = next(((size, measure) for size, measure in named if measure), (1, None))
         if measure and measure.kind != "market":
             yield measure
         start += size
+
+
+@cache
+def _by_stems() -> dict[tuple[str, ...], Measure]:
+    return {_stems(name): measure for name, measure in measures.aliases().items()}
+
+
+def _stems(text: str) -> tuple[str, ...]:
+    return tuple(stem(word) for word in re.findall(r"[^\W_]+", text) if word.lower() not in ("and", "to"))
 
 
 def _statement_titled(line: str) -> str | None:

@@ -1,6 +1,7 @@
 """What changed in a section of a company's annual report."""
 
 import textwrap
+from difflib import SequenceMatcher
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from finagent.filings.edgar import Edgar
@@ -15,14 +16,16 @@ if TYPE_CHECKING:
     from finagent.filings.comparing import Change
 
 SHOWN = {"added": 8, "removed": 5, "reworded": 4}
-LONGEST_QUOTE = 420
+LONGEST_QUOTE = 500
+# The words kept on each side of a change.
+CONTEXT = 4
 
 
 @tool_spec(
     group="filings",
-    keywords="""new risk factors, new risks, risk factor changes, changes in risk factors, changes to risk factors,
-        10-k changes, 10-k diff, 10-k redline, redline, compare filings, compare annual reports""",
-    words="changed, changes, added, since last year, year over year, this year, section",
+    keywords="changed, change, new, added, redline, diff",
+    words="since last year, from last year, year over year, this year, section",
+    accepts=lambda arguments: "section" in arguments,
     examples=[
         "What changed in Apple's risk factors since last year?",
         "Which new risks did Nvidia add to its latest 10-K?",
@@ -62,10 +65,26 @@ def compare_filings(
 
 def _card(kind: str, changes: "list[Change]") -> Card:
     shown = changes[: SHOWN[kind]]
-    sides = {"added": ["after"], "removed": ["before"], "reworded": ["before", "after"]}[kind]
-    rows = [[f"> {textwrap.shorten(getattr(each, side), LONGEST_QUOTE)}" for side in sides] for each in shown]
+    column = "Text, with [-removed-] and [+added+] words" if kind == "reworded" else "Text"
     return Card(
         title=kind.title(),
         headline=f"the {len(shown)} largest of {len(changes)}" if len(shown) < len(changes) else "",
-        table=Table(columns=[side.title() for side in sides], rows=rows),
+        table=Table(columns=[column], rows=[[f"> {textwrap.shorten(_text(each), LONGEST_QUOTE)}"] for each in shown]),
     )
+
+
+def _text(change: "Change") -> str:
+    if not (change.before and change.after):
+        return change.before or change.after or ""
+    old, new = change.before.split(), change.after.split()
+    parts = []
+    for action, old_start, old_end, start, end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        removed, words = old[old_start:old_end], new[start:end]
+        if action == "equal":
+            parts += [*words[:CONTEXT], "…", *words[-CONTEXT:]] if len(words) > 3 * CONTEXT else words
+            continue
+        if removed:
+            parts.append(f"[-{' '.join(removed)}-]")
+        if words:
+            parts.append(f"[+{' '.join(words)}+]")
+    return " ".join(parts)

@@ -1,7 +1,7 @@
 """A company's list of filings."""
 
-from collections.abc import Sequence
-from typing import Annotated
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -15,10 +15,17 @@ from finagent.tools.filings.parameters import Form
 from finagent.tools.spec import Result, tool_spec
 
 
+def _dates_mean_filing(arguments: Mapping[str, Any]) -> bool:
+    """The year of "Tesla's 2023 10-K" is the one reported on, and that report was filed in 2024."""
+    is_dated = "start" in arguments or "end" in arguments
+    return not is_dated or "form" not in arguments or forms.kind_of(arguments["form"]) is forms.CURRENT
+
+
 @tool_spec(
     group="filings",
-    keywords="filing, sec filing, edgar, filed, file",
+    keywords="filing, sec filing, edgar, filed, file, annual report, quarterly report, proxy statement, earnings release",
     words="sec, with the sec, recent, most recent, newest, last, list, link, link to, when, form, report, find, where",
+    accepts=_dates_mean_filing,
     examples=[
         "Tesla's latest 10-K",
         "What has Nvidia filed with the SEC recently?",
@@ -59,7 +66,7 @@ def list_filings(
     shown = found[:limit] if latest in found[:limit] else [*found[: limit - 1], latest]
     card = Card(
         title=f"{listed.filer.label} filings",
-        headline=f"the latest {latest.form} {'in this period ' if end else ''}was filed on {latest.filed}"
+        headline=f"the latest {latest.form}{' of these dates' if end else ''} was filed on {latest.filed}"
         if form
         else "",
         facts={"Link": latest.link} if form else {},

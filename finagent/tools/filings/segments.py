@@ -45,7 +45,7 @@ def get_segments(edgar: Edgar, ticker: Company, fiscal_year: ReportYear = None) 
     summary = Card(
         title=f"{found.filer.label} segments, fiscal {found.fiscal_year} to {found.end}",
         facts={
-            "Total revenue": formats.compact(found.revenue, found.currency),
+            "Total revenue": _millions(found.revenue, found.currency),
             "Filing": f"{found.filing.form} filed {found.filing.filed}",
             "Link": found.filing.link,
         },
@@ -63,11 +63,11 @@ def _card(found: "Segments", rows: "Sequence[Segment]") -> Card:
     cells = [
         [
             f"{row.name} (subtotal)" if row.subtotal else row.name,
-            formats.compact(row.revenue, found.currency),
+            _millions(row.revenue, found.currency),
             formats.percent(row.share_pct),
-            formats.compact(row.prior_revenue, found.currency),
+            _millions(row.prior_revenue, found.currency),
             formats.percent(row.growth_pct, signed=True),
-            formats.compact(row.operating_income, found.currency),
+            _millions(row.operating_income, found.currency),
         ][: len(columns)]
         for row in rows
     ]
@@ -84,3 +84,8 @@ def _card(found: "Segments", rows: "Sequence[Segment]") -> Card:
         bars=Bars.of("Share of revenue", shares),
         notes=notes,
     )
+
+
+def _millions(value: float | None, currency: str) -> str:
+    """With every digit that the report prints."""
+    return formats.UNKNOWN if value is None else f"{formats.exact(value / 1e6)}M {currency}"
