@@ -85,6 +85,7 @@ DERIVED = (
     # Efficiency
     _multiple("asset_turnover", "Asset turnover", "asset turnover ratio, total asset turnover",
               "revenue / average(total_assets)"),
+    _multiple("capital_intensity", "Capital intensity", "capital intensity ratio", "total_assets / ttm(revenue)"),
     _multiple("fixed_asset_turnover", "Fixed asset turnover", "fixed asset turnover ratio",
               "revenue / average(property_plant_equipment)"),
     _multiple("inventory_turnover", "Inventory turnover", "inventory turnover ratio, inventory turns",

@@ -66,7 +66,7 @@ def search_filings(
 
 
 def _card(filer: Filer, passage: Passage) -> Card:
-    document = " ".join(filter(None, [passage.form, passage.exhibit, passage.period and f"to {passage.period}"]))
+    document = " ".join(filter(None, [passage.form, passage.exhibit, f"to {passage.period}" if passage.period else ""]))
     place = ", ".join(filter(None, [passage.section, passage.page and f"page {passage.page}"]))
     # A heading is the filing's own text, and so is quoted with the rest.
     heading = [] if not passage.heading or passage.heading.split(" > ")[-1] in passage.text else [passage.heading]
