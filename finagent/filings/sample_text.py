@@ -15,7 +15,7 @@ _TITLES = {
 _SHARES_OF_REVENUE = {
     "us-gaap:StatementBusinessSegmentsAxis": {"Consumer": 0.55, "Enterprise": 0.30, "Ventures": 0.15},
     "srt:ProductOrServiceAxis": {"Products": 0.7, "Services": 0.3},
-    "srt:StatementGeographicalAxis": {"Americas": 0.5, "Europe": 0.3, "Asia": 0.2},
+    "srt:StatementGeographicalAxis": {"Americas": 0.52, "Europe": 0.29, "Asia": 0.19},
 }
 # Each year's report has all of these but one, so that two years differ.
 _RISKS = (

@@ -23,7 +23,8 @@ def _dates_mean_filing(arguments: Mapping[str, Any]) -> bool:
 
 @tool_spec(
     group="filings",
-    keywords="filing, sec filing, edgar, filed, file, annual report, quarterly report, proxy statement, earnings release",
+    keywords="""filing, sec filing, edgar, filed, file, annual report, quarterly report, proxy statement,
+        earnings release""",
     words="sec, with the sec, recent, most recent, newest, last, list, link, link to, when, form, report, find, where",
     accepts=_dates_mean_filing,
     examples=[

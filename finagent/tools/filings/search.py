@@ -69,10 +69,11 @@ def _card(filer: Filer, passage: Passage) -> Card:
     document = " ".join(filter(None, [passage.form, passage.exhibit, f"to {passage.period}" if passage.period else ""]))
     place = ", ".join(filter(None, [passage.section, passage.page and f"page {passage.page}"]))
     # A heading is the filing's own text, and so is quoted with the rest.
-    heading = [] if not passage.heading or passage.heading.split(" > ")[-1] in passage.text else [passage.heading]
+    heading = (passage.heading or "").split(" > ")[-1]
+    text = passage.text if heading in passage.text else f"{heading}\n{passage.text}"
     return Card(
         title=f"{filer.label} {document}, filed {passage.filed}",
         headline=place,
         facts={"Link": passage.link},
-        table=quoted("Passage", "\n".join([*heading, passage.text]), passage.score, passage.weak),
+        table=quoted("Passage", text, passage.score, passage.weak),
     )
