@@ -242,3 +242,9 @@ def test_without_a_contact_an_old_year_says_how_to_get_it(sec):
     assert "for FY2015 are missing. The source has FY2021 to FY2024." in text
     assert "FINAGENT_FILINGS__CONTACT" in text
     assert sec.paths == []
+
+
+def test_a_tag_that_falls_short_of_its_line_is_disclosed(ask):
+    text, data = ask(one_year({"Revenues": 100, "OperatingIncomeLoss": 14, "Depreciation": 3}), "ebitda, tax rate")
+    assert [row["value"] for row in data["rows"]] == pytest.approx([17 * MILLION, 2 / 12 * 100])
+    assert "D&A is depreciation alone" in text

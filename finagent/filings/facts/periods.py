@@ -10,12 +10,17 @@ from functools import lru_cache
 from threading import Lock
 from typing import Any
 
-from finagent.filings.facts.reports import NEVER_NEGATIVE, Report, Span, read_reports
+from finagent.filings.facts.reports import COVER_SHARES, NEVER_NEGATIVE, NO_TAG, Report, Span, read_reports
 from finagent.filings.facts.versions import SAME_END_DAYS, Version, Versions, is_same, read_versions
 from finagent.finance.measures import MEASURES
 from finagent.finance.measures.books import QUARTER_DAYS, Books, FiscalPeriod, Reported, calendar_year, numbered
 
 _MAIN_LINES = {"revenue", "net_income", "operating_cash_flow"}
+_CAVEATS = {
+    NO_TAG: "Debt is taken as zero, since the report tags no borrowings and no interest.",
+    COVER_SHARES: "Shares outstanding are as on the report's cover, some weeks after the period's end.",
+    "Depreciation": "D&A is depreciation alone, as no amortisation is tagged, so EBITDA may be too low.",
+}
 _TO_DATE = {1: "the first quarter", 2: "six months", 3: "nine months", 4: "the year"}
 # Earnings per share can be subtracted only while the number of shares stays about the same.
 _STEADY_SHARES = 0.05
@@ -65,7 +70,14 @@ def _latest(key: str, filed: Sequence[Version]) -> Reported:
         # After a split the company's own figure is preferred to ours.
         if not is_same(key, source, version.value) or version.split != source.split:
             source = version
-    found = Reported(round(source.value, 6), source.tag, (source.citation,), split=source.split, basis=filed[-1].basis)
+    found = Reported(
+        round(source.value, 6),
+        source.tag,
+        (source.citation,),
+        split=source.split,
+        caveat=_CAVEATS.get(source.tag, ""),
+        basis=filed[-1].basis,
+    )
     if is_same(key, filed[0], source.value):
         return found
     return replace(found, first_reported=round(filed[0].value, 6), first_citation=filed[0].citation)
@@ -88,7 +100,9 @@ def _differences(versions: Versions, end: date, before: date) -> dict[str, Repor
                     continue
                 how += ", which is approximate for EPS"
             citations = (*whole.citations, *part.citations)
-            found[key] = Reported(value, whole.tag, citations, how, split=whole.split, basis=whole.basis)
+            found[key] = replace(
+                whole, value=value, citations=citations, derived=how, first_reported=None, first_citation=None
+            )
     return found
 
 

@@ -35,7 +35,8 @@ NEVER_NEGATIVE = {
 }
 _LENGTHS = {1: QUARTER_DAYS, 2: range(160, 211), 3: range(245, 291), 4: YEAR_DAYS}
 _RULES = {"us-gaap": us_gaap.RULES, "ifrs-full": ifrs.RULES}
-_COVER_SHARES = "EntityCommonStockSharesOutstanding"
+NO_TAG = "none"
+COVER_SHARES = "EntityCommonStockSharesOutstanding"
 _SPLIT_RATIOS = ("StockholdersEquityNoteStockSplitConversionRatio1", "StockholdersEquityNoteStockSplitConversionRatio")
 _BORROWS = re.compile(
     r"Debt(?!Securit)|Borrowings|Notes|Loans|CreditFacilityAmount|Interest(Expense|Paid|Cost)|FinanceCosts"
@@ -83,7 +84,7 @@ class Report:
             if (not span.quarters and not _is_balance_sheet(tags)) or (span.quarters == 4 and not self.is_annual):
                 continue
             if span == own_balance and self.cover_shares:
-                tags[_COVER_SHARES] = self.cover_shares
+                tags[COVER_SHARES] = self.cover_shares
             found = {
                 key: line
                 for key, rule in _RULES[self.taxonomy].items()
@@ -91,7 +92,7 @@ class Report:
                 if line.value >= 0 or key not in NEVER_NEGATIVE
             }
             if "current_liabilities" in found and not self.borrows:
-                found.setdefault("total_debt", Found(0, "no borrowings or interest are tagged"))
+                found.setdefault("total_debt", Found(0, NO_TAG))
             if _is_misscaled(found):
                 del found["diluted_shares"]
             yield from ((span, key, line) for key, line in found.items())
@@ -111,7 +112,7 @@ def read_reports(facts: Mapping[str, Any], cik: int) -> tuple[list[Report], str 
             reports[accession] = Report(citation, row.get("fy"))
         report, value = reports[accession], float(row["val"])
         sizes[accession, taxonomy] += 1
-        if tag == _COVER_SHARES:
+        if tag == COVER_SHARES:
             report.cover_shares = value
         elif tag in _SPLIT_RATIOS and value > 0:
             report.split_ratios.add(value)

@@ -164,6 +164,13 @@ def _cost_of_revenue(tags: Tags) -> Found | None:
     return cost if profit is None or unexplained < revenue.value * _UNEXPLAINED_SHARE else None
 
 
+def _profit_plus_tax(tags: Tags) -> Found | None:
+    if any("DiscontinuedOperation" in tag for tag in tags):
+        return None
+    profit = first("ProfitLoss", all_of("NetIncomeLoss", plus="NetIncomeLossAttributableToNoncontrollingInterest"))
+    return read(all_of(profit, "IncomeTaxExpenseBenefit"), tags)
+
+
 def _operating_expense(tags: Tags) -> Found | None:
     """Some companies count their cost of revenue in it, which the other sources do not."""
     is_all_costs = agree(read(all_of("OperatingExpenses", "OperatingIncomeLoss"), tags), _revenue(tags), 0.02)
@@ -216,7 +223,7 @@ RULES: dict[str, Rule] = {
         "InterestAndDebtExpense",
         "InterestExpenseDebt",
     ),
-    "pretax_income": _PRETAX,
+    "pretax_income": first(_PRETAX, _profit_plus_tax),
     "income_tax": "IncomeTaxExpenseBenefit",
     "net_income": first(
         "NetIncomeLoss",

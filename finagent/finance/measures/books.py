@@ -39,6 +39,8 @@ class Reported:
     first_citation: Citation | None = None
     split: float = 1
     """New shares for each share of the filing, by the splits since. The value allows for it."""
+    caveat: str = ""
+    """How its tag falls short of the line."""
     source: str = ""
     """The provider that gave it, in books whose other lines are from filings."""
     basis: int = 0
@@ -159,4 +161,6 @@ def _combined(parts: Sequence[Reported], value: float, how: str) -> Reported:
     if len({part.basis for part in parts}) > 1:
         how += ", some from before a restatement"
     citations = sorted({each for part in parts for each in part.citations}, key=lambda each: each.filed, reverse=True)
-    return Reported(round(value, 6), parts[0].tag, tuple(citations), how, source=parts[0].source)
+    return Reported(
+        round(value, 6), parts[0].tag, tuple(citations), how, caveat=parts[0].caveat, source=parts[0].source
+    )

@@ -99,6 +99,7 @@ def get_financial_ratios(
         notes.append(f"Missing from the source: {missing}. {company.advice}")
     if reasons := [ratio.reason for ratio in workings if ratio.is_meaningless]:
         notes.append(f"{reporting.NOT_MEANINGFUL}: not meaningful, as {reporting.some(reasons, '; or ')}.")
+    notes += reporting.source_notes(workings)
     notes += [*reporting.basis_notes(workings), *reporting.citation_notes(reporting.cited(workings))]
     table = Table(columns=["Ratio", *(reporting.heading(each, company.is_filed) for each, _ in shown)], rows=rows)
     card = Card(title=f"{company.listing.label}, {period} ratios", table=table, notes=notes)

@@ -94,12 +94,13 @@ def citation_notes(citations: Sequence[Citation]) -> list[str]:
 
 
 def source_notes(workings: Iterable[Working], who: str = "") -> list[str]:
-    """The lines that a provider gave, as the filings' data lacks them."""
-    names: dict[str, list[str]] = defaultdict(list)
-    for step in (step for working in workings for step in working.steps()):
-        if step.reported and step.reported.source:
-            names[step.reported.source].append(term_in_words(Term(step.key)))
-    return [f"{who}From {source}, as the SEC's data lacks it: {some(each)}." for source, each in names.items()]
+    """Where the filings' data falls short: a tag that is not quite the line, or a line that a provider gave."""
+    lines = [(step.key, step.reported) for working in workings for step in working.steps() if step.reported]
+    notes = [who + line.caveat for _, line in lines if line.caveat]
+    for source in sorted({line.source for _, line in lines if line.source}):
+        names = (term_in_words(Term(key)) for key, line in lines if line.source == source)
+        notes.append(f"{who}From {source}, as the SEC's data lacks it: {some(names)}.")
+    return list(dict.fromkeys(notes))
 
 
 def basis_notes(workings: Iterable[Working], who: str = "") -> list[str]:

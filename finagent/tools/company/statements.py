@@ -25,6 +25,7 @@ from finagent.tools.company.reporting import (
     cited,
     origin,
     shown,
+    source_notes,
 )
 from finagent.tools.spec import Result, tool_spec
 
@@ -131,7 +132,7 @@ def get_company_financials(
         lines = {name: _worked_out(company, name, chosen[: max(columns, PERIODS_SHOWN)]) for name in names}
         found: list[Statement] = [_as_filed(company, name, frequency, each) for name, each in lines.items() if each]
         workings = [line for each in lines.values() for _, lines_then in each[:columns] for line in lines_then]
-        notes += [*basis_notes(workings), *citation_notes(cited(workings))]
+        notes += [*source_notes(workings), *basis_notes(workings), *citation_notes(cited(workings))]
     else:
         found = _as_provided(company, frequency, {each.label for each in chosen})
     if not found:
