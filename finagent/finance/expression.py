@@ -12,6 +12,7 @@ from decimal import Decimal
 from simpleeval import InvalidExpression, SimpleEval
 
 from finagent.errors import InputError
+from finagent.finance.scales import POWERS
 
 MAX_LENGTH = 500
 MAX_DEPTH = 30
@@ -27,14 +28,6 @@ _CONTEXT = decimal.Context(
 _ROUNDING_ERROR = Decimal("1e-40")
 _HELP = "Use numbers, + - * / ^ %, brackets, and sqrt, ln, log10, exp, abs, round, min, max, sum, mean or median."
 
-SCALES = {
-    **dict.fromkeys(("k", "thousand"), 3),
-    **dict.fromkeys(("lakh", "lakhs"), 5),
-    **dict.fromkeys(("m", "mn", "million"), 6),
-    **dict.fromkeys(("crore", "crores"), 7),
-    **dict.fromkeys(("b", "bn", "billion"), 9),
-    **dict.fromkeys(("t", "tn", "trillion"), 12),
-}
 _SPELLINGS = {
     **dict.fromkeys(("x", "×", "·", "times", "multiplied by"), "*"),
     **dict.fromkeys(("÷", "divided by", "over"), "/"),
@@ -58,7 +51,7 @@ _PLAIN = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?"
 # Western (1,250,000) or Indian (12,50,000) grouping.
 _GROUPED = r"[1-9][0-9]{0,2}(?:(?:,[0-9]{3})+|(?:,[0-9]{2})+,[0-9]{3})(?![0-9])(?:\.[0-9]*)?"
 _REST = (
-    rf"(?:\s*(?P<scale>{'|'.join(SCALES)})(?![a-z]))?"
+    rf"(?:\s*(?P<scale>{'|'.join(POWERS)})(?![a-z]))?"
     r"|(?P<other>multiplied by|divided by|to the power of|per cent|log10|log2|[a-z]+|\*\*|\S)"
 )
 _TOKEN = re.compile(rf"\s*(?:(?P<number>{_GROUPED}|{_PLAIN}){_REST})")
@@ -162,7 +155,7 @@ def _tokens(expression: str, names: Collection[str]) -> Iterator[str]:
         if digits := match["number"]:
             if _ends_a_value(last) or (last == "," and re.match("0[0-9]", digits)):
                 raise InputError(f"It is unclear what {digits} belongs to. Add an operator, or drop the separators.")
-            number = Decimal(digits.replace(",", "")).scaleb(SCALES.get(match["scale"], 0))
+            number = Decimal(digits.replace(",", "")).scaleb(POWERS.get(match["scale"], 0))
             token = f"'{number:f}'"
         else:
             token = _operator(match["other"])

@@ -7,6 +7,7 @@ from itertools import pairwise
 from math import prod
 from typing import Any
 
+from finagent.finance.scales import POWERS
 from finagent.language.mentions import Mention
 from finagent.market import currencies
 
@@ -26,16 +27,7 @@ _PRONOUN = re.compile(
     r"\b(?:the|that|this|which|each|every|no|first|last|next|top|other|\w+est|\w+al) $", re.IGNORECASE
 )
 
-SCALES = {
-    "dozen": 12.0,
-    "hundred": 1e2,
-    **dict.fromkeys(("k", "thousand", "grand"), 1e3),
-    **dict.fromkeys(("lakh", "lakhs", "lac", "lacs"), 1e5),
-    **dict.fromkeys(("m", "mm", "mn", "mil", "million"), 1e6),
-    **dict.fromkeys(("cr", "crore", "crores"), 1e7),
-    **dict.fromkeys(("b", "bn", "billion"), 1e9),
-    **dict.fromkeys(("t", "tn", "trillion"), 1e12),
-}
+SCALES = {"dozen": 12.0, "hundred": 100.0} | {word: 10.0**power for word, power in POWERS.items()}
 _SCALE = "|".join(sorted(SCALES, key=len, reverse=True))
 _SIGNS = {"us$": "USD", "c$": "CAD", "ca$": "CAD", "a$": "AUD", "au$": "AUD", "nz$": "NZD", "hk$": "HKD", "s$": "SGD"}
 _SIGNS |= {

@@ -8,7 +8,7 @@ _COURTESY = """please, pls, plz, thanks, thank you, thx, ty, cheers, ta, hi, hey
     stock, share, the, show, show me, check, pull up, bring up, get, get me, fetch, load, display, retrieve, give me,
     gimme, can you, could you, um, uh, er, hmm, so, well, right, bro, dude, man, sir, alright, asap, just now,
     as of now, as of today, this afternoon, presently, if you can, if possible, many thanks, thanks a lot,
-    thanks in advance, sorry, for me, if you would, when you can, much appreciated, at the mo, at the minute, buddy"""
+    thanks in advance, sorry, for me, if you would, when you can, much appreciated, at the minute, buddy"""
 # "And", "will", "should", "why", "not", "my" and "I" are absent on purpose: each can change what is asked.
 _FILLER = """what, is, are, was, were, be, been, do, does, did, has, have, had, got, how, how much, a, an, of, for, on,
     in, at, to, from, over, with, about, during, it, its, their, they, me, us, give, tell, see, list, find, look up,

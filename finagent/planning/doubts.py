@@ -8,9 +8,9 @@ from finagent.language import vocabulary
 from finagent.language.question import Question
 from finagent.planning.binding import Fit
 from finagent.planning.calls import PlannedCall, as_written, planned
-from finagent.planning.claims import choice_claims, may_be_a_word, values_of
+from finagent.planning.claims import choice_claims, may_be_a_word, mention_claims, values_of
 from finagent.planning.planner import MAX_CALLS, MAX_WORDS, Planner
-from finagent.planning.profiles import INSTRUMENTS, Profile
+from finagent.planning.profiles import FIGURES, INSTRUMENTS, Profile
 
 
 @dataclass(frozen=True)
@@ -47,24 +47,36 @@ def doubt_about(planner: Planner, question: Question) -> Doubt:
     return Doubt(unexplained=_telling(question, unknown - named))
 
 
-def option_for(planner: Planner, question: Question, name: str, subjects: Sequence[str] = ()) -> Option | None:
-    """None if the question says nothing for the tool, or too little. `subjects` are those of the turns before."""
-    tool = planner.tools[name]
-    fit = _nearest(planner, question, tool)
+def options_for(planner: Planner, question: Question, ranking: Sequence[str], subjects: Sequence[str]) -> list[Option]:
+    """For the ranked tools that explain about as much as any. `subjects` are those of the turns before."""
+    found = []
+    for tool in (planner.tools[name] for name in ranking if name in planner.tools):
+        fit = _nearest(planner, question, tool)
+        if option := _option(planner, question, tool, fit, () if question.subjects else subjects):
+            found.append((len(fit.unexplained if fit else question.words), option))
+    return [option for left, option in found if left <= min(least for least, _ in found) + 1]
+
+
+def _option(
+    planner: Planner, question: Question, tool: Profile, fit: Fit | None, subjects: Sequence[str]
+) -> Option | None:
+    """None if the question says too little for the tool."""
     values = _values(planner, question, tool)
-    for slot in tool.taking(*INSTRUMENTS) if subjects and not question.subjects else ():
-        values[slot.name] = list(subjects)
-    declared = {slot.name for slot in tool.slots if slot.kind != "text"}
+    if subjects:
+        values |= {name: list(subjects) for name in tool.names(INSTRUMENTS)}
     missing = tool.missing(values)
-    if declared.intersection(missing) or not (values or (fit and fit.asking)):
+    if any(slot.name in missing and slot.kind != "text" for slot in tool.slots):
         return None
-    if "term" in tool.kinds and not question.asks_judgement:
+    # One keyword, or a passing mention of a country, does not make a long question a look-up.
+    is_near = fit and fit.asking and 2 * len(fit.unexplained) <= len(question.words)
+    figures = {value for name in tool.names(FIGURES) for value in values.get(name, ())}
+    if not (is_near or len(figures) > 1 or tool.names(INSTRUMENTS | {"currency", "expression"}) & set(values)):
         return None
-    is_whole = fit and all(map(tool.accepts, fit.calls)) and len(fit.calls) <= MAX_CALLS
     named = {at for mention in question.sure for at in question.positions(mention)}
-    if fit and is_whole and named.isdisjoint(fit.unexplained) and (question.subjects or not subjects):
-        return Option(name, [planned(tool, arguments) for arguments in fit.calls], {})
-    return Option(name, [], values | dict.fromkeys(missing, ()))
+    is_whole = fit and not subjects and len(fit.calls) <= MAX_CALLS and all(map(tool.accepts, fit.calls))
+    if fit and is_whole and named.isdisjoint(fit.unexplained):
+        return Option(tool.name, [planned(tool, arguments) for arguments in fit.calls], {})
+    return Option(tool.name, [], values | dict.fromkeys(missing, ()))
 
 
 def left_out(planner: Planner, question: Question, calls: Sequence[PlannedCall]) -> list[str]:
@@ -94,27 +106,21 @@ def _distance(fit: Fit) -> tuple[int, ...]:
 
 
 def _values(planner: Planner, question: Question, tool: Profile) -> dict[str, list[Any]]:
-    """All that the question could give each parameter, whatever the cues."""
+    """What the question could give each parameter. An optional one that needs a cue is given nothing without it."""
     words = planner.words(question)
+    claims = choice_claims(words, tool, ())
+    uncued = [slot for slot in tool.slots if slot.is_required or (slot.fill.plain and slot.kind in FIGURES)]
     pairs: list[tuple[str, Any]] = []
     for mention in question.mentions:
         forms = [words[at].form for at in question.positions(mention)]
         is_guess = not mention.sure and (question.subjects or "instrument" not in mention.readings)
         if not (is_guess or may_be_a_word(mention, forms, planner.known)):
-            for slot in tool.slots:
-                for value, also in values_of(mention, slot, tool):
-                    pairs += [(slot.name, value), *also.items()]
-    for claim in choice_claims(words, tool, ()):
-        pairs += [(claim.slot.name, claim.value), *claim.also.items()]
-    for slot in tool.slots:
-        if slot.fill.every and (slot.before.spans(words) or slot.after.spans(words)):
-            pairs += slot.fill.sets.items()
-    # A parameter that only a cue can fill is not offered when the question has none of its cues.
-    cued = {slot.name for slot in tool.slots if slot.fill.plain or slot.before.spans(words) or slot.after.spans(words)}
-    closed = {slot.name for slot in tool.slots if not slot.is_required} - cued
+            claims += mention_claims(mention, question, words, tool)
+            pairs += [(slot.name, value) for slot in uncued for value, _ in values_of(mention, slot, tool)]
+    pairs += [pair for claim in claims for pair in ((claim.slot.name, claim.value), *claim.also.items())]
     values: dict[str, list[Any]] = {}
     for name, value in pairs:
-        if value is not None and name not in closed and as_written(value) not in values.get(name, ()):
+        if value is not None and as_written(value) not in values.get(name, ()):
             values.setdefault(name, []).append(as_written(value))
     return values
 

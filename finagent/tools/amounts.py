@@ -7,11 +7,12 @@ from typing import Any
 from pydantic import BeforeValidator
 
 from finagent.errors import InputError
-from finagent.finance.expression import SCALES, evaluate
+from finagent.finance.expression import evaluate
+from finagent.finance.scales import POWERS
 from finagent.language.parameters import Fill
 from finagent.tools import formats
 
-_DECORATED = re.compile(rf"([-+−]?[$€£¥₹]?-?[\d,.]+(?: ?(?:{'|'.join(SCALES)}))?) ?%?", re.IGNORECASE)
+_DECORATED = re.compile(rf"([-+−]?[$€£¥₹]?-?[\d,.]+(?: ?(?:{'|'.join(POWERS)}))?) ?%?", re.IGNORECASE)
 
 
 def undecorated(value: Any) -> Any:

@@ -56,6 +56,34 @@ def test_periods_are_exact(text, period):
     assert [str(mention.value) for mention in read(f"prices {text}").sure] == [period]
 
 
+@pytest.mark.parametrize(
+    ("text", "kind", "value"),
+    [
+        ("Airbnb (NASDAQ: ABNB)", "instrument", "ABNB"),
+        ("Veldane's (NYSE: VLDN)", "instrument", "VLDN"),
+        ("Apple (NASDAQ: MSFT)", "unclear", "Apple (NASDAQ: MSFT)"),
+        ("10-K", "form", "10-K"),
+        ("FY24", "fiscal_year", 2024),
+        ("fiscal year 2023", "fiscal_year", 2023),
+        ("the last four quarters", "quarters", 4),
+    ],
+)
+def test_one_thing_is_one_mention(text, kind, value):
+    assert [(mention.kind, mention.value) for mention in read(f"look into {text} please").sure] == [(kind, value)]
+
+
+def test_a_quarter_keeps_its_year_and_a_measure_its_whole_name():
+    question = read("Nike's free cash flow yield in Q3 FY2025")
+    assert [(mention.value, mention.quarter) for mention in question.sure[1:]] == [(2025, 3)]
+    assert [mention.text for mention in question.measures] == ["free cash flow yield"]
+
+
+def test_clauses_do_not_split_a_name():
+    question = read("Johnson & Johnson news and Nike price. Is it up?")
+    clauses = [(question.text[start:end], sentence) for start, end, sentence in question.clauses]
+    assert clauses == [("Johnson & Johnson news", 0), ("Nike price.", 0), ("Is it up?", 1)]
+
+
 def test_everyday_words_and_jargon_are_not_companies():
     assert read("Is it a good target for all my ETF cash now, or is an IRA key?").instruments == ()
     assert read("I found a shell").instruments == ()

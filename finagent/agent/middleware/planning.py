@@ -21,7 +21,7 @@ from finagent.errors import ModelError
 from finagent.language.reader import read
 from finagent.models.failures import NoModel
 from finagent.planning.calls import PlannedCall
-from finagent.planning.doubts import Option, left_out, option_for
+from finagent.planning.doubts import Option, left_out, options_for
 from finagent.planning.planner import Planner
 from finagent.tools.spec import spec_of
 
@@ -102,15 +102,11 @@ class Plan(Behaviour):
         return noting(_reading(reply), notices=[*facts(reply).get("notices", ()), notice])
 
     def _options(self, step: Step) -> Sequence[Option]:
-        question, subjects = read(step.turn.question), Subject(step.turn).inherited
-        # With direct answers switched off, the plan is still the likeliest call.
-        planned = self._plan(step)
-        options = [Option(planned[0].tool, planned, {})] if planned else []
-        for name in (offer["tool"] for offer in step.opening["offered"]):
-            is_new = name in self._planner.tools and not (planned and name == planned[0].tool)
-            if is_new and (option := option_for(self._planner, question, name, subjects)):
-                options.append(option)
-        return options
+        # With direct answers switched off, a plan is still the one call to make.
+        if planned := self._plan(step):
+            return [Option(planned[0].tool, planned, {})]
+        ranking = [offer["tool"] for offer in step.opening["offered"]]
+        return options_for(self._planner, read(step.turn.question), ranking, Subject(step.turn).inherited)
 
 
 def _reading(reply: AIMessage) -> AIMessage:

@@ -6,6 +6,7 @@ from typing import NamedTuple, cast
 
 from finagent.errors import InputError
 from finagent.finance import measures
+from finagent.finance.scales import POWERS
 from finagent.market import currencies
 from finagent.market.discovery.records import Comparison, Filter
 
@@ -49,16 +50,12 @@ _SPELLINGS = {
     "≤": "<=", "≥": ">=", "under": "<", "below": "<", "less than": "<", "at most": "<=",
     "over": ">", "above": ">", "more than": ">", "greater than": ">", "at least": ">=",
 }  # fmt: skip
-_SCALES = {
-    "k": 1e3, "thousand": 1e3, "m": 1e6, "mn": 1e6, "million": 1e6, "b": 1e9, "bn": 1e9, "billion": 1e9,
-    "t": 1e12, "tn": 1e12, "trillion": 1e12, "lakh": 1e5, "crore": 1e7, "cr": 1e7,
-}  # fmt: skip
 _SIGNS = {"€": "EUR", "£": "GBP", "₹": "INR", "$": "USD"}
 _FILTER = re.compile(rf"(.+?) ?(<=|>=|<|>|≤|≥|\b(?:{'|'.join(_SPELLINGS)})\b) ?(.+)")
 _BETWEEN = re.compile(r"(.+?) between (.+) and (.+)")
 _NUMBER = re.compile(
     rf"(?P<sign>[$€£₹])?(?P<digits>[-+]?(?:\d{{1,3}}(?:,\d{{3}})+|\d*)\.?\d*(?:e\+?\d\d?)?) ?"
-    rf"(?P<scale>{'|'.join(_SCALES)})?"
+    rf"(?P<scale>{'|'.join(POWERS)})?"
     r"(?:(?P<percent>%)|x| (?P<code>[a-z]{3}))?"
 )
 _SORT = re.compile(
@@ -116,4 +113,4 @@ def _number(text: str, key: str, quoted_in: str) -> float:
     if given and given != currency:
         right = f"is in {currency} in this market, not {given}" if currency else "is not money"
         raise InputError(f"{label} {right}. Give the limit in that unit.")
-    return float(parts["digits"].replace(",", "")) * _SCALES.get(parts["scale"], 1)
+    return float(parts["digits"].replace(",", "")) * 10.0 ** POWERS.get(parts["scale"], 0)

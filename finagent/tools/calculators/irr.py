@@ -1,7 +1,7 @@
 """The internal rate of return and present value of cash flows."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import date
 from typing import Annotated, Any
 
@@ -61,7 +61,9 @@ def calculate_irr(
         Listed,
         Fill("day"),
     ] = None,
-    discount_rate_pct: Annotated[float | Unset, Field(description="Percent, for NPV"), Lenient, DISCOUNT_RATE] = None,
+    discount_rate_pct: Annotated[
+        float | Unset, Field(description="Percent, for NPV"), Lenient, replace(DISCOUNT_RATE, beside="of")
+    ] = None,
 ) -> Result:
     """Internal rate of return (IRR) and net present value (NPV) of a list of cash flows."""
     found = appraise(cash_flows, dates, discount_rate_pct)

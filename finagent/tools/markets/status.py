@@ -16,8 +16,8 @@ from finagent.tools.spec import Result, tool_spec
 @tool_spec(
     group="markets",
     keywords="""open, closed, shut, opening, hours, trading hours, market hours, timings, what time, when does, when do,
-        when will, a market holiday, a trading holiday, market holiday today, trading holiday today,
-        market status, reopen, opening bell, closing bell, in session""",
+        when will, a market holiday, a trading holiday, market holiday today, trading holiday today, market status,
+        reopen, opening bell, closing bell, in session, trading now, trading right now""",
     words="""market, exchange, stock exchange, close, closing, next, time, when, still, yet, trading, start, end,
         for trading, status, will, until, how long, till, even, already, bell, operating, business, closes,
         open and close, opening and closing, open or closed""",
