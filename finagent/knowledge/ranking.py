@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from finagent.knowledge.statement_lines import Wanted, wanted_by
+from finagent.knowledge.statement_lines import FOR_STATEMENT, Wanted, wanted_by
 from finagent.knowledge.store import searchable
 from finagent.language.text import phrases
 from finagent.language.words import STOP_WORDS
@@ -54,7 +54,8 @@ def ranked(db: sqlite3.Connection, query: str, size: int, meaning: Meaning, shor
         if number in likeness:
             score, relevant, strong = MEANING_WEIGHT * likeness[number] + (1 - MEANING_WEIGHT) * score, RELEVANT, STRONG
         score += (1 - score) * LINES_WEIGHT * lines.get(number, 0)
-        if score >= relevant:
+        # A balance sheet answers "quick ratio" without having either word.
+        if score >= relevant or lines.get(number, 0) >= FOR_STATEMENT:
             # The two scales differ, and what did not make the shortlist comes after what did.
             order.append((number not in likeness, -score, number, score < strong))
     return [Hit(number, round(-score, 3), weak) for _, score, number, weak in sorted(order)]

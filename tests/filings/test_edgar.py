@@ -1,14 +1,17 @@
+import io
 import json
 from datetime import date
 
 import pytest
 
+from finagent.cli import output
 from finagent.errors import InputError, ProviderDown, SettingsError
 from finagent.filings import contact
 from finagent.filings.edgar import Edgar
 from finagent.filings.filers import NotAFiler
 from finagent.market import symbols
 from finagent.settings import Settings
+from finagent.tools import consent
 from tests.support.sec import CONTACT, TOO_FAST, UNDECLARED
 
 
@@ -123,3 +126,19 @@ def test_recorded_lists(sec, recordings):
     assert not any("submissions-001" in path for path in sec.paths)
     early = edgar.submissions(tesla.filer, end=date(2011, 12, 31), enough=bool)
     assert [each.period for each in early.filings if each.form == "10-K"] == [date(2010, 12, 31)]
+
+
+def test_the_terminal_passes_a_typed_line_on(monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO(f"{CONTACT}\n"))
+    for stream in ("stdin", "stderr"):
+        monkeypatch.setattr(f"sys.{stream}.isatty", lambda: True)
+    with consent.asking(output.asker()), contact.asking(consent.enter):
+        assert contact.find_contact(Settings()) == CONTACT
+
+
+def test_the_check_does_not_trust_the_cache(sec, edgar):
+    assert edgar.check() == "5 tickers"
+    sec.refusal = (403, UNDECLARED)
+    with pytest.raises(ProviderDown, match="did not accept"):
+        edgar.check()
+    assert "FINAGENT_FILINGS__CONTACT" in Edgar(sec.settings(filings={})).check()

@@ -93,10 +93,15 @@ def test_markdown_passages_carry_their_headings(docs, write, found):
             "<table><tr><td rowspan=2>Asia</td><td>2024</td><td>5</td></tr><tr><td>2023</td><td>4</td></tr></table>",
             "| Asia | 2024 | 5 |\n| Asia | 2023 | 4 |",
         ),
+        (
+            "<table><tr><td></td><td colspan=4>Quarter</td></tr><tr><td></td><td colspan=2>GAAP</td>"
+            "<td colspan=2>Adjusted</td></tr><tr><td>Profit</td><td></td><td>3</td><td>$</td><td>4</td></tr></table>",
+            "| | Quarter | Quarter |\n| | GAAP | Adjusted |\n| Profit | 3 | $4 |",
+        ),
         ("<div>" * 3000 + "deep", "deep"),
         ("<meta charset=iso-8859-2><p>Łódź", "Łódź"),
     ],
-    ids=["hidden", "inline", "empty cell", "filing", "rowspan", "deep", "declared"],
+    ids=["hidden", "inline", "empty cell", "filing", "rowspan", "shared heading", "deep", "declared"],
 )
 def test_html_reads_as_a_browser_shows_it(docs, write, found, body, text):
     docs("add", write("page.html", body.encode("iso-8859-2")))

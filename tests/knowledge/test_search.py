@@ -69,3 +69,12 @@ def test_parallel_searches_catch_up_together(docs, write, found):
         write(f"notes/{number}.md", f"Gilts {number}")
     with ThreadPoolExecutor(4) as pool:
         assert [len(each) for each in pool.map(lambda _: found("gilts", top_k=20), range(4))] == [10] * 4
+
+
+def test_a_measure_finds_its_lines_in_a_table_without_bars(docs, write, found):
+    rows = "\n".join(f"Other holding of kind {number} 1,0{number} 2,0{number}" for number in range(10, 60))
+    sheet = f"Consolidated Balance Sheets\n(In millions)\n2024 2023\n{rows}\nTotal current liabilities $ 812 $ 790"
+    docs("add", write("report.txt", f"{sheet}\n" + "Nothing else happened in the year that is worth a word. " * 9))
+    [best] = found("quick ratio", top_k=1)
+    assert best["text"].startswith("Consolidated Balance Sheets\n(In millions)\n2024 2023\nOther holding")
+    assert "Total current liabilities $ 812 $ 790" in best["text"]
