@@ -30,7 +30,11 @@ from finagent.tools.spec import Result, tool_spec
         "Is Tesla facing any lawsuits or investigations?",
         "Who are Broadcom's largest customers, and how concentrated is it?",
         "How much was the CEO of Disney paid? Check the proxy",
-        "When does Boeing's debt mature?",
+        "What compensation do Ford's board members and executives get?",
+        "When do Boeing's notes and bonds mature, and on what terms?",
+        "What do the footnotes give for Target's lease obligations, pensions and commitments?",
+        "Which classes of stock does Snap have, and with what votes?",
+        "Where are Intel's plants and facilities, and which is it building?",
         "Which acquisitions did Pfizer make?",
         "What drove Amazon's results? Summarise the MD&A",
         "adjusted non-GAAP EBITDA in Uber's earnings release",
@@ -50,7 +54,7 @@ def search_filings(
     section: Annotated[SectionName | Unset, AnySpelling, Fill("choice", choices=SECTION_CUES)] = None,
     top_k: Annotated[int, Field(description="How many passages, 1 to 20. Default 5", ge=1, le=20)] = 5,
 ) -> Result:
-    """Search the text and tables of a company's SEC filings: risks, strategy, causes, notes, guidance, pay.
+    """Search the text and tables of a company's SEC filings: risks, strategy, causes, footnotes, guidance, pay.
     By default its latest annual report, quarterly report and earnings release."""
     from finagent.filings.searching import search
 
