@@ -261,5 +261,7 @@ class Fund(Record):
     listing: Listing
     holdings: tuple[Holding, ...]
     sectors_pct: dict[str, float] = {}
+    assets_pct: dict[str, float] = {}
+    """By `stocks`, `bonds`, `cash` and `other`."""
     expense_ratio_pct: float | None = None
     category: str | None = None

@@ -28,7 +28,7 @@ class Prices:
         self.rates: dict[str, Quote] = {}
         self.at_todays_rate: set[str] = set()
         """Currencies whose past amounts had to be converted at today's rate."""
-        self._past_rates: dict[str, History] = {}
+        self.past_rates: dict[str, History] = {}
         self._market, settings = market, market.settings
         free = tuple(name for name in settings.providers if name != "serpapi")
         self._free: Market | None = market if free == settings.providers else None
@@ -57,7 +57,7 @@ class Prices:
 
     def fetch_quotes(self, wanted: set[str], isins: Mapping[str, str]) -> None:
         def fetch(symbol: str) -> Quote:
-            quote = self._ask(lambda market: market.quote(_listing(market, symbol, isins)))
+            quote = self.ask(lambda market: market.quote(_listing(market, symbol, isins)))
             if quote.currency in ("points", "%") or quote.price <= 0:
                 raise NoData(f"{quote.listing.label} has no price in money.")
             return quote
@@ -72,11 +72,11 @@ class Prices:
         """Today's rate of each currency, and its past rates from the day given."""
 
         def fetch(currency: str) -> None:
-            self.rates[currency] = self._ask(lambda market: market.rate(currency, self.base))
+            self.rates[currency] = self.ask(lambda market: market.rate(currency, self.base))
             if (first := since[currency]) and first < spans.today():
                 with suppress(MarketError):
                     pair = symbols.pair(currency, self.base)
-                    self._past_rates[currency] = self._ask(lambda market: market.history(pair, _span(first), full=True))
+                    self.past_rates[currency] = self.ask(lambda market: market.history(pair, _span(first), full=True))
 
         in_parallel(fetch, since.keys() - {self.base})
 
@@ -86,12 +86,13 @@ class Prices:
             return amount
         if currency not in self.rates:
             return None
-        rate = close_on(self._past_rates[currency], day) if day and currency in self._past_rates else None
+        rate = close_on(self.past_rates[currency], day) if day and currency in self.past_rates else None
         if rate is None and day and day < spans.today():
             self.at_todays_rate.add(currency)
         return amount * Decimal(str(rate or self.rates[currency].price))
 
-    def _ask(self, call: Callable[[Market], R]) -> R:
+    def ask(self, call: Callable[[Market], R]) -> R:
+        """Of the sources without a quota, and of the others only if those are down."""
         if self._free is None or self._free is self._market:
             return call(self._market)
         with suppress(ProviderDown):

@@ -30,7 +30,7 @@ def with_splits(entries: Sequence[Entry], histories: Mapping[str, History]) -> t
             recorded = (x for x in rows if x.action in REORGANISATIONS)
             if any(abs((x.day - split.day).days) <= SAME_SPLIT_DAYS for x in recorded) or not _held(rows, split.day):
                 continue
-            if ratio := _as_ratio(split.value):
+            if ratio := as_ratio(split.value):
                 missing.append(Entry(split.day, "split", account, symbol, ratio=ratio))
             else:
                 notes.append(
@@ -63,7 +63,7 @@ def _held(rows: Sequence[Entry], day: date) -> bool:
     return any(entry.quantity and entry.day < day for entry in rows)
 
 
-def _as_ratio(value: float) -> Fraction | None:
+def as_ratio(value: float) -> Fraction | None:
     """Yahoo also lists spin-offs as splits, with ratios such as 1281:1000 that change nobody's number of shares."""
     small = Fraction(max(value, 1 / value)).limit_denominator(20)
     ratio = small if value > 1 else 1 / small

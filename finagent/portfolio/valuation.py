@@ -1,26 +1,20 @@
 """What the portfolio is worth and has earned, in one currency. What is unknown is left out, and named."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 
-from finagent.errors import InputError
 from finagent.finance.cashflows import money_weighted_pct
 from finagent.market import spans, symbols
-from finagent.market.currencies import major
-from finagent.market.rates import currency_code
 from finagent.market.records import Record
 from finagent.market.service import Market
-from finagent.portfolio.counting import counted
-from finagent.portfolio.doubts import doubts
+from finagent.portfolio.book import open_book
 from finagent.portfolio.entries import CASH, ZERO, Entry, Key
-from finagent.portfolio.instruments import is_quotable
-from finagent.portfolio.ledger import Holding, Ledger, listed, replay
+from finagent.portfolio.ledger import Holding, Ledger, listed
 from finagent.portfolio.lots import Lot
 from finagent.portfolio.prices import Prices, unit_price
-from finagent.portfolio.splits import with_splits
 
 # Over a shorter time, a yearly rate mostly magnifies noise.
 SHORTEST_RETURN_DAYS = 30
@@ -74,60 +68,18 @@ class Valuation:
 
 def value(entries: Sequence[Entry], market: Market, only: Callable[[Key], bool]) -> tuple[Valuation, list[Record]]:
     """The valuation of the instruments that `only` accepts, and the records that it rests on."""
-    entries = counted(entries)
-    ledger = replay(entries)
-    notes: list[str] = []
-    prices = Prices(market, _base(market, ledger, entries, notes))
-    since: dict[str, date] = {}
-    for entry in entries:
-        past = entry.quantity and entry.day < spans.today() and only((entry.account, entry.symbol))
-        if past and entry.symbol != CASH and is_quotable(entry.symbol):
-            since[entry.symbol] = min(entry.day, since.get(entry.symbol, entry.day))
-    prices.fetch_histories(since, ledger.isins)
-    if any(history.splits for history in prices.histories.values()):
-        entries, split_notes = with_splits(entries, prices.histories)
-        ledger = replay(entries)
-        notes += split_notes
-    held = [holding for holding in ledger.holdings() if only((holding.account, holding.symbol))]
-    prices.fetch_quotes({holding.symbol for holding in held} - {CASH}, ledger.isins)
-    prices.fetch_rates(_currencies(entries, prices, only))
-
-    rows = sorted((_valued(holding, prices) for holding in held), key=lambda row: -(row.value or ZERO))
+    book = open_book(entries, market, only)
+    ledger, held, prices, notes = book.ledger, book.held, book.prices, book.notes
+    rows = sorted((valued(holding, prices) for holding in held), key=lambda row: -(row.value or ZERO))
     result = _totals(rows, prices.base)
     result.day_change_on = prices.last_session
     _add_income(result, ledger, prices, only, notes)
     result.money_weighted_return_pct = _yearly_return(rows, ledger, prices, only, notes)
-    doubted = dict.fromkeys(doubts(held, ledger.flows, prices))
-    result.notes = [*doubted, *_gaps(rows, prices, since), *ledger.notes, *dict.fromkeys(notes)]
-    return result, [*prices.quotes.values(), *prices.rates.values()]
+    result.notes = [*book.doubts(), *_gaps(rows), *book.market_gaps(), *ledger.notes, *dict.fromkeys(notes)]
+    return result, book.records
 
 
-def _base(market: Market, ledger: Ledger, entries: Sequence[Entry], notes: list[str]) -> str:
-    if chosen := market.settings.portfolio.currency:
-        try:
-            return major(currency_code(chosen))
-        except InputError as error:
-            raise InputError(f"The setting portfolio.currency is wrong: {error}") from None
-    counts = Counter(each.currency for each in ledger.holdings() or entries if each.currency)
-    base = min(counts, key=lambda code: (-counts[code], code != "USD", code), default="USD")
-    if len(counts) > 1:
-        notes.append(
-            f"Totals are in {base}, the commonest currency of cost. The setting portfolio.currency changes it."
-        )
-    return base
-
-
-def _currencies(entries: Sequence[Entry], prices: Prices, only: Callable[[Key], bool]) -> dict[str, date | None]:
-    """Each currency in use, with the first day on which money moved in it."""
-    first: dict[str, date | None] = {major(quote.currency): None for quote in prices.quotes.values()}
-    for entry in entries:
-        if entry.currency and entry.amount and only((entry.account, entry.symbol)):
-            days = (first.get(entry.currency), None if entry.action == "position" else entry.day)
-            first[entry.currency] = min(filter(None, days), default=None)
-    return first
-
-
-def _valued(holding: Holding, prices: Prices) -> Valued:
+def valued(holding: Holding, prices: Prices) -> Valued:
     row = Valued(holding.account, holding.symbol, holding.name, holding.quantity)
     if holding.symbol == CASH:
         row.kind, row.price, row.price_currency = "cash", Decimal(1), holding.currency
@@ -210,7 +162,7 @@ def _add_income(
     result.realised_gain = _total(gains) or ZERO
     result.dividends, result.interest = total("dividend"), total("interest")
     result.taxes, result.fees = -total("tax"), -total("fee")
-    if _lacks_dividends(flows, prices):
+    if lacks_dividends(flows, prices):
         notes.append(
             "Your files have no dividend rows, so any dividends are missing from the income and from the return. "
             "Import the dividend history, or use `finagent portfolio add dividend`."
@@ -219,7 +171,7 @@ def _add_income(
         notes.append(f"Amounts in {listed(sorted(lacking))} are left out, as there is no rate to {prices.base}.")
 
 
-def _lacks_dividends(flows: Sequence[Entry], prices: Prices) -> bool:
+def lacks_dividends(flows: Sequence[Entry], prices: Prices) -> bool:
     """None is on record, though the history is over a year long or the source lists one since a purchase."""
     if any(entry.action == "dividend" for entry in flows):
         return False
@@ -270,7 +222,7 @@ def _yearly_return(
     return rate
 
 
-def _gaps(rows: Sequence[Valued], prices: Prices, checked: Iterable[str]) -> Iterable[str]:
+def _gaps(rows: Sequence[Valued]) -> Iterable[str]:
     reasons: defaultdict[str, list[str]] = defaultdict(list)
     for row in rows:
         if row.unpriced:
@@ -281,10 +233,6 @@ def _gaps(rows: Sequence[Valued], prices: Prices, checked: Iterable[str]) -> Ite
         yield f"The unrealised gain leaves out {listed(names)}, whose cost is unknown."
     if names := [row.symbol for row in rows if row.value is not None and row.day_change is None and row.symbol != CASH]:
         yield f"The day's change leaves out {listed(names)}."
-    if names := [symbol for symbol in checked if symbol in prices.quotes and symbol not in prices.histories]:
-        yield f"Splits of {listed(names)} could not be looked up. One that your files lack would show as a false loss."
-    if prices.at_todays_rate:
-        yield f"Some past amounts in {listed(sorted(prices.at_todays_rate))} were converted at today's exchange rate."
 
 
 def _total(amounts: Iterable[Decimal | None]) -> Decimal | None:

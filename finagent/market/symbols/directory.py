@@ -136,6 +136,12 @@ def listings() -> Sequence[Listing]:
     return tuple(listing for entry in directory().entries for listing in entry.listings)
 
 
+def fund_group(listing: Listing) -> str:
+    """The heading that funds.txt lists a fund under, such as `bonds`. Empty for one that is not there."""
+    entry = directory().by_yahoo.get(listing.yahoo)
+    return min(entry.industries, default="") if entry else ""
+
+
 def same_industry(listing: Listing) -> list[Listing]:
     """Other companies in the listing's line of business, the closest first."""
     own = directory().by_yahoo.get(listing.yahoo)

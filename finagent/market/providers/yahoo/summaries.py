@@ -36,6 +36,14 @@ ANALYST_MODULES = (
     "calendarEvents",
 )
 FUND_MODULES = ("quoteType", "topHoldings", "fundProfile")
+_ASSET_CLASSES = {
+    "stockPosition": "stocks",
+    "bondPosition": "bonds",
+    "cashPosition": "cash",
+    "preferredPosition": "other",
+    "convertiblePosition": "other",
+    "otherPosition": "other",
+}
 RATINGS = {"strongBuy": "strong buy", "buy": "buy", "hold": "hold", "sell": "sell", "strongSell": "strong sell"}
 
 
@@ -184,7 +192,11 @@ def parse_fund(summary: Json, asked: Listing, provenance: Provenance) -> Fund:
         if (weight := percent(fraction))
     }
     expenses = percent(dig(summary, "fundProfile", "feesExpensesInvestment", "annualReportExpenseRatio"))
-    if not (holdings or sectors or expenses):
+    assets: dict[str, float] = {}
+    for key, name in _ASSET_CLASSES.items():
+        if weight := percent(dig(summary, "topHoldings", key)):
+            assets[name] = assets.get(name, 0) + weight
+    if not (holdings or sectors or expenses or assets):
         raise NoData(f"Yahoo Finance lists no holdings for {listing.label}. Name an ETF or a mutual fund, such as SPY.")
     return Fund(
         **provenance,
@@ -192,6 +204,7 @@ def parse_fund(summary: Json, asked: Listing, provenance: Provenance) -> Fund:
         listing=listing,
         holdings=tuple(sorted(holdings, key=lambda holding: -holding.weight_pct)),
         sectors_pct=dict(sorted(sectors.items(), key=lambda pair: -pair[1])),
+        assets_pct=assets,
         expense_ratio_pct=expenses,
         category=text(dig(summary, "fundProfile", "categoryName")),
     )
