@@ -88,7 +88,8 @@ def money_weighted(days: Sequence[date], paid_in: Array, final_value: float) -> 
     if rate is None or round(rate, 6) * round(sum(flows), 6) < 0:
         return Return(None, None)
     period = ((1 + rate / 100) ** ((days[-1] - first).days / 365) - 1) * 100
-    return Return(period, rate if years_to_annualise(first, days[-1]) else None)
+    years = years_to_annualise(first, days[-1])
+    return Return(period, None if years is None else period if years == 1 else rate)
 
 
 def with_same_flows(levels: Array, paid_in: Array) -> float | None:

@@ -46,7 +46,8 @@ class Book:
         prices, notes = self.prices, []
         if names := [each for each in self.with_a_past if each in prices.quotes and each not in prices.histories]:
             notes.append(
-                f"Splits of {listed(names)} could not be looked up. One that your files lack would show as a false loss."
+                f"Splits of {listed(names)} could not be looked up. "
+                "One that your files lack would show as a false loss."
             )
         if currencies := sorted(prices.at_todays_rate):
             notes.append(f"Some past amounts in {listed(currencies)} were converted at today's exchange rate.")

@@ -52,7 +52,9 @@ class Daily:
 
     def closes(self, history: History, currency: str = "") -> Array:
         """In the base currency. `currency` is for an index, whose points do not name one."""
-        return self.own_closes(history) * to_major(1, history.currency) * self.rates(currency or major(history.currency))
+        return (
+            self.own_closes(history) * to_major(1, history.currency) * self.rates(currency or major(history.currency))
+        )
 
     def total_returns(self, history: History, currency: str = "") -> Array:
         """Like `closes`, with dividends reinvested on their ex-dates."""

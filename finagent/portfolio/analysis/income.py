@@ -1,21 +1,25 @@
 """The income that the files record, and what today's holdings would pay in a year at their latest dividends."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 from statistics import median
 
+from finagent.market import spans
 from finagent.market.currencies import major, to_major
 from finagent.market.dividends import last_year
 from finagent.portfolio.analysis.positions import Position, positions
 from finagent.portfolio.book import Book, left_out_notes
+from finagent.portfolio.entries import Entry
 from finagent.portfolio.ledger import listed
 from finagent.portfolio.valuation import lacks_dividends
 
 ON_CASH = "(cash)"
 # A payment this many times the usual one may be a special dividend.
 _UNUSUAL = 3
+_TIME_TO_PAY = timedelta(days=60)
 
 
 @dataclass
@@ -91,10 +95,24 @@ def _add_received(result: Income, book: Book, payers: dict[str, Payer]) -> None:
     gaps = [book.why_not_covered(result.start, result.end)]
     if lacks_dividends(flows, book.prices):
         gaps.append("Your files have no dividend rows, so dividends received are missing. Import the dividend history.")
+    elif names := _never_paid(book, flows, result.end or date.max):
+        gaps.append(f"Your files have no dividends from {listed(names)}, though the source lists some.")
     if no_rate:
         gaps.append(f"Amounts in {listed(sorted(no_rate))} are left out, as there is no rate to {result.currency}.")
     result.notes += filter(None, gaps)
     result.received = total if result.received_by_year or not any(gaps) else None
+
+
+def _never_paid(book: Book, flows: Sequence[Entry], end: date) -> list[str]:
+    paid = {entry.symbol for entry in flows if entry.action == "dividend"}
+    due_by = min(end, spans.today() - _TIME_TO_PAY)
+    names = []
+    for holding in book.held:
+        history = book.prices.histories.get(holding.symbol)
+        since = min((lot.day for lot in holding.lots if lot.day), default=date.max)
+        if history and holding.symbol not in paid and any(since < x.day <= due_by for x in history.dividends or ()):
+            names.append(holding.symbol)
+    return names
 
 
 def _add_expected(result: Income, book: Book, payers: dict[str, Payer]) -> None:

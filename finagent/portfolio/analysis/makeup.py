@@ -14,7 +14,7 @@ from finagent.portfolio.prices import Prices
 _CLASS_OF_KIND = {"stock": "stocks", "crypto": "crypto", "future": "commodities", "currency": "cash"}
 # The source counts bullion and coins as "other", and the futures of such funds as cash.
 _GROUPS_THAT_ARE_CLASSES = ("commodities", "crypto")
-_STOCK_GROUPS = ("world", "emerging markets", "one market", "international stock funds")
+_STOCK_GROUPS = ("world", "emerging markets", "one market", "miners", "international stock funds")
 
 
 @dataclass
@@ -63,7 +63,9 @@ def _of_company(listing: Listing, stats: KeyStats | None) -> Makeup:
     countries = Locale("en").territories
     seat = profile.get("Headquarters", "").rpartition(", ")[2]
     country = seat if seat in countries.values() else countries.get(listing.country or "")
-    return Makeup({"stocks": 1}, {sector: 1} if sector else {}, {country: 1} if country else {}, {listing.yahoo: 1}, stats)
+    return Makeup(
+        {"stocks": 1}, {sector: 1} if sector else {}, {country: 1} if country else {}, {listing.yahoo: 1}, stats
+    )
 
 
 def _of_fund(listing: Listing, fund: Fund | None) -> Makeup:

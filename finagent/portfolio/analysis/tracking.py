@@ -43,7 +43,9 @@ def track(trail: Trail, history: History | None, daily: Daily, *, check_prices: 
     days = daily.days
     moves = [move for move in trail.moves if move.day <= days[-1]]
     places = [bisect_left(days, move.day) for move in moves]
-    shares = np.cumsum(np.bincount(places, [move.shares for move in moves], len(days))) if moves else np.zeros(len(days))
+    shares = (
+        np.cumsum(np.bincount(places, [move.shares for move in moves], len(days))) if moves else np.zeros(len(days))
+    )
     shares[abs(shares) < _DUST] = 0
     if not (shares.any() or any(places)):
         is_paid = any(days[0] < entry.day <= days[-1] and entry.action in INCOME for entry in trail.payments)
