@@ -137,7 +137,7 @@ Tickers = Annotated[
     Fill("instrument"),
 ]
 Window = Annotated[spans.Window, BeforeValidator(_window), Fill("window")]
-StartDay = Annotated[date, Field(description="YYYY-MM-DD"), _day(last=False), Fill("start", opens=True)]
+StartDay = Annotated[date, Field(description="YYYY-MM-DD"), _day(last=False), Fill("start", opens=True, never="worth")]
 StartAhead = Annotated[date | Unset, Field(description="YYYY-MM-DD"), _day(last=False), Fill("start", ahead=True)]
 FirstDay = Annotated[date | Unset, Field(description="YYYY-MM-DD"), _day(last=False)]
 Start = Annotated[FirstDay, Fill("start")]

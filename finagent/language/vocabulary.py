@@ -23,8 +23,8 @@ _FILLER = """what, is, are, was, were, be, been, do, does, did, has, have, had, 
     let have a look at, id love, id appreciate, id be grateful, would you be so kind as to, im after, like to,
     a quick look at, peek at, bring me, wondering, checking, we at, detailed"""
 _SCENARIO = """i, we, my, our, im, id, ive, weve, am, if, and, then, will, would, ill, that, this, say, suppose, assume,
-    assuming, expect, expecting, around, approx, calc, calculator, figure out, come to, come out to, total, amount,
-    money, so, but, as, in all, altogether, overall, percentage, percent, them, having, into, put, putting"""
+    assuming, expect, expecting, around, approx, calc, calculator, figure out, come to, come out to, amount,
+    money, so, but, as, percentage, percent, them, having, into, put, putting"""
 
 # All that may stand beside a bare name: "tsla please" asks for a quote, and "what is Bitcoin" does not.
 COURTESY = Phrases(_COURTESY)
@@ -59,6 +59,8 @@ QUALIFIERS = Phrases(
 ).forms - {"a"}
 # Beside a stated time these name a second one: "worth today in ten years", "in 2020 and now".
 PRESENT = Phrases("now, today, current, currently, latest, present, presently").forms
+
+FUTURE = Phrases("will, ill").forms
 
 PREPOSITIONS = Phrases("at, to, from, for, by, in, into, over, after, until, till, since, within").forms
 # The prepositions that lead to a figure without giving it a part to play: "at 5%" is any rate, "to $500" an end.

@@ -109,6 +109,8 @@ class Binder:
             self.tool.names(frozenset({"end"})) & set(c.also) for c in claims
         ):
             loose |= vocabulary.PRESENT
+        if "start" in kinds and kinds & FIGURES:
+            loose |= vocabulary.FUTURE
         if (forms or {self.words[span[0]].form}) <= loose:
             return False
         return all(set(span).isdisjoint(other) or set(span).issuperset(other) for other in self._units)
@@ -158,11 +160,8 @@ class Binder:
         gap = [word.form for word in self.words[first.span.stop : second.span.start] if word.form != "the"]
         is_parted = any(word.after_pause for word in self.words[first.span.stop : second.span.start + 1])
         if first.slot.kind in INSTRUMENTS and first.mention and second.mention and not (gap or is_parted):
-            # "AAPL MSFT" is a list, and "Apple TV" is a product.
-            return (first.mention.sure, first.mention.text.isupper()) == (
-                second.mention.sure,
-                second.mention.text.isupper(),
-            )
+            # "AAPL MSFT" is a list, and "Apple TV" and "Shell oil" are products.
+            return _manner(first.mention) == _manner(second.mention)
         if loosely and first.slot.kind == "measure":
             return is_parted or bool(vocabulary.JOINERS.intersection(gap))
         if loosely:
@@ -256,3 +255,7 @@ def _is_only_a_name(claim: Claim) -> bool:
     """The name of a yield or an index asks for its level, where a company's or a coin's may ask what it is."""
     listing = claim.mention.readings.get("listing") if claim.mention else None
     return claim.slot.kind in INSTRUMENTS | PLACES and getattr(listing, "kind", None) not in ("yield", "index")
+
+
+def _manner(name: Mention) -> tuple[bool, str]:
+    return name.sure, "symbol" if name.text.isupper() else name.kind

@@ -41,7 +41,7 @@ def allowed_beside(slot: Slot, span: range, cue: range, words: Sequence[Word]) -
 
 def touching(kind: str, span: range, allowed: Collection[int], words: Sequence[Word]) -> set[int]:
     """The word on each side of a figure, past any linking words, unless it says nothing of the figure."""
-    return {at for at in (_left(kind, span, allowed, words), _right(kind, span, words)) if at is not None}
+    return {at for at in (_left(kind, span, allowed, words), _right(kind, span, allowed, words)) if at is not None}
 
 
 def _left(kind: str, span: range, allowed: Collection[int], words: Sequence[Word]) -> int | None:
@@ -60,11 +60,14 @@ def _left(kind: str, span: range, allowed: Collection[int], words: Sequence[Word
     return None
 
 
-def _right(kind: str, span: range, words: Sequence[Word]) -> int | None:
+def _right(kind: str, span: range, allowed: Collection[int], words: Sequence[Word]) -> int | None:
     for at in range(span.stop, len(words)):
         form = words[at].form
         if words[at].after_pause:
             return None
+        # What follows a cue counts too: a "$2,000 mortgage payment" is no $2,000 mortgage.
+        if at in allowed:
+            continue
         # "5% of $500" is a part of it, and no rate.
         if kind == "rate" and form == "of":
             return at

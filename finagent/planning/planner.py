@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 from finagent.language import vocabulary
@@ -190,7 +191,10 @@ def _is_asked(fit: Fit, question: Question, keyword_needed: bool) -> bool:
         return True
     mentions = [claim.mention for claim in fit.claims if claim.mention]
     is_clear = bool(mentions) and all(mention.sure or mention.text.isupper() for mention in mentions)
-    return fit.tool.spec.bare and is_clear and not keyword_needed
+    # "$200 in Apple" is a sum invested, and "Apple $200" a price.
+    kinds = [claim.slot.kind for claim in fit.claims]
+    is_price = any(first in INSTRUMENTS and second == "amount" for first, second in pairwise(kinds))
+    return fit.tool.spec.bare and is_clear and not (keyword_needed or is_price)
 
 
 def _merit(fit: Fit) -> tuple[int, ...]:

@@ -22,9 +22,11 @@ _LOANS = "loan, mortgage, home loan, car loan, auto loan, personal loan, student
 _DOWN_BEFORE = "down payment, down payment of, deposit of, put down, putting down"
 _DOWN_AFTER = "down, down payment, deposit"
 
-_TERM = Fill("duration", beside=f"term, tenure, monthly payment, {_LOANS}")
+_TERM = Fill("duration", beside=f"term, tenure, monthly payment, {_LOANS}", never_then="mortgage")
 # A rate is fixed for a few years of a longer loan, unless it is fixed for as long as mortgages run.
-_FIXED_TERM = Fill("duration", after="fixed, fixed rate", plain=False, when=lambda years: years >= 15)
+_FIXED_TERM = Fill(
+    "duration", after="fixed, fixed rate, mortgage", beside=_LOANS, plain=False, when=lambda years: years >= 15
+)
 
 
 def _is_whole(arguments: Mapping[str, Any]) -> bool:

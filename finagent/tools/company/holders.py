@@ -18,6 +18,7 @@ LISTS = {"institution": ("Institutions", 10), "fund": ("Funds", 5), "insider": (
     keywords="""holder, shareholder, stockholder, ownership, who owns, owner, institutional ownership,
         institutional holder, institutional investor, insider ownership, ownership structure""",
     words="who, top, largest, biggest, major, main, institutional, of the stock, shares",
+    lists_others=True,
     examples=[
         "Who owns Apple?",
         "Nvidia's largest shareholders",
