@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from finagent.figures.figure import Figure
+from finagent.settings import Settings
 from finagent.tools.call import Call
 
 FIND_TOOLS = "find_tools"
@@ -28,6 +29,13 @@ class Usage(BaseModel):
     data_requests: int = 0
     seconds: float = 0
     cost: float | None = Field(default=None, exclude_if=lambda cost: cost is None)
+
+    def priced(self, settings: Settings) -> "Usage":
+        prices = settings.agent.input_price, settings.agent.output_price
+        if prices == (None, None):
+            return self
+        cost = (self.input_tokens * (prices[0] or 0) + self.output_tokens * (prices[1] or 0)) / 1e6
+        return self.model_copy(update={"cost": round(cost, 8)})
 
 
 class Outcome(BaseModel):

@@ -2,27 +2,28 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import HumanMessage
+from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage
 from langchain_core.tools import BaseTool
 
 from finagent.agent.answer import Answer
-from finagent.agent.events import Event, Watcher
+from finagent.agent.direct import EarlyTurn
+from finagent.agent.events import Listener
 from finagent.agent.graph import Agent, steered
 from finagent.agent.memory import Memory
+from finagent.agent.questions import cleaned
 from finagent.agent.reasoning import without_reasoning
-from finagent.agent.turns import Turn, answer_of
-from finagent.errors import InputError
-from finagent.models.watching import abandoned
+from finagent.agent.replies import new_call
+from finagent.agent.turns import Turn, answer_of, facts, noting
+from finagent.agent.watcher import Watcher
+from finagent.models.abandoning import abandoned
 from finagent.selection import Explanation, Selector
 from finagent.settings import Settings, load_settings
 
 KEPT_AGENTS = 8
-
-Listener = Callable[[Event], object]
 
 
 class Session:
@@ -58,6 +59,14 @@ class Session:
         return _converse(
             self._agent if direct else self._agent.override(direct=False), self._memory, question, on_event
         )
+
+    def take_up(self, early: EarlyTurn) -> Answer:
+        """Finish and store a conversation's first turn, whose calls have been made. The answer now has `offered`."""
+        start: Any = {"messages": _messages_of(early)}
+        state = self._agent.graph.invoke(start)
+        facts(state["messages"][-1])["seconds"] = early.answer.usage.seconds
+        _remember(self._memory, state, 0)
+        return answer_of(state, self.settings)
 
     def reset(self, thread: str | None = None) -> None:
         self._memory = Memory(self.settings, thread)
@@ -104,11 +113,8 @@ def ask(
 
 def _converse(agent: Agent, memory: Memory, question: str, on_event: Listener | None) -> Answer:
     """Run a turn, and remember it only once it is complete."""
-    if not isinstance(question, str):
-        raise InputError(f"A question must be text, not {type(question).__name__}.")
+    asked = HumanMessage(cleaned(question, agent.settings))
     earlier = memory.messages()
-    # An undecodable command line gives lone surrogates, which can be neither sent nor stored.
-    asked = HumanMessage(agent.settings.redact(question).encode(errors="replace").decode())
     start: Any = {"messages": [*earlier, asked]}
     state: Any = None
     if on_event is None:
@@ -121,7 +127,31 @@ def _converse(agent: Agent, memory: Memory, question: str, on_event: Listener | 
             else:
                 for event in watcher.token(item) if mode == "messages" else watcher.update(item):
                     on_event(event)
-    if not (state["turn"]["refusal"] or abandoned.get().is_set()):
-        added = [without_reasoning(message) for message in state["messages"][len(earlier) :]]
-        memory.add({"messages": added, "turn": state["turn"]})
+    _remember(memory, state, len(earlier))
     return answer_of(state, agent.settings)
+
+
+def _remember(memory: Memory, state: Mapping[str, Any], start: int) -> None:
+    if not (state["turn"]["refusal"] or abandoned.get().is_set()):
+        added = [without_reasoning(message) for message in state["messages"][start:]]
+        memory.add({"messages": added, "turn": state["turn"]})
+
+
+def _messages_of(early: EarlyTurn) -> list[AnyMessage]:
+    """The turn up to its results, as the graph would have written it."""
+    calls = [new_call(call.tool, call.arguments) for call in early.answer.calls]
+    results = [
+        ToolMessage(
+            text,
+            artifact=artifact,
+            tool_call_id=call["id"],
+            name=call["name"],
+            status="success" if artifact["ok"] else "error",
+        )
+        for call, (text, artifact) in zip(calls, early.outputs, strict=True)
+    ]
+    return [
+        HumanMessage(early.question),
+        noting(AIMessage("", tool_calls=calls), reading=early.answer.reading),
+        *results,
+    ]

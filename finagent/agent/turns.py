@@ -162,9 +162,6 @@ def answer_of(state: Mapping[str, Any], settings: Settings) -> Answer:
         **{name: sum(each.get(name, 0) for each in spent) for name in ("model_calls", "input_tokens", "output_tokens")},
         data_requests=sum(call.requests for call in turn.calls),
         seconds=noted["seconds"],
-    )
-    prices = settings.agent.input_price, settings.agent.output_price
-    if prices != (None, None):
-        usage.cost = round((usage.input_tokens * (prices[0] or 0) + usage.output_tokens * (prices[1] or 0)) / 1e6, 8)
+    ).priced(settings)
     offered = [Offer(**offer) for offer in turn.offered or state["turn"]["offered"]]
     return Answer.model_validate({**noted, "offered": offered, "calls": turn.calls, "usage": usage})

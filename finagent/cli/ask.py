@@ -13,6 +13,7 @@ from finagent.files import decode
 
 if TYPE_CHECKING:
     from finagent.agent.answer import Answer
+    from finagent.agent.session import Session
 
 # Far more than any question, so that an endless pipe is still refused at once.
 MAX_INPUT = 1_000_000
@@ -36,18 +37,24 @@ def ask(
     if not text.strip():
         raise InputError('There is no question. Try: finagent ask "What is Apple trading at?"')
     files.check_writable(csv)
-    settings, name = options.settings, options.thread()
+    settings = options.settings
+    name = options.thread() if options.names_thread else None
 
-    from finagent.agent.session import Session
     from finagent.cli import turn
 
-    answer = turn.watch(lambda listener: Session(settings, thread=name).ask(text, listener), live=not as_json)
+    def session() -> "Session":
+        from finagent.agent.session import Session
+
+        return Session(settings, thread=name or options.thread())
+
+    if as_json:
+        answer = turn.watch(lambda _: session().ask(text), live=False)
+    else:
+        answer = turn.put(text, settings, session, opens=name is None)
     if csv:
         _save_rows(csv, answer)
     if as_json:
         output.write_json(answer.model_dump(mode="json"))
-    else:
-        turn.show(answer)
     raise typer.Exit(0 if answer.status == "answered" else 1)
 
 

@@ -30,8 +30,7 @@ def chat(options: Options, thread: Thread = None, resume: Resume = False) -> Non
     if sys.stdin.isatty():
         sample = options.settings.providers == ("sample",)
         output.write(WELCOME.format(market=" on sample data" if sample else ""))
-        # LangChain loads while the first question is typed.
-        threading.Thread(target=import_module, args=["finagent.cli.turn"]).start()
+        threading.Thread(target=conversation.load).start()
     while True:
         try:
             line = read().strip()
@@ -54,9 +53,10 @@ class Chat:
     def __init__(self, options: Options) -> None:
         self._options = options
         self._question = ""
+        self._has_asked = False
         self._last: Answer | None = None
         # A thread that cannot be opened is refused at the start. A new one can wait, and so can its imports.
-        self._thread = options.thread() if {"thread", "resume"} & set(options.flags) else None
+        self._thread = options.thread() if options.names_thread else None
         self.commands: dict[str, Callable[[str], None]] = {
             "/help": self._help,
             "/new": self._new,
@@ -75,6 +75,15 @@ class Chat:
 
         return Session(self._options.settings, thread=self._thread or self._options.thread())
 
+    def load(self) -> None:
+        """For the time in which the first question is typed. LangChain must not slow a direct answer down."""
+        from finagent.tools.builtin import builtin_specs
+
+        import_module("finagent.cli.turn")
+        builtin_specs()
+        if not self._has_asked:
+            import_module("finagent.agent.session")
+
     def take(self, line: str) -> None:
         name, _, rest = line.partition(" ")
         if name.lower() in self.commands:
@@ -89,10 +98,11 @@ class Chat:
         from finagent.filings import contact
         from finagent.tools import consent
 
+        self._has_asked = True
+        opens = self._thread is None and "_session" not in vars(self)
         with contact.asking(consent.enter):
-            self._last = turn.watch(lambda listener: self._session.ask(question, listener, direct=direct))
+            self._last = turn.put(question, self._options.settings, lambda: self._session, opens=opens, direct=direct)
         self._question = question
-        turn.show(self._last)
 
     def _help(self, _: str) -> None:
         """List the commands"""

@@ -66,6 +66,10 @@ class Options:
             tool_use={"choice": flag("tool_choice"), "after": after},
         )
 
+    @property
+    def names_thread(self) -> bool:
+        return bool({"thread", "resume"} & set(self.flags))
+
     def thread(self) -> str:
         """The conversation that `--thread` or `--continue` names, or else a new one."""
         from finagent.agent.threads import Threads, new_name

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import nullcontext, redirect_stdout, suppress
 from contextvars import copy_context
 from queue import Empty, SimpleQueue
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.live import Live
@@ -14,15 +14,19 @@ from rich.spinner import Spinner
 from rich.text import Text
 
 from finagent.agent.answer import FIND_TOOLS, Answer
-from finagent.agent.events import Draft, Event, ToolFinished, ToolStarted
-from finagent.agent.session import Listener
+from finagent.agent.direct import answer_early
+from finagent.agent.events import Draft, Event, Listener, ToolFinished, ToolStarted
 from finagent.agent.showing import cards_of, view_of
 from finagent.cli import output
 from finagent.language.text import printable
-from finagent.models.watching import abandoned
+from finagent.models.abandoning import abandoned
 from finagent.render import terminal
+from finagent.settings import Settings
 from finagent.tools import consent
 from finagent.tools.call import spelt
+
+if TYPE_CHECKING:
+    from finagent.agent.session import Session
 
 DRAFT_LINES = 12
 TICK = 0.1
@@ -56,7 +60,28 @@ class _Activity:
             yield from Text(self._draft, "dim").wrap(console, options.max_width)[-DRAFT_LINES:]
 
 
-def watch(run: Callable[[Listener | None], Answer], *, live: bool = True) -> Answer:
+def put(
+    question: str, settings: Settings, session: Callable[[], "Session"], *, opens: bool, direct: bool = True
+) -> Answer:
+    """Ask a question, and show its answer.
+
+    If it `opens` a conversation, a direct answer is shown before the `session` is made, as loading LangChain takes
+    longer than all the rest.
+    """
+    early = watch(lambda listener: answer_early(settings, question, listener)) if opens and direct else None
+    if early is None:
+        answer = watch(lambda listener: session().ask(question, listener, direct=direct))
+        show(answer)
+        return answer
+    try:
+        show(early.answer)
+    finally:
+        # Also when the reader of a pipe has left.
+        answer = watch(lambda _: session().take_up(early), live=False)
+    return answer
+
+
+def watch(run: Callable[[Listener | None], T], *, live: bool = True) -> T:
     """Call `run` in a thread of its own, so that Ctrl-C need not wait for a model or a tool.
 
     It gets a listener if there is a terminal to show its events on. Its questions are put to the user from here.
@@ -64,7 +89,7 @@ def watch(run: Callable[[Listener | None], Answer], *, live: bool = True) -> Ans
     activity, ask_user = _Activity(), output.asker()
     live = live and sys.stdout.isatty() and sys.stderr.isatty()
     display = Live(activity, console=output.console(stderr=True), transient=True, redirect_stdout=False)
-    inbox: SimpleQueue[Answer | BaseException | tuple[str, SimpleQueue[bool | str]]] = SimpleQueue()
+    inbox: SimpleQueue[T | BaseException | tuple[str, SimpleQueue[bool | str]]] = SimpleQueue()
     stopped = threading.Event()
 
     def relay(question: str) -> bool | str:

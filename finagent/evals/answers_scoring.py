@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from finagent.agent.answer import Answer, Call
-from finagent.agent.middleware.concluding import SAMPLE
+from finagent.agent.results import SAMPLE
 from finagent.evals.answers_questions import Case, Value
 
 # The numbers of an answer are read here afresh, so that a fault in the figure check cannot earn a point.

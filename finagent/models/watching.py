@@ -1,7 +1,6 @@
 """Follows a reply as it streams, for what the finished message no longer tells."""
 
 import logging
-import threading
 import time
 from collections import defaultdict
 from contextvars import ContextVar
@@ -10,10 +9,8 @@ from typing import Any
 
 from langchain_core.callbacks import BaseCallbackHandler
 
+from finagent.models.abandoning import abandoned
 from finagent.models.failures import OutOfTime
-
-# Set by a front end that has stopped waiting for the turn. The default is never set.
-abandoned: ContextVar[threading.Event] = ContextVar("abandoned", default=threading.Event())  # noqa: B039
 
 
 @dataclass

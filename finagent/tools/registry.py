@@ -14,6 +14,7 @@ from langchain_core.utils.function_calling import convert_to_openai_function
 from finagent.errors import InputError
 from finagent.settings import Settings
 from finagent.settings.values import TOOL_NAME
+from finagent.tools.sources.outside import entry_points
 from finagent.tools.sources.results import cause
 
 log = logging.getLogger(__name__)
@@ -108,7 +109,7 @@ def _sources(settings: Settings) -> Iterator[tuple[str, Callable[[], list[BaseTo
 
     for module in settings.tools.modules:
         yield f"The module {module}", partial(python.tools_in, module, settings)
-    for entry in python.entry_points():
+    for entry in entry_points():
         yield f"The plug-in {entry.name}", partial(python.tools_in, entry.value, settings)
     for declared in settings.api_tools:
         from finagent.tools.sources import api

@@ -63,7 +63,7 @@ def test_ctrl_c_while_loading_is_one_line(finagent, monkeypatch, module, is_wrap
 
     monkeypatch.delitem(sys.modules, module, raising=False)
     monkeypatch.setattr(sys, "meta_path", [Interrupting(), *sys.meta_path])
-    run = finagent("ask", "--demo", "1+1")
+    run = finagent("ask", "--demo", "--no-direct", "1+1")
     assert (run.status, run.out, run.err) == (130, "", "Stopped.\n")
 
 

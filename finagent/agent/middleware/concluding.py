@@ -1,25 +1,21 @@
 """Gives every reply its cost, and the last one its status and its warnings, such as of sample data."""
 
 import time
-from collections.abc import Iterator
 from typing import Any
 
 from langchain.agents.middleware import ModelRequest
 from langchain_core.messages import AIMessage
 
-from finagent.agent.answer import Call, Figure, doubting
+from finagent.agent.answer import Figure, doubting
 from finagent.agent.middleware.base import Behaviour, Flow, Step
 from finagent.agent.middleware.step import Visit
 from finagent.agent.personal import are_personal, personal_turns
+from finagent.agent.results import notices_of, why_all_failed, with_notices
 from finagent.agent.turns import Turn, facts, noting
 from finagent.errors import ModelError
 from finagent.models.failures import NoModel
 from finagent.models.finding import Models
 from finagent.selection.conversation import is_follow_up
-from finagent.tools.cards import OUT_OF_DATE
-
-SAMPLE = "Sample data: these market figures are made up."
-STALE = "Out of date: the source could not be reached, so this uses data saved earlier{when}."
 
 
 class Conclude(Behaviour):
@@ -63,7 +59,7 @@ class Conclude(Behaviour):
         text, status, error = str(reply.text), noted.get("status", "answered"), noted.get("error")
         if turn.all_failed:
             # Whatever the model wrote, it had nothing to go on.
-            text, status, error = "", "failed", " ".join(dict.fromkeys(map(_problem, turn.lookups)))
+            text, status, error = "", "failed", why_all_failed(turn.lookups)
             reply = noting(reply, figures=[])
         used = turn.calls
         if any(figure["earlier"] for figure in noted.get("figures", ())):
@@ -71,10 +67,10 @@ class Conclude(Behaviour):
         elif not used and is_follow_up(turn.question):
             used = turn.calls_before
         raised = [notice for each in (*turn.messages, reply) for notice in facts(each).get("notices", ())]
-        notices = list(dict.fromkeys([*raised, *_warnings(used)])) if text or noted.get("structured") else []
+        notices = notices_of(used, raised) if text or noted.get("structured") else []
         if (advice := step.opening.get("advice")) and not turn.lookups:
             notices, error = ([*notices, advice], error) if text else (notices, f"{advice} {error}")
-        answer = "\n\n".join(filter(None, [text, "\n".join(notices)]))
+        answer = with_notices(text, notices)
         doubts = doubting([Figure(**each) for each in facts(reply).get("figures", ())])
         models = (facts(message).get("model") for message in (reply, *turn.messages))
         return noting(
@@ -87,15 +83,3 @@ class Conclude(Behaviour):
             model=next(filter(None, models), None),
             seconds=round(time.time() - step.opening["started"], 3),
         )
-
-
-def _problem(call: Call) -> str:
-    return (call.error or call.text).removeprefix("Error: ")
-
-
-def _warnings(calls: list[Call]) -> Iterator[str]:
-    for call in calls:
-        if "sample" in (call.source or "").split("+"):
-            yield SAMPLE
-        if any(card.get("source", "").endswith(OUT_OF_DATE) for card in call.cards):
-            yield STALE.format(when=f" (as of {call.as_of[:10]})" if call.as_of else "")

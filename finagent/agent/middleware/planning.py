@@ -11,10 +11,12 @@ from langchain_core.messages import AIMessage
 
 from finagent.agent import choosing, declining
 from finagent.agent.catalogue import Catalogue
+from finagent.agent.direct import direct_calls, planner_for, reading_of
 from finagent.agent.middleware.base import Behaviour, Flow, Step, call_next
 from finagent.agent.middleware.step import Task
 from finagent.agent.prompts import prompt
 from finagent.agent.replies import new_call
+from finagent.agent.results import errors_of
 from finagent.agent.subject import Subject
 from finagent.agent.turns import facts, noting
 from finagent.errors import ModelError
@@ -38,13 +40,13 @@ class Plan(Behaviour):
 
     @cached_property
     def _planner(self) -> Planner:
-        return Planner(filter(None, map(spec_of, self._catalogue.tools.values())))
+        return planner_for(tuple(filter(None, map(spec_of, self._catalogue.tools.values()))))
 
     def around(self, step: Step) -> Flow:
         turn = step.turn
         if turn.rounds and (reading := facts(turn.rounds[0].reply).get("reading")):
             reply = step.answer_from_results()
-            return noting(reply, reading=reading, notices=[call.error for call in turn.lookups if call.error])
+            return noting(reply, reading=reading, notices=errors_of(turn.lookups))
         if turn.attachments or step.request.response_format:
             return (yield from call_next(step))
         if self._direct and not turn.rounds and (calls := (yield lambda: self._plan(step))):
@@ -68,10 +70,7 @@ class Plan(Behaviour):
     def _plan(self, step: Step) -> list[PlannedCall]:
         if not self._leads(step):
             return []
-        before = step.turn.calls_before
-        previous = [PlannedCall(call.tool, call.arguments) for call in before if call.ok]
-        calls = self._planner.plan(step.turn.question, previous)
-        return calls if all(self._choice in ("auto", "required", call.tool) for call in calls) else []
+        return direct_calls(self._planner, step.turn.question, step.turn.calls_before, self._choice)
 
     def _leads(self, step: Step) -> bool:
         """A user's own tool says nothing of the words it answers to, so only a model can weigh it against ours."""
@@ -111,4 +110,4 @@ class Plan(Behaviour):
 
 def _reading(reply: AIMessage) -> AIMessage:
     """Marks calls whose results are to be the answer."""
-    return noting(reply, reading="; ".join(str(PlannedCall(call["name"], call["args"])) for call in reply.tool_calls))
+    return noting(reply, reading=reading_of([PlannedCall(call["name"], call["args"]) for call in reply.tool_calls]))

@@ -9,12 +9,11 @@ from langchain_core.tools import BaseTool
 from finagent.agent.answer import FIND_TOOLS
 from finagent.agent.catalogue import Catalogue
 from finagent.agent.middleware.base import Behaviour, Flow, Step, call_next
+from finagent.agent.questions import LONGEST_QUESTION
 from finagent.agent.turns import Opening, Turn, noting
 from finagent.errors import FinagentError
 from finagent.models.info import allowance
 from finagent.settings import Settings
-
-LONGEST_QUESTION = 4000
 
 
 class SelectTools(Behaviour):

@@ -13,6 +13,7 @@ from langchain_core.language_models import GenericFakeChatModel
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage
 from langchain_core.tools import BaseTool
 
+from finagent.agent.results import text_of
 from finagent.agent.schemas import Schema
 from finagent.agent.stopwatch import Stopwatch
 from finagent.agent.turns import Opening, Turn, facts, noting
@@ -121,7 +122,7 @@ class Step:
 
     def answer_from_results(self, *, notice: str | None = None, error: str | None = None) -> AIMessage:
         """An answer that needs no model: the tools' own text."""
-        text = "\n\n".join(call.text for call in self.turn.lookups if call.ok)
+        text = text_of(self.turn.lookups)
         status = "failed" if error or not text else "answered"
         notices = [notice] if notice and text else []
         error = error or (None if text else notice)

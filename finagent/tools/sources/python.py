@@ -2,7 +2,6 @@
 
 import hashlib
 import importlib
-import importlib.metadata
 import importlib.util
 import inspect
 import re
@@ -15,12 +14,6 @@ from langchain_core.tools import BaseTool
 
 from finagent.errors import SettingsError
 from finagent.settings import Settings
-
-ENTRY_POINT_GROUP = "finagent.tools"
-
-
-def entry_points() -> list[importlib.metadata.EntryPoint]:
-    return sorted(importlib.metadata.entry_points(group=ENTRY_POINT_GROUP), key=lambda entry: entry.name)
 
 
 def tools_in(reference: str, settings: Settings) -> list[BaseTool]:

@@ -1,11 +1,8 @@
 """The one way to run a tool, sync or async: within a time limit, to a `ToolMessage` that is a success or a failure."""
 
 import asyncio
-import concurrent.futures
-import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
-from contextvars import copy_context
 from functools import wraps
 from math import inf
 from typing import Any, TypeVar
@@ -15,18 +12,13 @@ from langchain_core.tools import BaseTool, StructuredTool, Tool
 from pydantic import ValidationError
 
 from finagent.settings import Settings
-from finagent.tools import consent
 from finagent.tools.arguments import explain_invalid
-from finagent.tools.sources.background import Loop, in_thread
+from finagent.tools.sources.background import in_thread
+from finagent.tools.sources.clock import TICK, Clock, loop
 from finagent.tools.sources.results import excerpt, failure, masked, parsed
 from finagent.tools.sources.shortening import shortened_text
 
 T = TypeVar("T")
-
-TICK = 0.1
-
-_loop = Loop()
-_open_questions: list[str] = []
 
 
 def run_tool(
@@ -46,17 +38,9 @@ def run_tool(
     """
     if refusal := _unknown_argument(tool, call):
         return refusal
-    clock = _Clock(tool, settings, time_left)
-    ready = _with_invoke(tool, clock)
-    with clock.stopping_for_questions():
-        future = in_thread(invoke or (lambda it: it.invoke(_whole(call))), ready)
-    try:
-        for _ in clock.ticks():
-            if concurrent.futures.wait([future], TICK).done:
-                return _outcome(future.result, tool, call, settings, cut)
-    finally:
-        clock.end()
-    return _message(call, clock.excuse)
+    clock = _clock_for(tool, settings, time_left)
+    done = clock.run(invoke or (lambda it: it.invoke(_whole(call))), _with_invoke(tool, clock))
+    return _outcome(done.result, tool, call, settings, cut) if done else _message(call, clock.excuse)
 
 
 async def arun_tool(
@@ -70,7 +54,7 @@ async def arun_tool(
     """`run_tool` for an async run. An async tool runs in the caller's event loop, and a sync one in its own thread."""
     if refusal := _unknown_argument(tool, call):
         return refusal
-    clock = _Clock(tool, settings, time_left)
+    clock = _clock_for(tool, settings, time_left)
     ready = _with_ainvoke(tool)
     with clock.stopping_for_questions():
         task = asyncio.ensure_future(invoke(ready) if invoke else ready.ainvoke(_whole(call)))
@@ -84,50 +68,8 @@ async def arun_tool(
     return _message(call, clock.excuse)
 
 
-class _Clock:
-    """One call's time, without the time that the user takes over a question."""
-
-    def __init__(self, tool: BaseTool, settings: Settings, time_left: float) -> None:
-        own = (tool.metadata or {}).get("timeout")
-        self._limit = own if isinstance(own, int | float) and own > 0 else settings.tools.timeout
-        self._ended = False
-        self.coroutines: list[concurrent.futures.Future[Any]] = []
-        self.excuse = (
-            f"{tool.name} did not finish in {self._limit:g} s, and may still take effect. "
-            "Try again, or raise tools.timeout."
-        )
-        if time_left < self._limit:
-            self._limit = max(time_left, TICK)
-            self.excuse = f"{tool.name} met the time limit, and may still take effect. Raise agent.time_limit for more."
-
-    def ticks(self) -> Iterator[None]:
-        spent = 0.0
-        while spent < self._limit:
-            before = time.monotonic()
-            yield
-            spent += 0 if _open_questions else time.monotonic() - before
-
-    def end(self) -> None:
-        self._ended = True
-        for coroutine in self.coroutines:
-            if coroutine.cancel():
-                in_thread(_loop.leave_if_stuck)
-
-    @contextmanager
-    def stopping_for_questions(self) -> Iterator[None]:
-        outside = copy_context()
-
-        def ask(question: str) -> Any:
-            # A call that was given up on must neither take the terminal nor act on a late yes.
-            _open_questions.append(question)
-            try:
-                answer = None if self._ended else outside.copy().run(consent.confirm, question)
-                return None if self._ended else answer
-            finally:
-                _open_questions.remove(question)
-
-        with consent.asking(ask):
-            yield
+def _clock_for(tool: BaseTool, settings: Settings, time_left: float) -> Clock:
+    return Clock(tool.name, settings, time_left, (tool.metadata or {}).get("timeout"))
 
 
 def _is_async(tool: BaseTool) -> bool:
@@ -136,7 +78,7 @@ def _is_async(tool: BaseTool) -> bool:
     return type(tool)._arun is not BaseTool._arun
 
 
-def _with_invoke(tool: BaseTool, clock: _Clock) -> BaseTool:
+def _with_invoke(tool: BaseTool, clock: Clock) -> BaseTool:
     """The tool, callable from a sync run even if it is only a coroutine, and even inside a notebook's event loop."""
 
     def invoke(*args: Any, **kwargs: Any) -> Any:
@@ -144,7 +86,7 @@ def _with_invoke(tool: BaseTool, clock: _Clock) -> BaseTool:
             # A class must define `_run`, so one that is only async says so by raising.
             with suppress(NotImplementedError):
                 return tool.invoke(*args, **kwargs)
-        clock.coroutines.append(future := _loop.submit(_without_exit(tool).ainvoke(*args, **kwargs)))
+        clock.coroutines.append(future := loop.submit(_without_exit(tool).ainvoke(*args, **kwargs)))
         return future.result()
 
     return tool.model_copy(update={"invoke": invoke}) if _is_async(tool) else tool
