@@ -20,13 +20,15 @@ class Answer(Outcome):
     answered, and holds the data in hand when the model failed after the data came.
     """
 
-    def dataframes(self) -> "list[pandas.DataFrame]":
-        """The rows of each call that succeeded, such as the days of a history."""
-        import pandas
+    def dataframes(self, *, plain: bool = False) -> "list[pandas.DataFrame]":
+        """The rows of each call that succeeded, such as the days of a history.
 
-        from finagent.render.tables import rows_of
+        Each frame has the fields as JSON has them, followed by plain names for the nested ones and a real `date`.
+        With `plain` it has the plain names alone, and every day and time is a real one.
+        """
+        from finagent.render.frames import full_frame, plain_frame
 
-        return [pandas.DataFrame(rows_of(call.data)) for call in self.calls if call.ok]
+        return [plain_frame(call.data) if plain else full_frame(call.data) for call in self.calls if call.ok]
 
     def _repr_html_(self) -> str:
         from finagent.agent.showing import view_of

@@ -10,7 +10,7 @@ from typing import Any
 from finagent.agent.answer import Call
 from finagent.agent.personal import are_personal
 from finagent.fetching.records import Record
-from finagent.render.tables import as_lines, rows_of
+from finagent.render.tables import as_lines, plain_rows
 from finagent.tools.builtin import builtin_specs
 from finagent.tools.cards import OUT_OF_DATE
 from finagent.tools.fetched import RESULTS, FetchedTable
@@ -32,7 +32,7 @@ def table_of(call: Call) -> FetchedTable | None:
     # A sum or a query of the results fetched nothing, and as a table its numbers would pass for data.
     if not call.ok or call.inner is not None or call.source == "calculation" or _queries_results(call):
         return None
-    header, *rows = as_lines(rows_of(call.data)) if isinstance(call.data, dict | list) else [[]]
+    header, *rows = as_lines(plain_rows(call.data)) if isinstance(call.data, dict | list) else [[]]
     if not rows or not 0 < len(header) <= MAX_COLUMNS:
         return None
     spec = builtin_specs().get(call.tool)

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from finagent.agent.outcome import FIND_TOOLS, Outcome
 from finagent.render import links
 from finagent.render.document import Document
-from finagent.render.view import View
+from finagent.render.part import Part
+from finagent.render.view import ASSUMED, View
 from finagent.tools.amounts import counted
 from finagent.tools.builtin import builtin_specs
 from finagent.tools.call import Call
@@ -131,3 +132,10 @@ def _cost(answer: Outcome) -> str:
 def transcript(thread: str, turns: Sequence[tuple[str, Outcome]]) -> Document:
     sections = [(question, view_of(answer, with_error=True)) for question, answer in turns]
     return Document(f"Conversation {thread}", "Exported from finagent.", sections)
+
+
+def part_of(question: str, answer: Outcome) -> Part:
+    """For a workbook. A model's text keeps its marks on figures that are unverified or assumed."""
+    view = view_of(answer, with_error=True)
+    text = "" if view.verbatim else "\n".join([view.marked, *(line for line in view.citations if line == ASSUMED)])
+    return Part(question, [call for call in answer.calls if call.tool != FIND_TOOLS], text, view.warnings)

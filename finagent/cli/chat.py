@@ -130,7 +130,7 @@ class Chat:
         self._ask(question or self._question, direct=False)
 
     def _export(self, file: str) -> None:
-        """Save the conversation: /export FILE.md, .html or .json"""
+        """Save the conversation: /export FILE.md, .html, .json or .xlsx"""
         from finagent.agent.threads import Threads
 
         settings, thread = self._options.settings, self._session.thread

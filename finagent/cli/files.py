@@ -1,6 +1,6 @@
 """Files that commands write for the user."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,6 +11,7 @@ from finagent.files import write_whole
 
 if TYPE_CHECKING:
     from finagent.render.document import Document
+    from finagent.render.part import Part
 
 
 def check_writable(path: Path | None, *endings: str) -> None:
@@ -43,3 +44,9 @@ def save(path: Path, text: str, encoding: str = "utf-8") -> None:
 
 def save_document(path: Path, document: "Document") -> None:
     save(path, document.html() if path.suffix.lower() == ".html" else document.markdown())
+
+
+def save_workbook(path: Path, title: str, parts: "Sequence[Part]") -> None:
+    from finagent.render.book import as_workbook
+
+    save_bytes(path, as_workbook(title, parts))

@@ -39,7 +39,9 @@ def list_(options: Options, as_json: AsJson = False) -> None:
 def export(
     options: Options,
     thread: str,
-    file: Annotated[Path | None, typer.Argument(help="A .md, .html or .json file. Default: print Markdown.")] = None,
+    file: Annotated[
+        Path | None, typer.Argument(help="A .md, .html, .json or .xlsx file. Default: print Markdown.")
+    ] = None,
 ) -> None:
     """Write a conversation with its cards and sources."""
     export_thread(options.settings, thread, file)
@@ -69,17 +71,19 @@ def delete(
 def export_thread(settings: "Settings", thread: str, file: Path | None) -> None:
     import json
 
-    from finagent.agent.showing import transcript
+    from finagent.agent.showing import part_of, transcript
     from finagent.agent.threads import Threads
     from finagent.agent.turns import answer_of
 
-    files.check_writable(file, ".md", ".html", ".json")
+    files.check_writable(file, ".md", ".html", ".json", ".xlsx")
     threads = Threads(settings)
     threads.require(thread)
     turns = [(turn["messages"][0].text, answer_of(turn, settings)) for turn in threads.turns(thread)]
     if file and file.suffix.lower() == ".json":
         dumped = [{"question": question, **answer.model_dump(mode="json")} for question, answer in turns]
         files.save(file, json.dumps(dumped, indent=2, ensure_ascii=False) + "\n")
+    elif file and file.suffix.lower() == ".xlsx":
+        files.save_workbook(file, f"Conversation {thread}", [part_of(*turn) for turn in turns])
     elif file:
         files.save_document(file, transcript(thread, turns))
     else:

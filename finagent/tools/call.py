@@ -22,6 +22,8 @@ class Call(BaseModel):
     cached: bool = False
     text: str = Field(default="", exclude=True, repr=False)
     cards: list[dict[str, Any]] = Field(default_factory=list, exclude=True, repr=False)
+    working: Any = Field(default=None, exclude=True, repr=False)
+    """What its sheets in a workbook need beyond `data`."""
     requests: int = Field(default=0, exclude=True, repr=False)
     personal: bool | None = Field(default=None, exclude=True, repr=False)
     """Whether it read the user's own data. None if the result does not say."""

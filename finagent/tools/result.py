@@ -23,6 +23,8 @@ class Result:
     cards: Sequence[Card]
     records: Sequence[Record] = ()
     """Where the figures came from, the main one first. Their sources, times and notes are added to the cards."""
+    working: Any = None
+    """What the tool's sheets need beyond `data`, such as the figures behind each ratio."""
 
 
 def outputs_of(result: Result, titles: Mapping[str, str]) -> Outputs:
@@ -41,6 +43,7 @@ def outputs_of(result: Result, titles: Mapping[str, str]) -> Outputs:
         "as_of": records[0].as_of.isoformat() if records else None,
         "cached": bool(records) and all(record.cached for record in records),
         "cards": [card.model_dump(mode="json") for card in cards],
+        "working": to_jsonable_python(result.working, inf_nan_mode="null"),
     }
 
 

@@ -18,9 +18,11 @@ from finagent.language.text import one_line, phrases
 from finagent.market.service import Market
 from finagent.settings import Settings
 from finagent.tools.arguments import Arguments, explain_invalid
+from finagent.tools.call import Call
 from finagent.tools.context import Sources, current_sources, is_source
 from finagent.tools.fetched import Fetched
 from finagent.tools.result import Result, outputs_of
+from finagent.tools.sheets import Sheet
 from finagent.tools.sources.results import Outputs, failure
 
 if TYPE_CHECKING:
@@ -66,6 +68,8 @@ class ToolSpec:
     """Whether a call with these arguments needs none of its personal sources. They are then closed to it."""
     lists_others: bool = False
     """Whether its result names other instruments, so that "its price" after it may be about one of those."""
+    sheets: Callable[[Call], list[Sheet]] | None = None
+    """Its own layout in a workbook, as for live formulas. If it gives no sheets, the general layout is used."""
 
     @property
     def name(self) -> str:
@@ -218,6 +222,7 @@ def tool_spec(
     always_offered: AlwaysOffered | None = None,
     stays_public: Callable[[Mapping[str, Any], Settings], bool] | None = None,
     lists_others: bool = False,
+    sheets: Callable[[Call], list[Sheet]] | None = None,
 ) -> Callable[[Callable[..., Result]], ToolSpec]:
     """Define a built-in tool. Its docstring is its description. `keywords` and `words` are separated by commas."""
 
@@ -235,6 +240,7 @@ def tool_spec(
             always_offered,
             stays_public,
             lists_others,
+            sheets,
         )
 
     return define

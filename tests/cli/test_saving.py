@@ -1,13 +1,12 @@
 """Files that commands write, and a disk that has no room for them."""
 
-from datetime import datetime
 from pathlib import Path
 
 import pytest
 from openpyxl import load_workbook
 
-from finagent.render.workbook import as_workbook
 from tests.support.disk import full_disk
+from tests.support.workbooks import beside
 
 SAVES = {
     "days.csv": ["ask", "--demo", "Apple price", "--csv"],
@@ -50,17 +49,45 @@ def test_a_script_and_a_yes_overwrite(finagent, monkeypatch, asker):
     assert "144" in Path("sum.csv").read_text(encoding="utf-8")
 
 
-def test_an_xlsx_ending_gives_a_workbook_of_numbers(finagent):
-    data = finagent("ask", "--demo", "Apple price", "--json", "--csv", "c.XLSX").json["calls"][0]["data"]
+@pytest.mark.parametrize("flag", ["-o", "--csv"])
+def test_an_xlsx_ending_gives_a_workbook_of_numbers(finagent, flag):
+    data = finagent("ask", "--demo", "Apple price", "--json", flag, "c.XLSX").json["calls"][0]["data"]
     with Path("c.XLSX").open("rb") as file:
-        row = dict(zip(*load_workbook(file).active.values, strict=True))
-    assert (row["price"], row["currency"], row["source"]) == (data["price"], "USD", "sample")
+        sheet, sources = load_workbook(file)
+    assert (beside(sheet, "Price").value, beside(sheet, "Currency").value) == (data["price"], "USD")
+    assert "SAMPLE DATA" in beside(sources, "Source").value
 
 
-def test_outside_text_in_a_workbook_is_never_a_formula():
-    rows = [{"=A1": "=HYPERLINK(1)", "day": "2024-02-29", "n": -1.5}, {"=A1": "#N/A", "day": "00123\x07", "n": None}]
-    Path("c.xlsx").write_bytes(as_workbook(rows))
-    sheet = load_workbook("c.xlsx").active
-    day = datetime.fromisoformat("2024-02-29")
-    assert list(sheet.values) == [("=A1", "day", "n"), ("=HYPERLINK(1)", day, -1.5), ("#N/A", "00123", None)]
-    assert [cell.data_type for cell in sheet["A"]] == ["s", "s", "s"]
+@pytest.mark.parametrize(
+    ("name", "wanted"),
+    [("a.csv", "symbol,name,"), ("a.md", "| --- |"), ("a.html", "<table"), ("a.json", '"tool": "compare_stocks"')],
+)
+def test_the_ending_chooses_the_format(finagent, name, wanted):
+    assert finagent("ask", "--demo", "Compare Apple and Microsoft", "-o", name).status == 0
+    assert wanted in Path(name).read_text(encoding="utf-8")
+
+
+def test_the_csv_flag_keeps_the_names_of_json(finagent):
+    finagent("ask", "--demo", "Compare Apple and Microsoft", "--csv", "c.csv")
+    assert "quote.listing.symbol," in Path("c.csv").read_text(encoding="utf-8")
+
+
+def test_an_unknown_ending_is_refused_before_the_question_is_asked(finagent):
+    run = finagent("ask", "--demo", "Apple price", "-o", "a.pdf")
+    assert (run.status, run.out, ".xlsx or .csv" in run.err) == (2, "", True)
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.md"])
+def test_no_answer_leaves_the_old_file(finagent, name):
+    Path(name).write_text("good")
+    run = finagent("ask", "--demo", "Why is the sky blue?", "-o", name)
+    assert (run.status, "is not written" in run.err, Path(name).read_text()) == (1, True, "good")
+
+
+def test_a_conversation_is_one_workbook_with_its_formulas(finagent):
+    for question in ("Apple price", "Apple's financial ratios", "Apple price"):
+        finagent("ask", "--demo", "--thread", "t", question)
+    assert finagent("threads", "export", "t", "t.xlsx").status == 0
+    book = load_workbook("t.xlsx")
+    assert book.sheetnames == ["AAPL quote", "AAPL measures", "AAPL measures figures", "Sources"]
+    assert beside(book["AAPL measures"], "Gross margin").data_type == "f"

@@ -80,6 +80,20 @@ class Formula(NamedTuple):
 
         return work_out(_tree(self.text))
 
+    def must_be_positive(self) -> list["Formula"]:
+        """The parts for which `value` may raise `NotPositive`, the innermost first."""
+        operations = [node for node in ast.walk(_tree(self.text)) if isinstance(node, ast.BinOp)][::-1]
+        divisors = [node.right for node in operations if isinstance(node.op, ast.Div)]
+        bases = [node.left for node in operations if isinstance(node.op, ast.Pow)]
+        return [_part(node) for node in (*divisors, *bases) if not isinstance(node, ast.Constant)]
+
+    def as_fraction(self) -> "Formula":
+        """Of a formula that gives a percentage."""
+        tree = _tree(self.text)
+        if isinstance(tree, ast.BinOp) and isinstance(tree.op, ast.Mult) and ast.unparse(tree.right) == "100":
+            return _part(tree.left)
+        return Formula(f"({self.text}) / 100")
+
     def written(self, name_of: Callable[[Term], str]) -> str:
         """With each term replaced by its name, its value or its cell, in a spreadsheet's spelling."""
         return _TERM.sub(lambda match: name_of(_term(match)), self.text.replace("**", "^"))

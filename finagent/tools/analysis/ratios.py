@@ -18,6 +18,8 @@ from finagent.market.service import Market
 from finagent.tools import formats
 from finagent.tools.cards import Card, Table
 from finagent.tools.company import reporting
+from finagent.tools.company.measure_sheets import measure_sheets
+from finagent.tools.company.steps import steps_of
 from finagent.tools.spec import Result, tool_spec
 
 PERIODS_SHOWN = 3
@@ -46,6 +48,7 @@ RATIOS = (
         profitability, roe, roa, return on equity, return on assets, debt to equity, debt-to-equity, leverage,
         current ratio, liquidity, revenue growth, sales growth, earnings growth, eps growth""",
     words="ratio, trend, key, and, over time, year on year, year over year, yoy",
+    sheets=measure_sheets,
     examples=[
         "What are Apple's profit margins?",
         "ROE of HDFC Bank",
@@ -104,7 +107,8 @@ def get_financial_ratios(
     table = Table(columns=["Ratio", *(reporting.heading(each, company.is_filed) for each, _ in shown)], rows=rows)
     card = Card(title=f"{company.listing.label}, {period} ratios", table=table, notes=notes)
     data = {"listing": company.listing, "frequency": period, "periods": [_as_data(*each) for each in worked]}
-    return Result(data, [card], company.records)
+    steps = steps_of(company.listing, [(each.name, ratio) for each, ratios in worked for ratio in ratios])
+    return Result(data, [card], company.records, [steps])
 
 
 def _as_data(period: FiscalPeriod, ratios: Sequence[Working]) -> dict[str, Any]:

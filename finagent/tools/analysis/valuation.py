@@ -20,6 +20,7 @@ from finagent.market.company_figures import CompanyFigures
 from finagent.market.service import Market
 from finagent.tools.amounts import Lenient, fraction_warning
 from finagent.tools.analysis.valuation_cards import Base, Price, valuation_cards
+from finagent.tools.analysis.valuation_sheets import valuation_sheets
 from finagent.tools.calculators.dcf import ASSUMED, DISCOUNT_RATE, GROWTH_RATE, TERMINAL_GROWTH
 from finagent.tools.company import reporting
 from finagent.tools.spec import Result, tool_spec
@@ -41,6 +42,7 @@ Measure = Callable[[str], Working]
     group="analysis",
     keywords="dcf, discounted cash flow, intrinsic value, fair value, reverse dcf, implied growth",
     words="valuation, model, run, build, per share, with, using, and, calculate, estimate, basis",
+    sheets=valuation_sheets,
     examples=[
         "DCF of Microsoft",
         "What is Apple's intrinsic value?",

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from finagent.finance.working import Line, work_out
 from finagent.language.parameters import Fill
+from finagent.tools.calculators.arithmetic_sheet import working_sheet
 from finagent.tools.cards import Card
 from finagent.tools.spec import Result, tool_spec
 
@@ -17,6 +18,7 @@ from finagent.tools.spec import Result, tool_spec
     words="equals, equal, result, answer, how much is",
     bare=True,
     always_offered="to every model",
+    sheets=working_sheet,
     examples=[
         "What is 15% of 80?",
         "1250 * 1.07^10",

@@ -9,6 +9,7 @@ from finagent.finance.cashflows import discounted_cash_flow
 from finagent.language.parameters import Fill, Unset
 from finagent.tools import formats
 from finagent.tools.amounts import Lenient, counted, fraction_warning, rate
+from finagent.tools.calculators.dcf_sheet import dcf_sheet
 from finagent.tools.calculators.shared import READING
 from finagent.tools.cards import Card
 from finagent.tools.spec import Result, tool_spec
@@ -40,6 +41,7 @@ TERMINAL_GROWTH = Fill(
     keywords="dcf, discounted cash flow, intrinsic value, fair value, terminal growth, terminal value",
     words="""valuation, value, model, run, company, business, per share, forecast, growing, rate, with, calculate, made,
         using, last year, firm""",
+    sheets=dcf_sheet,
     examples=[
         "DCF with free cash flow of 5 billion, 8% growth and a 10% discount rate",
         "What's the intrinsic value of a company making 200m in FCF?",

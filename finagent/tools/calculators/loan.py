@@ -13,6 +13,7 @@ from finagent.finance.loans import Instalment, Loan
 from finagent.language.parameters import AnyCase, Fill, Unset
 from finagent.tools import formats
 from finagent.tools.amounts import Lenient, counted, fraction_warning, rate, term
+from finagent.tools.calculators.loan_sheets import loan_sheets
 from finagent.tools.calculators.shared import READING, money
 from finagent.tools.cards import Card, Table
 from finagent.tools.spec import Result, tool_spec
@@ -44,6 +45,7 @@ def _is_whole(arguments: Mapping[str, Any]) -> bool:
     words="""total interest, total cost, cost, pay each month, pay per month, pay a month, pay monthly, cost per month,
         cost a month, monthly cost, how much interest, will i pay, do i pay, would i pay, take out, taking out""",
     accepts=_is_whole,
+    sheets=loan_sheets,
     examples=[
         "Monthly payment on a $350,000 mortgage at 6.5% for 30 years",
         "EMI for a 40 lakh home loan at 8.75% over 20 years",
@@ -166,6 +168,8 @@ def calculate_loan_payment(
         facts["Regular payment"] = formats.number(loan.monthly_payment)
         facts["Saved by paying extra"] = f"{formats.number(saved)} of interest, and {term(sooner)}"
         data |= {"extra_monthly": extra_monthly, "lump_sum": lump_sum, "interest_saved": saved, "months_saved": sooner}
+    if lump_sum:
+        data["lump_sum_month"] = lump_sum_month
     if (made := _payments_made(balance_after_years, balance_on, first_payment)) is not None:
         so_far = loans.combined(loan.schedule[:made])
         facts["Monthly payment"] = headline

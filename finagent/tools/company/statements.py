@@ -27,6 +27,7 @@ from finagent.tools.company.reporting import (
     shown,
     source_notes,
 )
+from finagent.tools.company.statement_sheets import statement_sheets
 from finagent.tools.spec import Result, tool_spec
 
 PERIODS_SHOWN = 5
@@ -82,6 +83,7 @@ def statement_card(statement: Statement, *, only: Collection[str] = ()) -> Card:
     words="""statement, stmt, total, last, recent, report, reported, figures, numbers, make, made, spend, spent,
         generate, bring in, carry, sitting on, hold, and, carrying, books, balance, earned, posted, did it,
         generated, its, quarter by quarter, operating, long term, breakdown, data""",
+    sheets=statement_sheets,
     examples=[
         "What was Apple's revenue last quarter?",
         "Microsoft annual income statement",
