@@ -2,10 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from finagent.agent.outcome import FIND_TOOLS, Outcome
 from finagent.render import links
-from finagent.render.document import Document
 from finagent.render.part import Part
 from finagent.render.view import ASSUMED, View
 from finagent.tools.amounts import counted
@@ -13,6 +13,9 @@ from finagent.tools.builtin import builtin_specs
 from finagent.tools.call import Call
 from finagent.tools.cards import Card
 from finagent.tools.result import source_title
+
+if TYPE_CHECKING:
+    from finagent.render.document import Document
 
 MOST_CARDS = 2
 # A longer table would push the answer off the screen.
@@ -129,7 +132,9 @@ def _cost(answer: Outcome) -> str:
     return ", ".join(parts + ([f"cost {usage.cost:.4f}"] if usage.cost is not None else []))
 
 
-def transcript(thread: str, turns: Sequence[tuple[str, Outcome]]) -> Document:
+def transcript(thread: str, turns: Sequence[tuple[str, Outcome]]) -> "Document":
+    from finagent.render.document import Document
+
     sections = [(question, view_of(answer, with_error=True)) for question, answer in turns]
     return Document(f"Conversation {thread}", "Exported from finagent.", sections)
 

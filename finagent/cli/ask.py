@@ -49,9 +49,7 @@ def ask(
     from finagent.cli import turn
 
     def session() -> "Session":
-        from finagent.agent.session import Session
-
-        return Session(settings, thread=name or options.thread())
+        return turn.open_session(settings, name or options.thread())
 
     if as_json:
         answer = turn.watch(lambda _: session().ask(text), live=False)

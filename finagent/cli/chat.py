@@ -71,9 +71,9 @@ class Chat:
 
     @cached_property
     def _session(self) -> "Session":
-        from finagent.agent.session import Session
+        from finagent.cli import turn
 
-        return Session(self._options.settings, thread=self._thread or self._options.thread())
+        return turn.open_session(self._options.settings, self._thread or self._options.thread())
 
     def load(self) -> None:
         """For the time in which the first question is typed. LangChain must not slow a direct answer down."""

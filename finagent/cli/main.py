@@ -11,7 +11,7 @@ INTERRUPTED = 130
 def run() -> None:
     """The installed command."""
     # Collecting while LangChain loads finds nothing, and takes a fifth of the start-up time.
-    gc.set_threshold(200_000, 20, 50)
+    gc.set_threshold(1_000_000, 20, 50)
     status = main()
     # The work is done, so a further Ctrl-C has nothing to unwind.
     signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -60,6 +60,17 @@ class _Activity:
             yield from Text(self._draft, "dim").wrap(console, options.max_width)[-DRAFT_LINES:]
 
 
+def open_session(settings: Settings, thread: str) -> "Session":
+    """The imports take most of a command's time, so the embedder loads meanwhile."""
+    from finagent.language.embeddings import load_ahead
+
+    load_ahead(settings)
+
+    from finagent.agent.session import Session
+
+    return Session(settings, thread=thread)
+
+
 def put(
     question: str, settings: Settings, session: Callable[[], "Session"], *, opens: bool, direct: bool = True
 ) -> Answer:

@@ -73,16 +73,10 @@ def cosines(matrix: Vectors, vector: Vectors) -> Vectors:
 
 def ensure_model() -> Path:
     """The local model's folder in the Hugging Face cache. It is downloaded, with a progress bar, only if absent."""
-    from huggingface_hub import constants
+    if folder := _stored_model():
+        return folder
 
-    # The cache's documented layout is read directly, as importing the hub's client takes half a second.
-    stored = Path(constants.HF_HUB_CACHE) / f"models--{REPOSITORY.replace('/', '--')}"
-    with suppress(OSError, ValueError):
-        folder = stored / "snapshots" / (stored / "refs" / "main").read_text(encoding="utf-8").strip()
-        if all((folder / name).is_file() for name in FILES):
-            return folder
-
-    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+    from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     try:
         # A download retries for minutes when there is no network; this fails within seconds.
@@ -94,6 +88,30 @@ def ensure_model() -> Path:
             f"Check the connection and that {constants.HF_HUB_CACHE} is writable, or {WITHOUT}."
         ) from None
     return Path(paths[0]).parent
+
+
+def _stored_model() -> Path | None:
+    from huggingface_hub import constants
+
+    # The cache's documented layout is read directly, as importing the hub's client takes half a second.
+    stored = Path(constants.HF_HUB_CACHE) / f"models--{REPOSITORY.replace('/', '--')}"
+    with suppress(OSError, ValueError):
+        folder = stored / "snapshots" / (stored / "refs" / "main").read_text(encoding="utf-8").strip()
+        if all((folder / name).is_file() for name in FILES):
+            return folder
+    return None
+
+
+def load_ahead(settings: Settings) -> None:
+    """Start loading the local model if it is on the disk. That is native code, which runs beside Python's imports."""
+
+    def load() -> None:
+        # A failure is reported when the model is first used.
+        with suppress(Exception), _loading:
+            _load()
+
+    if settings.selection.embeddings == "local" and _stored_model():
+        threading.Thread(target=load).start()
 
 
 def build_embeddings(settings: Settings) -> Embeddings | None:
