@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 
 from finagent.figures.figure import Figure
 from finagent.render import trails
-from finagent.render.charts import bars_svg, svg
+from finagent.render.charts import svg
 from finagent.render.view import MARK, View
 from finagent.tools.cards import Card, Table
 
@@ -68,14 +68,12 @@ def prose(markdown: str, links: Collection[str] = ()) -> str:
 
 def card(shown: Card) -> str:
     parts = [f"<div><b>{escape(shown.title)}</b></div>", _lines(filter(None, [shown.headline]), "font-size:120%")]
-    if len(shown.series) > 1:
-        parts.append(svg(shown.series))
+    if chart := shown.drawn:
+        parts.append(f"<style>{svg.STYLE}</style>{svg.drawn(chart)}")
     if shown.facts:
         parts.append(f"<table>{''.join(_row([escape(a), escape(b)]) for a, b in shown.facts.items())}</table>")
     if shown.table:
         parts.append(_table(shown.table))
-    if shown.bars:
-        parts += [_lines([shown.bars.title], _FAINT), bars_svg(shown.bars)]
     parts.append(_lines(filter(None, [*shown.notes, shown.source]), _FAINT))
     return f'<div style="{_BOX}">{"".join(parts)}</div>'
 

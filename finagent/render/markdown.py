@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from urllib.parse import quote
 
 from finagent.render import links
-from finagent.render.charts import sparkline
+from finagent.render.charts.axes import heading
+from finagent.render.charts.text import sparklines
 from finagent.render.view import View
 from finagent.tools.cards import Card
 
@@ -26,8 +27,9 @@ def _prose(view: View) -> str:
 
 def card(shown: Card) -> str:
     parts = [f"**{literal(shown.title)}**" + (f": {literal(shown.headline)}" if shown.headline else "")]
-    if len(shown.series) > 1:
-        parts.append(f"`{sparkline(shown.series)}`")
+    # Columns and bars only repeat figures that the card has.
+    if (chart := shown.drawn) and chart.kind == "lines":
+        parts.append("  \n".join(map(literal, filter(None, [heading(chart), *sparklines(chart)]))))
     if shown.facts:
         parts.append("\n".join(f"- {literal(label)}: {literal(text)}" for label, text in shown.facts.items()))
     if table := shown.table:

@@ -9,7 +9,7 @@ from rich.panel import Panel
 from rich.text import Text
 
 from finagent.language.text import printable
-from finagent.render.charts import AreaChart, bar_chart
+from finagent.render.charts.text import TextChart
 from finagent.render.grids import Grid, coloured, facts
 from finagent.render.view import MARK, View
 from finagent.tools.cards import OUT_OF_DATE, Card
@@ -41,24 +41,26 @@ class _Boxed:
         title = Text(self._card.title, "bold")
         # A panel cuts a long title short, and the end of a title names the listing or the currency.
         fits = title.cell_len <= min(options.max_width, MAX_WIDTH) - 6
-        body = Group(*([] if fits else [title]), *self._body("#" if options.ascii_only else "■"))
-        width = min(options.max_width, MAX_WIDTH) if len(self._card.series) > 1 else None
+        body = Group(*([] if fits else [title]), *self._body())
+        width = min(options.max_width, MAX_WIDTH) if self._card.drawn else None
         yield Panel(
             body, title=title if fits else None, title_align="left", border_style="dim", expand=bool(width), width=width
         )
 
-    def _body(self, block: str) -> Iterator[RenderableType]:
+    def _body(self) -> Iterator[RenderableType]:
         shown = self._card
         if shown.headline:
             yield coloured(shown.headline, "bold")
-        if len(shown.series) > 1:
-            yield AreaChart(shown.series)
+        chart = shown.drawn
+        if chart and chart.kind != "bars":
+            yield TextChart(chart)
         if shown.facts:
             yield facts((label, coloured(text)) for label, text in shown.facts.items())
         if shown.table:
             yield Grid(shown.table.columns, shown.table.rows, shown.table.links)
-        if shown.bars:
-            yield bar_chart(shown.bars, block)
+        # Bars repeat a column of the table.
+        if chart and chart.kind == "bars":
+            yield TextChart(chart)
         yield from (Text(note, "italic") for note in shown.notes)
         if shown.source:
             yield Text(shown.source, "yellow" if re.search(f"SAMPLE|{OUT_OF_DATE}", shown.source) else "dim")

@@ -85,15 +85,3 @@ def quoted(label: str, text: str, score: float, weak: bool) -> Table:
 def as_text(cards: Sequence[Card]) -> str:
     sources = dict.fromkeys(f"Source: {card.source}" for card in cards if card.source)
     return "\n".join([*(line for card in cards for line in card.lines()), *sources])
-
-
-def thinned(values: Sequence[float], size: int = 120) -> list[float]:
-    """At most `size` evenly spaced values, with the ends, the highest and the lowest, so a chart's axis is true."""
-    if len(values) <= size:
-        return list(values)
-    stride = (len(values) - 1) / (size - 1)
-    kept = [values[round(step * stride)] for step in range(size)]
-    for extreme in (min(values), max(values)):
-        if extreme not in kept:
-            kept[min(max(round(values.index(extreme) / stride), 1), size - 2)] = extreme
-    return kept

@@ -1,7 +1,7 @@
 """What the tools over price histories share: the step from a record to arithmetic, and its caveats."""
 
-from collections.abc import Mapping
-from datetime import timedelta
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
 
 from babel.numbers import get_territory_currencies
 
@@ -9,8 +9,9 @@ from finagent.errors import InputError
 from finagent.finance.prices import Prices
 from finagent.market import spans
 from finagent.market.currencies import major
-from finagent.market.records import History, Listing
+from finagent.market.records import History, Listing, Point
 from finagent.market.spans import Span
+from finagent.tools.charts import Chart
 
 SAME_DATES = timedelta(days=7)
 """Dates that are this close differ only by weekends and holidays."""
@@ -23,6 +24,18 @@ def prices_of(history: History) -> Prices:
         points.insert(0, (history.previous_day or history.points[0].day - spans.DAY, history.previous_close))
     dividends = [(event.day, event.value) for event in history.dividends or ()]
     return Prices.of(points, dividends, every_day=history.listing.kind == "crypto")
+
+
+def price_chart(history: History, bars: Sequence[Point] = ()) -> Chart | None:
+    """The closes of `bars`, or else of the whole history, from the close that its change is measured from."""
+    points = bars or history.points
+    closes = [(datetime.fromisoformat(each.when) if each.time else each.day, each.price) for each in points]
+    before = None if bars else history.previous_close
+    is_intraday = bool(points[0].time)
+    if before is not None and not is_intraday:
+        closes.insert(0, (history.previous_day or points[0].day - spans.DAY, before))
+    title = {"yield": "Yield", "currency": "Rate", "index": "Level"}.get(history.listing.kind, "Price")
+    return Chart.lines(title, history.currency, {title: closes}, level=before if is_intraday else None)
 
 
 def coverage_notes(history: History, span: Span, *, for_change: bool = True) -> list[str]:

@@ -40,7 +40,7 @@ def test_the_answer_comes_first_with_the_chart_that_it_cites_and_one_line_of_sou
     assert screen.startswith("Microsoft's high was $")
     assert re.findall(r"╭─ (\w+)", screen) == ["Microsoft"]
     assert re.findall(r"Source: (.*?),", screen) == ["get_stock_price_history (5 calls): SAMPLE DATA (made up)"]
-    assert answer._repr_html_().partition("All the data")[2].count("<svg") == 4
+    assert answer._repr_html_().partition("All the data")[2].count("<figure") == 4
 
 
 def test_an_answer_with_a_table_of_its_own_is_shown_no_other(serve):

@@ -1,5 +1,4 @@
 import io
-import re
 
 import pytest
 from markdown_it import MarkdownIt
@@ -11,7 +10,7 @@ from finagent.figures.figure import Figure
 from finagent.render import html, markdown, terminal
 from finagent.render.tables import as_csv
 from finagent.render.view import View
-from finagent.tools.cards import Bars, Card, Table
+from finagent.tools.cards import Card, Table
 from tests.support.models import OFFLINE
 
 HEADLINE = "<script>x</script> [red]up[/x] **big** | :100: ![i](//h/i.png) \x1b[2J\u202e"
@@ -59,20 +58,6 @@ def test_a_table_fits_80_columns_with_every_figure_whole(question):
     words = set(shown(view).split())
     assert max(map(len, shown(view).splitlines())) <= 80
     assert {word for card in view.cards for row in card.table.rows for cell in row for word in cell.split()} <= words
-
-
-def test_a_charts_axis_is_the_true_high_and_low():
-    answer = ask("KO 5y", settings=OFFLINE)
-    data, axis = answer.calls[0].data, re.findall(r"│ +([\d,.]+) [ ▁-█]+│", shown(view_of(answer)))
-    assert axis == [f"{data['high']:,.2f}", f"{data['low']:,.2f}"]
-
-
-def test_a_comparison_is_drawn_to_scale_around_its_axis():
-    view = View("", cards=[Card(title="T", bars=Bars.of("Return", {"A": 20, "B": -10, "C": None}))])
-    assert f"A    +20.00% {' ' * 10}|{'■' * 20}" in shown(view)
-    assert f"B    -10.00% {'■' * 10}|" in shown(view)
-    assert re.findall(r'<rect[^>]* width="([\d.]+)"', html.answer(view)) == ["186.7", "93.3"]
-    assert "Day change\nKO:NYSE" in re.sub(r" *│\n│ ", "\n", shown(view_of(ask("KO vs PEP", settings=OFFLINE))))
 
 
 def test_an_answer_renders_in_a_notebook_and_gives_dataframes():

@@ -13,7 +13,8 @@ from finagent.market.service import Market
 from finagent.market.spans import Span
 from finagent.tools import formats, series
 from finagent.tools.amounts import MONTHLY, PAYING_IN, SIP, Lenient, counted
-from finagent.tools.cards import Card, thinned
+from finagent.tools.cards import Card
+from finagent.tools.charts import Chart
 from finagent.tools.spec import Result, tool_spec
 
 ASSUMED_AMOUNT = 10_000
@@ -114,7 +115,7 @@ def backtest_investment(
         title=history.listing.label,
         headline=f"{money(result.invested)} would be {money(result.final_value)} on {result.end}, {change}",
         facts=facts,
-        series=thinned(result.values),
+        chart=Chart.lines("Value", currency, {"Value": zip(prices.days, result.values, strict=True)}),
         notes=notes,
     )
     data = {

@@ -1,6 +1,6 @@
 """Return and risk of one or several instruments over a period."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Annotated, Any
 
@@ -16,7 +16,8 @@ from finagent.market.records import History, Listing
 from finagent.market.service import Market, in_parallel
 from finagent.market.spans import Span
 from finagent.tools import formats, series
-from finagent.tools.cards import Bars, Card, Table, thinned
+from finagent.tools.cards import Card, Table
+from finagent.tools.charts import Chart
 from finagent.tools.spec import Result, tool_spec
 
 RISK_FREE_PCT = 0
@@ -178,7 +179,7 @@ def _single_card(analysis: _Analysis, notes: Sequence[str]) -> Card:
         title=history.listing.label,
         headline=f"{kind} {formats.percent(result.total_return_pct, signed=True)}, {analysis.dates}",
         facts=facts,
-        series=thinned([100 * value for value in analysis.prices.growth()]),
+        chart=_chart({history.listing.ticker: analysis}),
         notes=[*notes, *series.withheld_notes(analysis.withheld)],
     )
 
@@ -232,11 +233,14 @@ def _comparison_card(analyses: Sequence[_Analysis], between: Relation | None, no
         headline=shared({name: each.dates for name, each in by_name.items()}),
         facts=facts,
         table=Table(columns=list(columns), rows=list(zip(*columns.values(), strict=True))),
-        bars=Bars.of(
-            "Return", {a.history.listing.symbol: r.total_return_pct for a, r in zip(analyses, results, strict=True)}
-        ),
+        chart=_chart(by_name),
         notes=notes,
     )
+
+
+def _chart(analyses: Mapping[str, _Analysis]) -> Chart | None:
+    lines = {name: zip(each.prices.days, each.prices.growth(), strict=True) for name, each in analyses.items()}
+    return Chart.rebased("Return", lines)
 
 
 def _unit(history: History) -> str:

@@ -11,7 +11,8 @@ from finagent.language.parameters import Fill, Ticker, Unset
 from finagent.market.service import Market
 from finagent.market.spans import Span
 from finagent.tools import formats, series
-from finagent.tools.cards import Card, thinned
+from finagent.tools.cards import Card
+from finagent.tools.charts import Chart
 from finagent.tools.spec import Result, tool_spec
 
 LONGEST_PERIOD_FOR_A_YEAR = 60
@@ -80,11 +81,12 @@ def get_technical_indicators(
     notes = [*series.withheld_notes(found.withheld), "Look-backs are in trading days."]
     if not facts:
         notes = series.withheld_notes({"indicators": found.withheld["SMA 20"]})
+    closes = list(zip(prices.days, prices.closes, strict=True))
     card = Card(
         title=history.listing.label,
         headline=f"{formats.price(close, history.currency, digits)} on {prices.days[-1]}",
         facts=facts,
-        series=thinned(prices.closes[-prices.days_a_year :]),
+        chart=Chart.lines("Close", history.currency, {"Close": closes[-prices.days_a_year :]}),
         notes=notes,
     )
     data = {"listing": history.listing, "currency": history.currency, "day": prices.days[-1], "price": close}

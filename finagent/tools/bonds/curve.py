@@ -13,6 +13,7 @@ from finagent.language.parameters import Fill, Unset
 from finagent.tools import formats
 from finagent.tools.amounts import counted
 from finagent.tools.cards import Card, Table
+from finagent.tools.charts import Chart
 from finagent.tools.sparse import Columns, sparse_table
 from finagent.tools.spec import Result, tool_spec
 
@@ -72,7 +73,7 @@ def get_yield_curve(
         headline=headline,
         facts=facts,
         table=_table(rows),
-        series=list(nominal.yields_pct.values()),
+        chart=_chart(rows),
         notes=notes,
     )
     data = {"date": nominal.day, "real_date": linked and linked.day, "old": nominal.old, "spreads_bp": spreads}
@@ -92,6 +93,12 @@ def _row(months: float, nominal: Curve, real: Curve | None) -> dict[str, Any]:
         "real_yield_pct": real_pct,
         "breakeven_pct": round(pct - real_pct, 4) if same_day and real_pct is not None else None,
     }
+
+
+def _chart(rows: list[dict[str, Any]]) -> Chart | None:
+    names = {"yield_pct": "Nominal", "real_yield_pct": "Real"}
+    lines = {name: [(row["years"], row[key]) for row in rows] for key, name in names.items()}
+    return Chart.lines("Yield", "%", lines, over="Years to maturity")
 
 
 def _table(rows: list[dict[str, Any]]) -> Table:

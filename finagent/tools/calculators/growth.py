@@ -10,7 +10,8 @@ from finagent.language.parameters import Fill, Unset
 from finagent.tools import formats
 from finagent.tools.amounts import MONTHLY, PAYING_IN, SIP, Lenient, fraction_warning, rate, term
 from finagent.tools.calculators.shared import EARNING, INFLATION, READING, monthly_saving
-from finagent.tools.cards import Card, thinned
+from finagent.tools.cards import Card
+from finagent.tools.charts import Chart
 from finagent.tools.spec import Result, tool_spec
 
 
@@ -74,11 +75,13 @@ def calculate_compound_growth(
     }
     if inflation:
         facts["In today's money"] = f"{formats.number(growth.real_value)}, with inflation of {rate(inflation)}"
+    balances = [(0, principal), *((month / 12, balance) for month, balance in growth.balances)]
+    paid_in = [(0, principal), (growth.months / 12, growth.total_contributed)]
     card = Card(
         title="Compound growth",
         headline=f"{formats.number(growth.final_value)} after {term(growth.months)}",
         facts=facts,
-        series=thinned([principal, *(balance for _, balance in growth.balances)]),
+        chart=Chart.lines("Growth", "", {"Balance": balances, "Paid in": paid_in}, over="Years"),
         notes=fraction_warning(annual_rate_pct, inflation),
     )
     inputs = {"principal": principal, "annual_rate_pct": annual_rate_pct, "years": years}

@@ -13,7 +13,8 @@ from finagent.tools import formats
 from finagent.tools.amounts import Lenient, counted, fraction_warning, rate
 from finagent.tools.calculators import shared
 from finagent.tools.calculators.shared import READING, compounded, every, money, span
-from finagent.tools.cards import Card, thinned
+from finagent.tools.cards import Card
+from finagent.tools.charts import Chart
 from finagent.tools.spec import Result, tool_spec
 
 _TAKING = "withdraw, withdrawing, withdrawal, withdrawals, take out, taking out, spend, spending, draw, drawing"
@@ -110,11 +111,12 @@ def calculate_withdrawals(
         if runs_out:
             facts["Left, too little for another"] = formats.number(drawn.left)
         data |= {"withdrawals": drawn.withdrawals, "total_withdrawn": drawn.total_withdrawn, "left": drawn.left}
+    left = dict([*enumerate([pot, *drawn.balances]), (lasts, drawn.left)])
     card = Card(
         title="Withdrawals",
         headline=headline or f"it does not run out in {checks.MAX_YEARS} years",
         facts=facts,
-        series=thinned([pot, *drawn.balances]) if runs_out or years else (),
+        chart=Chart.lines("What is left", "", {"Pot": left.items()}, over="Years") if runs_out or years else None,
         notes=[
             "The return is the same every year, and nothing is taxed. Poor early years would empty the pot sooner.",
             *fraction_warning(annual_rate_pct, inflation_pct),

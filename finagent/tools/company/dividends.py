@@ -16,6 +16,7 @@ from finagent.market.spans import Span
 from finagent.tools import formats, series
 from finagent.tools.amounts import counted
 from finagent.tools.cards import Card, Table
+from finagent.tools.charts import Chart
 from finagent.tools.prices.history import dated_price
 from finagent.tools.spec import Result, tool_spec
 
@@ -107,7 +108,16 @@ def get_dividends(market: Market, ticker: Security, start: Start = None, end: En
         facts["Next ex-date"] = str(coming or "none announced at this source")
     rows = [[str(each.day), _per_share(each.value, history)] for each in reversed(paid[-MAX_ROWS:])]
     table = Table(columns=["Ex-date", "Per share"], rows=rows) if rows else None
-    card = Card(title=f"{history.listing.label} dividends", headline=headline, facts=facts, table=table, notes=notes)
+    by_year = {"Dividends": {str(year): total for year, total in totals.items()}}
+    chart = Chart.columns("Dividends per share, by calendar year", history.currency, by_year)
+    card = Card(
+        title=f"{history.listing.label} dividends",
+        headline=headline,
+        facts=facts,
+        table=table,
+        chart=chart,
+        notes=notes,
+    )
     return Result(data, [card], [history])
 
 

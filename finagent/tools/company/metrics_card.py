@@ -14,6 +14,7 @@ from finagent.finance.measures.working import Working
 from finagent.tools import formats
 from finagent.tools.cards import Card, Table
 from finagent.tools.company import reporting
+from finagent.tools.company.metrics_chart import metrics_chart
 
 MOST_COLUMNS = 6
 """Of figures, beside their names, in 80 characters."""
@@ -57,20 +58,18 @@ def metrics_card(
     failed: Mapping[str, FinagentError],
 ) -> Card:
     notes = [*(f"{name} is left out. {error}" for name, error in failed.items()), *_notes(found)]
+    chart = metrics_chart({each.ticker: each.workings for each in found})
     if len(found) > 1:
         table = _table(found, keys, medians, median_label)
-        return Card(title=f"Metrics of {len(found)} companies", table=table, notes=notes)
+        return Card(title=f"Metrics of {len(found)} companies", table=table, chart=chart, notes=notes)
     [only] = found
     title, latest = only.company.listing.label, only.workings[0]
     if len(keys) > 1:
-        return Card(title=f"{title} metrics", table=_table(found, keys, {}, ""), notes=notes)
+        return Card(title=f"{title} metrics", table=_table(found, keys, {}, ""), chart=chart, notes=notes)
     title = f"{title} {MEASURES[latest.key].label}, {_when(only, latest)}"
     if len(only.lines) > 1:
-        series = [each.value for each in reversed(only.workings) if each.value is not None]
         table = _table(found, keys, {}, "")
-        return Card(
-            title=title, headline=_headline(latest), table=table, series=series if len(series) > 7 else (), notes=notes
-        )
+        return Card(title=title, headline=_headline(latest), table=table, chart=chart, notes=notes)
     return Card(title=title, headline=_headline(latest), facts=_facts(latest), notes=notes)
 
 

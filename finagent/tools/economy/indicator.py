@@ -12,7 +12,8 @@ from finagent.economy.records import Indicator, Observation, Series
 from finagent.economy.service import Economy
 from finagent.language.parameters import AnyCase, End, Fill, FirstDay, Unset
 from finagent.tools import formats
-from finagent.tools.cards import Card, Table, thinned
+from finagent.tools.cards import Card, Table
+from finagent.tools.charts import Chart
 from finagent.tools.spec import Result, tool_spec
 
 RECENT_ROWS = 6
@@ -117,7 +118,7 @@ def get_economic_indicator(
         headline=headline,
         facts=facts,
         table=Table(columns=["Period", title[0].upper() + title[1:]], rows=rows[::-1]) if len(rows) > 1 else None,
-        series=_chart(series) if len(shown) > 2 else (),
+        chart=_chart(series, title[0].upper() + title[1:]) if len(shown) > 2 else None,
     )
     data = series.model_dump(exclude={"observations"}) | {"period": latest.period, "value": latest.value} | latest.also
     subject = {"country": series.country, "indicator": indicator, "unit": series.unit}
@@ -153,13 +154,14 @@ def _last_change(days: Sequence[Observation]) -> dict[str, str]:
     return {}
 
 
-def _chart(series: Series) -> list[float]:
-    """Evenly spaced in time. A policy rate lists only its changes, so each is repeated for the days that it held."""
+def _chart(series: Series, title: str) -> Chart | None:
     shown = series.observations
-    if series.indicator != "policy_rate":
-        return thinned([each.value for each in shown])
-    days = [each.value for each, following in pairwise(shown) for _ in range((following.start - each.start).days)]
-    return thinned([*days, series.latest.value])
+    points = [(each.end, each.value) for each in shown]
+    if series.indicator == "policy_rate":
+        # It lists only its changes, and holds from each to the next.
+        steps = (((old.start, old.value), (new.start, old.value)) for old, new in pairwise(shown))
+        points = [*(point for step in steps for point in step), points[-1]]
+    return Chart.lines(title, series.unit, {title: points})
 
 
 def _overview(observations: Sequence[Observation]) -> Sequence[Observation]:

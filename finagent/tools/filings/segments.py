@@ -7,7 +7,8 @@ from finagent.filings.edgar import Edgar
 from finagent.filings.reports import Reports
 from finagent.language.parameters import Company
 from finagent.tools import formats
-from finagent.tools.cards import Bars, Card, Table
+from finagent.tools.cards import Card, Table
+from finagent.tools.charts import Chart
 from finagent.tools.filings.parameters import ReportYear
 from finagent.tools.spec import Result, tool_spec
 
@@ -81,7 +82,7 @@ def _card(found: "Segments", rows: "Sequence[Segment]") -> Card:
     return Card(
         title=f"By {rows[0].breakdown}",
         table=Table(columns=columns, rows=cells),
-        bars=Bars.of("Share of revenue", shares),
+        chart=Chart.bars("Share of revenue", "%", shares),
         notes=notes,
     )
 

@@ -4,6 +4,7 @@ from finagent.language.parameters import FundTicker
 from finagent.market.service import Market
 from finagent.tools import formats
 from finagent.tools.cards import Card, Table
+from finagent.tools.charts import Chart
 from finagent.tools.spec import Result, tool_spec
 
 
@@ -42,4 +43,5 @@ def get_fund_holdings(market: Market, ticker: FundTicker) -> Result:
     }
     rows = [[item.name, item.symbol or "", formats.percent(item.weight_pct)] for item in fund.holdings[:10]]
     table = Table(columns=["Holding", "Symbol", "Weight"], rows=rows) if rows else None
-    return Result(fund, [Card(title=f"{fund.listing.label} holdings", facts=facts, table=table)], [fund])
+    chart = Chart.bars("Largest sectors", "%", dict(sectors))
+    return Result(fund, [Card(title=f"{fund.listing.label} holdings", facts=facts, table=table, chart=chart)], [fund])

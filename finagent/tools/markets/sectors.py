@@ -13,7 +13,8 @@ from finagent.market.discovery.sector_names import CUES, SECTORS, find_sector
 from finagent.market.service import Market
 from finagent.market.spans import Span
 from finagent.tools import formats
-from finagent.tools.cards import Bars, Card, Table
+from finagent.tools.cards import Card, Table
+from finagent.tools.charts import Chart
 from finagent.tools.spec import Result, tool_spec
 
 MOST_PARTS = 6
@@ -70,7 +71,7 @@ def get_sector_performance(
         table=Table(columns=["Industry" if only else "Sector", "Change"], rows=[[x.name, _change(x)] for x in listed])
         if listed
         else None,
-        bars=Bars.of("Change", {each.name: each.change_pct for each in listed}),
+        chart=Chart.bars("Change", "%", {each.name: each.change_pct for each in listed}, signed=True),
         notes=[f"No figures for {', '.join(missing)}. {next(iter(missing.values()))}"] if missing else [],
     )
     data = {"window": str(span), "sectors": ranked, "benchmark": benchmark, "industries": industries}

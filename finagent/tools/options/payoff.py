@@ -1,7 +1,6 @@
 """What a position of several legs makes or loses at expiry."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Annotated, Any
 
@@ -13,9 +12,9 @@ from finagent.language.parameters import Unset
 from finagent.tools import formats
 from finagent.tools.amounts import Lenient, counted
 from finagent.tools.cards import Card, Table
+from finagent.tools.charts import Chart
 from finagent.tools.spec import Result, tool_spec
 
-CHART_POINTS = 61
 _NUMBER = r"[$€£₹]?(\d[\d,]*(?:\.\d+)?|\.\d+)"
 _SIDE = r"(buy|long|sell|short|write) "
 _OPTION = re.compile(rf"{_SIDE}(?:{_NUMBER} )?(call|put)s? (?:strike )?{_NUMBER} (?:at|@|for) ?{_NUMBER}")
@@ -70,12 +69,13 @@ def calculate_option_payoff(
     best = "an unlimited profit" if outcome.max_profit is None else _result(outcome.max_profit)
     worst = "an unlimited loss" if outcome.max_loss is None else _result(-outcome.max_loss)
     cells = [[formats.price(row["price"]), formats.number(row["profit"])] for row in rows]
+    corners = [(row["price"], row["profit"]) for row in rows]
     card = Card(
         title="Option position at expiry",
         headline=f"at best {best}, at worst {worst}",
         facts=facts,
         table=Table(columns=["Price at expiry", "Profit"], rows=cells),
-        series=_line(position, low, high),
+        chart=Chart.lines("Profit", "", {"Profit": corners}, over="Price at expiry", level=0),
         notes=[f"A contract covers {counted(contract_size, 'share')}. All expire together. Before fees and dividends."],
     )
     return Result(data, [card])
@@ -109,8 +109,3 @@ def _restated(leg: payoffs.Leg, contract_size: float) -> str:
 
 def _result(profit: float) -> str:
     return f"a {'loss' if profit < 0 else 'profit'} of {formats.number(abs(profit))}"
-
-
-def _line(position: Sequence[payoffs.Leg], low: float, high: float) -> list[float]:
-    step = (high - low) / (CHART_POINTS - 1)
-    return [payoffs.profit_at(position, low + step * count) for count in range(CHART_POINTS)]

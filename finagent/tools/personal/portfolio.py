@@ -14,6 +14,7 @@ from finagent.portfolio.source import Portfolio
 from finagent.tools import formats
 from finagent.tools.amounts import counted
 from finagent.tools.cards import Card, Table
+from finagent.tools.charts import Chart
 from finagent.tools.spec import Result, tool_spec
 
 if TYPE_CHECKING:
@@ -113,7 +114,11 @@ def _card(title: str, result: "Valuation", limit: int) -> Card:
     several = len({row.account for row in result.holdings}) > 1
     columns = ["Holding", "Quantity", f"Value ({result.currency})", "Day", "Gain", "Gain %", "Weight"]
     table = Table(columns=columns, rows=[_row(row, several) for row in result.holdings[:limit]])
-    return Card(title=title, headline=headline, facts=facts, table=table if table.rows else None, notes=notes)
+    weights = {cells[0]: row.weight_pct for cells, row in zip(table.rows, result.holdings, strict=False)}
+    chart = Chart.bars("Weight", "%", weights)
+    return Card(
+        title=title, headline=headline, facts=facts, table=table if table.rows else None, chart=chart, notes=notes
+    )
 
 
 def _row(row: "Valued", with_account: bool) -> list[str]:

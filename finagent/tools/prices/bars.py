@@ -11,7 +11,7 @@ from finagent.market.bars import merged
 from finagent.market.service import Market
 from finagent.market.spans import Interval, Span
 from finagent.tools import formats, series
-from finagent.tools.cards import Card, Table, thinned
+from finagent.tools.cards import Card, Table
 from finagent.tools.spec import Result, tool_spec
 
 MAX_ROWS = 15
@@ -86,7 +86,7 @@ def get_price_bars(
         headline=f"{count}, in {formats.unit(history.currency)}",
         facts=facts,
         table=Table(columns=["Date", "Open", "High", "Low", "Close", "Volume"], rows=rows),
-        series=thinned([bar.price for bar in bars]),
+        chart=series.price_chart(history, bars),
         notes=notes,
     )
     data = [

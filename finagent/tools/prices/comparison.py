@@ -10,7 +10,8 @@ from finagent.market.currencies import major
 from finagent.market.records import KeyStats, Quote
 from finagent.market.service import Market, in_parallel
 from finagent.tools import formats
-from finagent.tools.cards import Bars, Card, Table
+from finagent.tools.cards import Card, Table
+from finagent.tools.charts import Chart
 from finagent.tools.prices.quote import day_change, quoted_price
 from finagent.tools.spec import Result, tool_spec
 
@@ -72,9 +73,9 @@ def compare_stocks(market: Market, tickers: Annotated[Tickers, Field(min_length=
         notes.append("The currencies differ, so prices and market caps cannot be compared directly.")
     table = Table(columns=["Listing", "Price", "Day change", "Market cap", "P/E", "Dividend yield"], rows=rows)
     comparable = [quote for quote, _ in found.values() if quote.currency != "%" and not quote.last_traded]
-    bars = Bars.of("Day change", {quote.listing.symbol: quote.change_pct for quote in comparable})
+    chart = Chart.bars("Day change", "%", {quote.listing.symbol: quote.change_pct for quote in comparable}, signed=True)
     return Result(
         {"stocks": [{"quote": quote, "stats": stats} for quote, stats in found.values()], "missing": missing},
-        [Card(title="Comparison", table=table, bars=bars, notes=notes)],
+        [Card(title="Comparison", table=table, chart=chart, notes=notes)],
         [record for pair in found.values() for record in pair if record],
     )

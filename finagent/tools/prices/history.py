@@ -7,7 +7,7 @@ from finagent.market.records import History, Point
 from finagent.market.service import Market
 from finagent.market.spans import LONGEST_CLOSURE, Span
 from finagent.tools import formats, series
-from finagent.tools.cards import Card, Table, thinned
+from finagent.tools.cards import Card, Table
 from finagent.tools.spec import Result, tool_spec
 
 MAX_ROWS = 10
@@ -72,7 +72,7 @@ def get_stock_price_history(
         headline=f"{moved} to {dated_price(history, last)}" if base else dated_price(history, last),
         facts=facts if base else {},
         table=Table(columns=["Date", "Close"], rows=rows) if 1 < len(rows) <= MAX_ROWS else None,
-        series=thinned([*filter(None, [history.previous_close]), *(point.price for point in points)]),
+        chart=series.price_chart(history),
         notes=notes,
     )
     summary = {"window": None if span.start else window, "start": first.day, "end": last.day, "start_price": base}

@@ -1,0 +1,1 @@
+"""Draws a `Chart`. `axes` places the ticks, so that a terminal and a page show the same chart."""
