@@ -1,4 +1,4 @@
-"""`finagent portfolio`."""
+"""`finagent portfolio`, with the commands that record and list."""
 
 import sys
 from collections.abc import Iterable
@@ -9,20 +9,21 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from finagent.cli import files, output
+from finagent.cli import files, output, portfolio_analysis
 from finagent.cli.options import AsJson, Options, command
+from finagent.cli.portfolio_analysis import EMPTY
 from finagent.errors import FinagentError, InputError
 from finagent.files import write_whole
 
 if TYPE_CHECKING:
     from finagent.portfolio.importing import Imported
 
-app = typer.Typer(help="Import and value what you own.", rich_markup_mode=None)
+app = typer.Typer(help="Import, value and analyse what you own.", rich_markup_mode=None)
+app.add_typer(portfolio_analysis.app)
 
 Account = Annotated[str, typer.Option(help="The account's name.", show_default=False)]
 Currency = Annotated[str, typer.Option(help="The currency, where none is written. GBX is pence.", show_default=False)]
 Symbol = Annotated[str, typer.Argument(show_default=False)]
-_EMPTY = "The portfolio is empty. Import a broker's file or your own sheet with `finagent portfolio import FILE`."
 
 
 @app.command("import")
@@ -88,37 +89,8 @@ def holdings(options: Options, as_json: AsJson = False) -> None:
         ]
         output.write_table(["Account", "Symbol", "Quantity", "Cost", "Currency"], rows)
     else:
-        output.write("Nothing is held." if entries else _EMPTY)
+        output.write("Nothing is held." if entries else EMPTY)
     _warn(ledger.notes)
-
-
-@app.command()
-@command
-def show(
-    options: Options,
-    only: Annotated[str, typer.Argument(help="One account or symbol.", show_default=False)] = "",
-    as_json: AsJson = False,
-) -> None:
-    """Value the portfolio at today's prices."""
-    from finagent.portfolio import store
-
-    # Read here first, so that a file that cannot be used ends with the status of a wrong input.
-    if not (entries := store.load(options.settings)):
-        raise FinagentError(_EMPTY)
-    from finagent.render import terminal
-    from finagent.tools.cards import Card
-    from finagent.tools.context import Sources
-    from finagent.tools.personal.portfolio import get_portfolio
-
-    text, result = get_portfolio.run({"only": only, "limit": len(entries)}, Sources(options.settings))
-    if not result["ok"]:
-        raise FinagentError(result["error"])
-    if as_json:
-        output.write_json(result["data"] | {name: result[name] for name in ("source", "as_of", "cached")})
-    elif sys.stdout.isatty():
-        output.console().print(*(terminal.card(Card.model_validate(card)) for card in result["cards"]))
-    else:
-        output.write(text)
 
 
 @app.command()
@@ -208,7 +180,7 @@ def export(
     from finagent.portfolio.exporting import as_csv
 
     if not (entries := store.load(options.settings)):
-        raise FinagentError(_EMPTY)
+        raise FinagentError(EMPTY)
     if file is None:
         sys.stdout.flush()
         sys.stdout.buffer.write(as_csv(entries).encode())

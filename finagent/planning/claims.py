@@ -127,15 +127,17 @@ def compound_claims(question: Question, words: Sequence[Word], tool: Profile) ->
 
 
 def _weights(slot: Slot, question: Question, words: Sequence[Word]) -> Iterator[Claim]:
-    """ "60% VTI" or "VTI 60%"."""
-    parts = [each for each in question.mentions if each.kind == "rate" or each.is_instrument]
-    parts = [each for each in parts if each.sure or each.text.isupper()]
-    for pair in zip(parts[::2], parts[1::2], strict=False):
-        first, second = map(question.positions, pair)
-        rate, name = sorted(pair, key=lambda mention: mention.is_instrument)
-        if rate.kind == "rate" and name.is_instrument and linked(first.stop, second.start, ("in", "of", "at"), words):
-            weight = f"{name.readings['instrument']} {rate.value:g}"
-            yield Claim(slot, weight, range(first.start, second.stop), also=slot.fill.sets)
+    """ "60% VTI" or "VTI 60%". In place of an instrument may stand one of the slot's choices, such as "bonds"."""
+    mentions = [each for each in question.mentions if each.sure or each.text.isupper()]
+    rates = {question.positions(each): f"{each.value:g}" for each in mentions if each.kind == "rate"}
+    # BND is a currency's code first, but beside a percentage it is the fund.
+    names = {question.positions(x): x.readings["instrument"] for x in mentions if "instrument" in x.readings}
+    names |= dict(slot.choices.longest(words, {at for span in names for at in span}))
+    parts = sorted([*rates, *names], key=lambda span: span.start)
+    for first, second in zip(parts[::2], parts[1::2], strict=False):
+        rate, name = (first, second) if first in rates else (second, first)
+        if rate in rates and name in names and linked(first.stop, second.start, ("in", "of", "at"), words):
+            yield Claim(slot, f"{names[name]} {rates[rate]}", range(first.start, second.stop), also=slot.fill.sets)
 
 
 def _conditions(slot: Slot, question: Question, words: Sequence[Word]) -> Iterator[Claim]:

@@ -91,6 +91,12 @@ class Prices:
             self.at_todays_rate.add(currency)
         return amount * Decimal(str(rate or self.rates[currency].price))
 
+    def rate_today(self, currency: str) -> float:
+        """For a currency that cannot be left out. It is fetched if need be."""
+        if currency != self.base and currency not in self.rates:
+            self.rates[currency] = self.ask(lambda market: market.rate(currency, self.base))
+        return 1 if currency == self.base else self.rates[currency].price
+
     def ask(self, call: Callable[[Market], R]) -> R:
         """Of the sources without a quota, and of the others only if those are down."""
         if self._free is None or self._free is self._market:

@@ -144,7 +144,7 @@ def _days(book: Book, found: Mapping[Key, Trail], start: date | None, end: date)
     if not moved:
         raise NoData("The portfolio has no trades or holdings, so it has no return. Import the transactions.")
     first = min(moved)
-    if first > end:
+    if first >= end:
         raise NoData(f"Nothing is known to have been held before {first}, so there is no return. {_NO_HISTORY}")
     closes = trading_days(book.prices.histories.values())
     if not closes:

@@ -21,6 +21,7 @@ NO_PRICES = "no prices for all the days held"
 NO_RATES = "no past exchange rates"
 SHORT = "sold short, and a return on borrowed shares has no base"
 UNTRACED = "the files do not show where all the shares came from or went"
+ONLY_LISTED = "known only from a later list of positions, so import that account's transactions"
 FAR_OFF = "traded at twice or half the day's close, so the instrument, currency or a split may be wrong"
 
 
@@ -41,6 +42,8 @@ class Track:
 def track(trail: Trail, history: History | None, daily: Daily, *, check_prices: bool) -> Track | str | None:
     """None for a holding that played no part in the period."""
     days = daily.days
+    if (trail.listed_on or trail.assumed_since or date.min) >= days[-1]:
+        return ONLY_LISTED
     moves = [move for move in trail.moves if move.day <= days[-1]]
     places = [bisect_left(days, move.day) for move in moves]
     shares = (

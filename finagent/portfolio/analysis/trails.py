@@ -113,9 +113,13 @@ def _trail(rows: Sequence[Entry], account: _Account, history: History | None, he
 
     gap = held_now - sum(each.shares for each in trail.moves)
     # A split's fraction of a share is paid in cash.
-    last_split = max((split.day for split in splits), default=None)
-    if last_split and -in_todays_shares(1, min(split.day for split in splits)) < gap < -_TOLERANCE:
-        trail.moves.append(Move(last_split, gap))
+    lived_through = [split.day for split in splits if trail.moves and split.day > trail.moves[0].day]
+    if lived_through and -in_todays_shares(1, min(lived_through)) < gap < -_TOLERANCE:
+        trail.moves.append(Move(max(lived_through), gap))
+    elif abs(gap) > _TOLERANCE and not held_now:
+        # However it was closed, as by an option's expiry, it plays no part afterwards.
+        trail.unknown_until = max(entry.day for entry in rows if entry.action not in _PAYMENTS)
+        trail.moves.append(Move(trail.unknown_until, gap))
     elif abs(gap) > _TOLERANCE or not trail.moves:
         trail.unknown_until = date.max
     trail.moves.sort(key=lambda each: each.day)

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from finagent.errors import FinagentError, InputError, NoData
 from finagent.language.parameters import AnyCase, End, Fill, Start
+from finagent.language.text import one_line
 from finagent.market import places, spans
 from finagent.market.records import Record
 from finagent.market.service import Market
@@ -17,7 +18,7 @@ from finagent.portfolio.source import Portfolio
 from finagent.tools import series
 from finagent.tools.cards import Card
 from finagent.tools.personal import holding_cards, return_cards
-from finagent.tools.personal.shared import Only, part
+from finagent.tools.personal.shared import Only, all_notes, part
 from finagent.tools.spec import Result, tool_spec
 
 if TYPE_CHECKING:
@@ -118,8 +119,9 @@ def analyze_portfolio(
 
     if view == "exposure" and (start or end):
         raise InputError("Exposure is of what is held today, so it takes no dates. Leave out start and end.")
-    if view == "income" and start and start > spans.today():
-        raise InputError("Income is expected only for the next twelve months. Leave out the dates to see it.")
+    if view == "income" and start and start >= spans.today() and (end or date.max) > spans.today():
+        # Of the future there is one figure, for the next twelve months, and it says so.
+        start = end = None
     span = Span.of("1Y", start, end or spans.today())
     first, last = span.start or spans.today(), span.end or spans.today()
     entries = portfolio.entries()
@@ -135,11 +137,9 @@ def analyze_portfolio(
         index, notes = _benchmark(market, book, benchmark, since)
     data, cards, records = _view(view, book, first if view == "risk" else start, last if end else None, index, market)
 
-    doubts = book.doubts()
-    notes += [*book.market_gaps(), *book.ledger.notes, *book.notes]
-    data["notes"] = list(dict.fromkeys([*doubts, *data["notes"], *notes]))
+    data["notes"] = all_notes(book, data["notes"] + notes)
     cards = [card.model_copy(update={"title": card.title + scope}) for card in cards]
-    cards[0] = cards[0].model_copy(update={"notes": Card(title="", notes=data["notes"]).notes})
+    cards[0] = cards[0].model_copy(update={"notes": [one_line(note) for note in data["notes"]]})
     return Result({"view": view, **data}, cards, records)
 
 

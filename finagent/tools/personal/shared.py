@@ -10,6 +10,7 @@ from finagent.errors import InputError
 from finagent.tools import formats
 
 if TYPE_CHECKING:
+    from finagent.portfolio.book import Book
     from finagent.portfolio.entries import Entry
 
 Only = Annotated[str, Field(description="One account or symbol. Default: the whole portfolio.")]
@@ -30,6 +31,11 @@ def part(entries: Sequence["Entry"], only: str) -> tuple[str, Callable[[tuple[st
         return "", lambda key: True
     symbol = select(entries, only, "")[0].symbol
     return f", {symbol} only", lambda key: key[1] == symbol
+
+
+def all_notes(book: "Book", own: Sequence[str]) -> list[str]:
+    """Doubts about what is held come first, as they put every figure in doubt."""
+    return list(dict.fromkeys([*book.doubts(), *own, *book.market_gaps(), *book.ledger.notes, *book.notes]))
 
 
 def money(amount: float | None, currency: str = "", *, signed: bool = False, digits: int = 2) -> str:
