@@ -73,6 +73,12 @@ def money_weighted_pct(flows: Sequence[float], dates: Sequence[date]) -> float |
     return next(iter(_rates_pct(amounts, days, _sign_changes(amounts))), None)
 
 
+def one_rate_pct(flows: Sequence[float], dates: Sequence[date]) -> float | None:
+    """The yearly rate that the solver finds first. For thousands of flows, a search for others takes seconds."""
+    days, amounts = _by_day(flows, dates)
+    return next(iter(_rates_pct(amounts, days, min(_sign_changes(amounts), 1))), None)
+
+
 def discounted_cash_flow(
     free_cash_flow: float,
     growth_rate_pct: float,

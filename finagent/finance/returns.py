@@ -7,7 +7,7 @@ from datetime import date
 import numpy as np
 from numpy.typing import NDArray
 
-from finagent.finance.cashflows import money_weighted_pct
+from finagent.finance.cashflows import one_rate_pct
 from finagent.finance.prices import years_to_annualise
 
 Array = NDArray[np.float64]
@@ -83,7 +83,7 @@ def money_weighted(days: Sequence[date], paid_in: Array, final_value: float) -> 
     if not dated or dated[0][0] == days[-1]:
         return Return(None, None)
     first, flows = dated[0][0], [*(flow for _, flow in dated), final_value]
-    rate = money_weighted_pct(flows, [*(day for day, _ in dated), days[-1]])
+    rate = one_rate_pct(flows, [*(day for day, _ in dated), days[-1]])
     # Flows that change direction can fit several rates, and one that calls a gain a loss is not the one meant.
     if rate is None or round(rate, 6) * round(sum(flows), 6) < 0:
         return Return(None, None)

@@ -225,9 +225,17 @@ def test_the_tools_that_read_holdings_are_guarded(portfolio, funds):
     [
         ("have I beaten the S&P this year?", "analyze_portfolio", {"start": "2025-01-01", "benchmark": "S&P"}),
         ("how concentrated is my portfolio", "analyze_portfolio", {"view": "exposure"}),
-        ("my realised gains in 2024", "analyze_portfolio", {"view": "lots", "start": "2024-01-01", "end": "2024-12-31"}),
+        (
+            "my realised gains in 2024",
+            "analyze_portfolio",
+            {"view": "lots", "start": "2024-01-01", "end": "2024-12-31"},
+        ),
         ("what income will I get next year", "analyze_portfolio", {"view": "income"}),
-        ("backtest 60% VTI 40% BND since 2015", "backtest_portfolio", {"weights": ["VTI 60", "BND 40"], "start": "2015-01-01"}),
+        (
+            "backtest 60% VTI 40% BND since 2015",
+            "backtest_portfolio",
+            {"weights": ["VTI 60", "BND 40"], "start": "2015-01-01"},
+        ),
         ("rebalance to 60% stocks 40% bonds", "plan_rebalance", {"targets": ["stocks 60", "bonds 40"]}),
         ("my portfolio's return next year", None, None),
         ("my dividends from Apple", None, None),
@@ -235,7 +243,7 @@ def test_the_tools_that_read_holdings_are_guarded(portfolio, funds):
         ("should I rebalance to 60% stocks 40% bonds", None, None),
         ("what if I had invested $10,000 in 50% AAPL and 50% MSFT in 2015", None, None),
     ],
-)  # fmt: skip
+)
 def test_plain_questions_need_no_model(exchange, question, tool, arguments):
     calls = Planner(builtin_specs().values()).plan(question)
     plain = [(name, {k: str(v) if isinstance(v, date) else v for k, v in given.items()}) for name, given in calls]
