@@ -1,0 +1,1 @@
+"""Work that people hand on: playbooks, reports and the briefing."""
