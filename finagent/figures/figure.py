@@ -1,6 +1,6 @@
 """A figure of an answer, with what the check found out about it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -22,6 +22,15 @@ class Figure(BaseModel):
     """Where a figure that was not worked out stands, in words: a call with its source, or the question."""
     start: int = Field(default=0, exclude=True)
     end: int = Field(default=0, exclude=True)
+
+    @classmethod
+    def worked(cls, working: str, inputs: "Sequence[Figure]", *, call: int | None = None) -> "Figure":
+        """A result, with no text yet, that is as good as the worst of its inputs. `call` made it, if a tool did."""
+        inputs = list({(each.text, each.working): each for each in inputs}.values())
+        if any(each.status == "unverified" for each in inputs):
+            assumed = not any(each.is_doubted for each in inputs)
+            return cls(text="", status="unverified", working=working, inputs=inputs, assumed=assumed)
+        return cls(text="", status="derived" if call is None else "sourced", working=working, inputs=inputs, call=call)
 
     @property
     def is_doubted(self) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from finagent.figures.numbers import CURRENCIES, MONTH, Keys, Number
+from finagent.finance.measures import Measure, aliases
 from finagent.language.words import terms
 
 # The words that mean one thing. The first that fits is taken, and a word in none of them stands for itself.
@@ -66,6 +67,17 @@ def tags(text: str) -> Keys:
     known = {tag for match in _WORD.finditer(text) for tag in list(_SYNONYMS)[(match.lastindex or 1) - 1].split()}
     others = {word for word in terms(_WORD.sub(" ", text)) if len(word) > 2} - _NO_NAME - {"day"}
     return frozenset(known | others | set(re.findall(r"(?<=MA )\d+\b|\b\d+(?=.day)", text)))
+
+
+@lru_cache(maxsize=10_000)
+def measure_in(text: str) -> Measure | None:
+    """The measure that a text names with the most words."""
+    words = re.findall(r"[\w&/]+", text.lower())
+    for size in range(min(len(words), 5), 0, -1):
+        for start in range(len(words) - size + 1):
+            if measure := aliases().get(" ".join(words[start : start + size])):
+                return measure
+    return None
 
 
 def widened(said: Keys) -> Keys:

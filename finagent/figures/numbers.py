@@ -10,6 +10,7 @@ from finagent.market.currencies import MINOR_UNITS, codes
 Keys = frozenset[str]
 When = frozenset[tuple[str, int]]  # Each a unit of time and its value.
 
+PERCENT, TIMES = Keys("%"), Keys("x")
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 MONTH = rf"\b(?:{'|'.join(MONTHS)})(?:[a-z]{{0,3}}(?:ary|ber)|ch|il|e|y|ust|t)?\b\.?"
 # These codes are far more often a ticker or a word.
@@ -40,12 +41,26 @@ _NAMED_UNIT = re.compile(rf"(?<![A-Za-z])(?:{_UNIT})(?![A-Za-z])")
 _NAMED_SCALE = re.compile(
     rf"(?:\bin |[($£€¥₹] ?|\b[A-Z]{{3}} )({_SCALE})|\b([mb]n|[MmBb]illions?|[Tt]housands|[Cc]rores?)\b"
 )
+_NO_MONEY = re.compile(
+    r"(?i)\b(?:P/?E|beta|sharpe|RSI|ratio|volume|shares|count|quantity|employees|holdings|duration|debt/equity|"
+    r"to book)\b"
+)
+
+
+@dataclass(frozen=True)
+class Cell:
+    table: int
+    row: int
+    column: int
+    text: str
+    """What the cell has before the number."""
 
 
 @dataclass(eq=False)
 class Number:
     start: int
     end: int
+    text: str
     value: float  # As written, without its sign.
     step: float  # What the last written digit is worth.
     scale: float
@@ -57,6 +72,10 @@ class Number:
     before: str = ""
     after: str = ""
     label: str = ""
+    lead: str = ""  # Its sentence up to it.
+    sentence: str = ""
+    heading: str = ""  # Of the list that it stands in.
+    cell: Cell | None = None
     owners: Keys = frozenset()
     is_implied: bool = False  # Its owner is only that of the sentences before.
     implied_units: Keys = frozenset()
@@ -73,6 +92,17 @@ class Number:
     in_series: bool = False
     landmarks: tuple[tuple[When, str], ...] = ()  # In a series: each span that it opens, ends, tops or bottoms.
     may_be_rate: bool = True  # False in a text that writes % where it means it.
+    worked_scales: frozenset[float] = frozenset()  # For a line of `calculate`: the scales that it may be in.
+
+    @property
+    def digits(self) -> int:
+        """How many are significant. The zeros that end a whole number are not."""
+        written = str(round(self.value / self.step)) if self.step else ""
+        return len(written.rstrip("0") if self.step >= 1 else written)
+
+    @property
+    def may_be_money(self) -> bool:
+        return not _NO_MONEY.search(self.label)
 
     @property
     def is_year(self) -> bool:
@@ -116,4 +146,4 @@ def _number(match: re.Match[str]) -> Number:
         units, scale = _units("%") if "bp" in units else _units("$") | {"EUR"}, scale / 100
     sign = {"-": -1, "+": 1}.get(match["sign"] or match["inner"], 0)
     step = 10.0 ** -len(digits.partition(".")[2]) * power
-    return Number(match.start(), match.end(), float(digits) * power, step, scale, units, sign, match[0].isdigit())
+    return Number(match.start(), match.end(), match[0], float(digits) * power, step, scale, units, sign, match[0].isdigit())

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from finagent.figures import dating, naming
-from finagent.figures.numbers import CURRENCIES, Keys, Number, When, numbers, scale_in, units_in
+from finagent.figures.numbers import CURRENCIES, Cell, Keys, Number, When, numbers, scale_in, units_in
 from finagent.figures.sources import Names
 
 Named = tuple[int, int, Keys]
@@ -63,12 +63,15 @@ def read(text: str, names: Names) -> Iterator[Number]:
     text = re.sub(r"(?m)^( *)\* ", r"\1- ", text).translate(str.maketrans("*_`\\\r\xa0\u202f−–‑’", "       ---'"))
     owners, section, currencies = Keys(), Keys(), units_in(text) & CURRENCIES
     header: list[str] = []
-    heading, offset, listing, carried = "", 0, False, When()
+    heading, offset, table, listing, carried = "", 0, 0, False, When()
+    # A filing's passage comes as a quotation.
+    text = re.sub(r"(?m)^> ", "  ", text)
     for line in text.split("\n"):
         cells, named = line.split("|"), list(names.find(line))
         words = naming.tags(" ".join(line[start:end] for start, end, _ in named))
         is_row = 1 < len(cells) == len(header) < 100
-        header = header if is_row else cells
+        if not is_row:
+            header, table = cells, offset
         found = numbers(_NO_FIGURE.sub(lambda match: "_" * len(match[0]), line))
         found = [n for n in found if not (n.whole and any(start <= n.start < end for start, end, _ in named))]
         # After a paragraph or a list, a figure may be about anything named since the last heading.
@@ -87,6 +90,9 @@ def read(text: str, names: Names) -> Iterator[Number]:
         for number in found:
             if is_row:
                 _place_in_table(number, line, header, names)
+                leading = line[: number.start].split("|")
+                number.cell = Cell(table, offset, len(leading) - 1, leading[-1])
+            number.heading = heading if listing else ""
             number.implied_units = units_in(number.label) & (CURRENCIES | {"%", "bp"}) or money or currencies
             number.implied_scale = max(scale_in(number.label), scale_in(caption))
             number.may_be_rate = "%" not in text
@@ -113,7 +119,7 @@ def _describe(line: str, start: int, end: int, found: Sequence[Number], heading:
         label = number.label = label if words == ["):"] else " ".join(words)
         index += 0 if number.whole else 2
         number.after = line[number.end : min(edges[index + 1], number.end + 60)] + "." * (index + 2 == len(edges))
-        number.may_fall = may_fall
+        number.may_fall, number.sentence, number.lead = may_fall, line[start:end], line[start : number.start]
         word = _LEADS.search(number.before) or _TRAILS.match(number.after)
         number.direction = number.sign or (0 if not word else 1 if word[1] else -1)
         number.is_figure = not number.whole or _is_amount(number)

@@ -1,110 +1,172 @@
-"""Traces each figure of an answer to what the model was shown. docs/figures.md has the rules."""
+"""Traces each figure of an answer to a source, to working, or to a stated assumption. docs/figures.md has the rules."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
 
-from finagent.figures.dating import order, same_time, times_asked, times_in
+from finagent.figures import deriving, matching, operands
+from finagent.figures.assuming import is_assumption
+from finagent.figures.dating import same_time, times_asked, times_in
+from finagent.figures.deriving import Operand, Step
+from finagent.figures.evidence import CROWD, Evidence
 from finagent.figures.figure import Figure
-from finagent.figures.matching import could_be, derives, is_placed, same_amount, same_direction, same_owner
+from finagent.figures.matching import could_be, same_direction, same_owner
 from finagent.figures.naming import same_measure, same_name
-from finagent.figures.numbers import CURRENCIES, Keys, Number, When
+from finagent.figures.numbers import Keys, Number
 from finagent.figures.reading import read
-from finagent.figures.sources import Names, plain
+from finagent.tools.call import Call
 
 __all__ = ["check"]
 
-CROWD = 20  # So many values under one label are a series, in which a match may be chance.
+_ROUNDS = 4  # How long a chain may be, when the answer shows each of its steps.
 
 
-def check(answer: str, shown: Sequence[str], question: str) -> list[Figure]:
-    """Every figure of `answer`, in order. `shown` has the text of each tool result, which `Figure.call` indexes."""
-    texts = [plain(text) for text in shown]
-    names = Names(texts)
-    given = [n for n in read(question, names) if n.is_figure or not n.is_year or n.after.startswith(" share")]
-    for number in given:
-        number.owners, number.label, number.may_fall, number.implied_units = frozenset(), "", True, frozenset()
-        number.name, number.when = frozenset(), frozenset()
-    facts = [fact for call, text in enumerate(texts) for fact in _facts(text, call, names)]
-    # A calculator is not told the currency, so its amounts are in the question's.
-    if not any((fact.units | fact.implied_units) & CURRENCIES for fact in facts):
-        money = frozenset(unit for number in given for unit in number.units) & CURRENCIES
-        for fact in facts:
-            fact.implied_units = fact.implied_units or money
-    facts += given
-    claims = [claim for claim in read(answer, names) if claim.is_figure or claim.after.startswith(" share")]
-    about, asked_near = {keys for _, _, keys in names.find(question)}, times_in(question)
-    for claim in claims:
-        if not (claim.owners or claim.is_implied) and len(about) == 1 and not any(names.find(answer[: claim.start])):
-            claim.owners = Keys().union(*about)
-        claim.times_near = claim.times_near or asked_near
-        # After "Reddit is its largest holding", "the expense ratio" is the fund's again.
-        if claim.is_implied and not any(claim.name & fact.name and same_owner(claim, fact) for fact in facts):
-            claim.owners = Keys() if any(fact.name and fact.name <= claim.name for fact in facts) else claim.owners
-    alike = {claim: [fact for fact in facts if _is_alike(claim, fact)] for claim in claims}
-    asked = times_asked(question)
-    fits = ((c, f) for c in claims for f in reversed(alike[c][:CROWD]) if same_direction(c, f))
-    sources = {claim: fact for claim, fact in fits if _is_best(claim, fact, facts, asked)}
-    figures = []
-    for claim in claims:
-        figure = Figure(text=answer[claim.start : claim.end], status="unverified", start=claim.start, end=claim.end)
-        if claim in sources:
-            figure.status, figure.call = "sourced", sources[claim].call
-        # A shown figure with the wrong direction, unit or owner is a slip, whatever arithmetic also gives it.
-        elif not _is_slip(claim, alike[claim], facts) and derives(claim, sources, given):
-            figure.status = "derived"
-        # A number of shares is worth showing only when it was worked out, or made up. "For every 100" is an example.
-        if claim.is_figure or (figure.status != "sourced" and claim.value % 10 and claim.value > 10):
-            figures.append(figure)
-    return figures
+def check(answer: str, calls: Sequence[Call | str], question: str, *, planned: Collection[Call] = ()) -> list[Figure]:
+    """Every figure of `answer`, in order.
+
+    `calls` are oldest first, and `Figure.call` indexes them. A text stands for a call that took no numbers. `planned`
+    are the calls that code made, whose arguments came from the user.
+    """
+    made = [Call(tool="", arguments={}, ok=True, text=call) if isinstance(call, str) else call for call in calls]
+    return _Check(answer, Evidence(made, question, planned), question).figures()
+
+
+class _Check:
+    def __init__(self, answer: str, evidence: Evidence, question: str) -> None:
+        self.answer, self.evidence, self.asked = answer, evidence, times_asked(question)
+        self.claims = [n for n in read(answer, evidence.names) if n.is_figure or n.after.startswith(" share")]
+        self._fill_in_from(question)
+        self.alike = {claim: [fact for fact in evidence.facts if _is_alike(claim, fact)] for claim in self.claims}
+        self.traced: dict[Number, Operand] = {}
+
+    def figures(self) -> list[Figure]:
+        self._restate()
+        for _ in range(_ROUNDS):
+            derived = [each for claim in self.claims if claim not in self.traced and (each := self._derived(claim))]
+            self.traced |= {each.number: each for each in derived}
+            if not derived:
+                break
+        figures = []
+        for claim in self.claims:
+            figure = self.traced[claim].figure if claim in self.traced else Figure(text="", status="unverified")
+            # A number of shares is worth showing only when it was worked out, or made up. "For every 100" is an example.
+            if claim.is_figure or (figure.status != "sourced" and claim.value % 10 and claim.value > 10):
+                place = {"text": self.answer[claim.start : claim.end], "start": claim.start, "end": claim.end}
+                figures.append(figure.model_copy(update=place))
+        return figures
+
+    def _fill_in_from(self, question: str) -> None:
+        """What a claim does not say of its owner and its time, the question may."""
+        names, facts = self.evidence.names, self.evidence.facts
+        about = {keys for _, _, keys in names.find(question)}
+        first_name = next((start for start, _, _ in names.find(self.answer)), len(self.answer))
+        for claim in self.claims:
+            if not (claim.owners or claim.is_implied) and len(about) == 1 and claim.start <= first_name:
+                claim.owners = Keys().union(*about)
+            claim.times_near = claim.times_near or times_in(question)
+            # After "Reddit is its largest holding", "the expense ratio" is the fund's again.
+            is_unowned = claim.is_implied and not any(claim.name & f.name and same_owner(claim, f) for f in facts)
+            if is_unowned and any(fact.name and fact.name <= claim.name for fact in facts):
+                claim.owners = Keys()
+
+    def _restate(self) -> None:
+        """Finds the claims that restate a fact, an assumption or a calculator's result."""
+        sources = {claim: fact for claim in self.claims if (fact := self._source(claim))}
+        put_in = self.evidence.put_in
+        assumed = {
+            claim: Figure(text=claim.text, status="unverified", assumed=True)
+            for claim in self.claims
+            if not (claim in sources and _is_surely(claim, sources[claim])) and is_assumption(claim, put_in)
+        }
+        self.evidence.trace_inputs(set(sources.values()), assumed)
+        for claim in self.claims:
+            fact = None if claim in assumed else sources.get(claim)
+            if (fact is None or self.evidence.figure(fact).is_doubted) and not (claim in assumed and claim.digits < 3):
+                results = [each for each in self.evidence.worked if matching.size_as_result(claim, each) is not None]
+                fact = min(results, key=lambda each: self.evidence.figure(each).is_doubted, default=fact)
+            if fact:
+                size = matching.size_as_result(claim, fact) if fact.worked_scales else matching.size_as(claim, fact)
+                figure = self.evidence.figure(fact).model_copy(update={"text": claim.text})
+                self.traced[claim] = Operand.of(claim, fact, figure, size)
+            elif same := next((each for each in (claim, *assumed) if each in assumed and _repeats(claim, each)), None):
+                self.traced[claim] = Operand.of(claim, claim, assumed[same])
+
+    def _source(self, claim: Number) -> Number | None:
+        # The newest result is the likeliest source, and the question the last resort.
+        alike = sorted(self.alike[claim], key=lambda fact: 1 if fact.call is None else -fact.call)[:CROWD]
+        fits = [fact for fact in alike if same_direction(claim, fact) and self._is_best(claim, fact)]
+        return min(fits, key=self.evidence.rests_on_inputs, default=None)
+
+    def _is_best(self, claim: Number, fact: Number) -> bool:
+        """False if another figure of the same result fits the claim's words or its time better."""
+        if fact.call is None or not claim.is_figure:
+            return True
+        beside = (other for other in self.evidence.facts if other.call == fact.call and other.is_figure)
+        alike = (other for other in beside if other.units == fact.units or other.units & claim.units)
+        rivals = [other for other in alike if same_owner(fact, other) and could_be(claim, other)]
+        line = [other for other in rivals if other.name == fact.name or "day" in dict(claim.when)] or [fact]
+        return same_name(claim, fact, rivals) and same_time(claim, fact, line, self.asked)
+
+    def _derived(self, claim: Number) -> Operand | None:
+        found = deriving.first_to_give(claim, self._steps(claim))
+        if found is None:
+            return None
+        step, size = found
+        figure = step.figure.model_copy(update={"text": claim.text})
+        owners = Keys(owner for each in step.operands for owner in each.fact.owners)
+        return Operand.of(claim, replace(claim, owners=owners), figure, size)
+
+    def _steps(self, claim: Number) -> Iterator[Step]:
+        # Nothing is worked back from a result that is itself in doubt.
+        cited = [each for each in self.traced.values() if not each.figure.is_doubted]
+        if claim.cell:
+            yield from operands.summarising(claim, claim.cell, cited)
+        if self._is_slip(claim):
+            return
+        if claim.cell:
+            yield from operands.in_table(claim, claim.cell, cited, self._given)
+        else:
+            yield from deriving.in_prose(claim, cited, self._given)
+        owners = claim.owners.union(*(keys for _, _, keys in self.evidence.names.find(claim.sentence)))
+        yield from operands.from_named(claim, self._fetched, owners)
+        rates = [each for each in self._fetched if deriving.is_exchange_rate(each.fact)]
+        yield from deriving.converted(claim, [*cited, *self._given], rates)
+
+    def _is_slip(self, claim: Number) -> bool:
+        """A shown figure with the wrong direction, unit or owner is a slip, whatever arithmetic also gives it."""
+        for fact in self.alike[claim]:
+            if (not same_direction(claim, fact) or fact.name & claim.name - {"change"}) and claim.digits > 1:
+                return True
+        return any(_copies(claim, fact) for fact in self.evidence.facts)
+
+    @cached_property
+    def _given(self) -> list[Operand]:
+        return [Operand.of(number, number, self.evidence.figure(number)) for number in self.evidence.given]
+
+    @cached_property
+    def _fetched(self) -> list[Operand]:
+        facts = (fact for fact in self.evidence.facts if fact.call is not None and fact.is_figure and not fact.in_series)
+        found = (Operand.of(fact, fact, self.evidence.figure(fact)) for fact in facts)
+        return [each for each in found if not each.figure.is_doubted]
 
 
 def _is_alike(claim: Number, fact: Number) -> bool:
-    return same_amount(claim, fact) and same_owner(claim, fact) and same_measure(claim, fact) and is_placed(claim, fact)
+    if not same_owner(claim, fact) or matching.size_as(claim, fact) is None:
+        return False
+    return same_measure(claim, fact) and matching.is_placed(claim, fact)
 
 
-def _is_best(claim: Number, fact: Number, facts: Sequence[Number], asked: When | None) -> bool:
-    """False if another figure of the same result fits the claim's words or its time better."""
-    if fact.call is None or not claim.is_figure:
-        return True
-    beside = (other for other in facts if other.call == fact.call and other.is_figure)
-    alike = (other for other in beside if other.units == fact.units or other.units & claim.units)
-    rivals = [other for other in alike if same_owner(fact, other) and could_be(claim, other)]
-    line = [other for other in rivals if other.name == fact.name or "day" in dict(claim.when)] or [fact]
-    return same_name(claim, fact, rivals) and same_time(claim, fact, line, asked)
+def _is_surely(claim: Number, fact: Number) -> bool:
+    """An assumed 5% is not sourced by some 5.04% that has nothing to do with it."""
+    return fact.call is None or claim.digits >= 3 or bool(claim.name & fact.name)
 
 
-def _is_slip(claim: Number, alike: Sequence[Number], facts: Sequence[Number]) -> bool:
-    return any(not same_direction(claim, fact) or fact.name & claim.name - {"change"} for fact in alike) or any(
-        _copies(claim, fact) for fact in facts
-    )
+def _repeats(claim: Number, assumption: Number) -> bool:
+    is_same = (claim.value, claim.scale, claim.units) == (assumption.value, assumption.scale, assumption.units)
+    return is_same and (claim is assumption or not claim.has_own_name or bool(claim.context & assumption.context) or not claim.owners)
 
 
 def _copies(claim: Number, fact: Number) -> bool:
     gap = abs(claim.value * claim.scale - fact.value * max(fact.scale, fact.implied_scale if claim.scale > 1 else 1))
     is_distinctive = claim.value >= 100 * claim.step and claim.value % 100 != 0
     return is_distinctive and gap <= claim.step * claim.scale / 2 and not fact.in_series
-
-
-def _facts(text: str, call: int, names: Names) -> list[Number]:
-    facts = [fact for fact in read(text, names) if not (fact.whole and fact.after.startswith(":"))]
-    series = defaultdict(list)
-    for fact in facts:
-        fact.call = call
-        series["".join(filter(str.isalpha, fact.label)), fact.owners].append(fact)
-    for values in (values for values in series.values() if len(values) >= CROWD):
-        _mark_series(values)
-    return facts
-
-
-def _mark_series(values: Sequence[Number]) -> None:
-    """The first, last, highest and lowest of a month, a year or the whole can be cited without their day."""
-    spans = defaultdict(list)
-    values = sorted(values, key=lambda fact: order(fact.when))
-    for fact in values:
-        fact.in_series, times = True, dict(fact.when)
-        for unit in ("month", "year"):
-            spans[frozenset({(unit, times.get(unit, 0))}), times.get("year")].append(fact)
-    for (span, _), part in [*spans.items(), ((When(), None), values)]:
-        ranked = sorted(part, key=lambda fact: fact.value)
-        for fact, role in ((ranked[0], "low"), (ranked[-1], "high"), (part[0], "first"), (part[-1], "last")):
-            fact.landmarks += ((span, role),)

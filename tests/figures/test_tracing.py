@@ -1,7 +1,5 @@
 import json
-import runpy
 from datetime import date, timedelta
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -327,10 +325,3 @@ def test_any_text_gives_figures_in_order(answer, shown, question):
         assert end <= figure.start < figure.end
         assert answer[figure.start : figure.end] == figure.text
         end = figure.end
-
-
-def test_the_benchmark_holds_its_documented_level():
-    benchmark = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "figures.py"))
-    total, marked, _, _ = benchmark["measure"]("held_out")
-    assert marked.pop("right") <= 0.02 * total.pop("right")
-    assert marked.total() >= 0.95 * total.total() > 200

@@ -1,0 +1,96 @@
+"""Whether an answer states a figure as an assumption, and whether it is the kind of thing that may be assumed."""
+
+import re
+from collections.abc import Sequence
+
+from finagent.figures.inputs import Input, scale_between
+from finagent.figures.naming import measure_in
+from finagent.figures.numbers import CURRENCIES, Number
+
+_SAYS_SO = re.compile(
+    r"(?i)\b(?:assum\w+|suppos\w+|hypothetical\w*|illustrati\w+|placeholder|rule of thumb"
+    r"|my (?:own )?(?:estimate|guess|judge?ment|input|choice)s?)\b"
+)
+_OPENS = re.compile(
+    rf"{_SAYS_SO.pattern}|\b(?:if|unless|say|(?:I|we)(?:'ve| have)? (?:used?|took|take|appl\w+|chose|model+ed|pencil\w*))\b"
+)
+# These lead to what follows from an assumption, which must be traced like any other figure.
+_CONCLUDES = re.compile(
+    r"(?i)[=≈→]|\b(?:so|then|giv\w+|gave|gets?|impl(?:y|ies|ying)|means?|leav\w+|c[oa]mes?|puts?|makes?|would|will"
+    r"|worth|yields|produces?|results?|lifts?|cuts?|adds?|costs|needs?)\b|'d\b|'ll\b"
+)
+_VERB = re.compile(r"(?i)\b(?:is|are|was|were|has|have|it|you|your|that|this|which|\w+ed|falls?|rises?|drops?)\b|'s\b")
+_CLAUSE_END = re.compile(r"[,;] |: | - |—")
+_UNIT_AMOUNT = re.compile(r"(?i)\b(?:per|every|each) +$")
+_SETS_A_CASE = re.compile(r"(?i)\b(?:at|with|using|use|on|for|under|case|scenario|apply\w*)\b")
+_MOVES = re.compile(
+    r"(?i)\b(?:grow(?:s|ing)?|r(?:ise|each)(?:e?s|ing)?|rising|(?:fall|drop|climb|slip|recover|return|revert|hit|expand"
+    r"|stay|hold|end|move|compress|re-?rate|double|halve|gain|lose|sell|exit|finish)(?:e?s|ing)?|rall(?:y|ies)|goes)\b"
+)
+_AHEAD = re.compile(
+    r"(?i)\b(?:next|future|terminal|exit|target|long.(?:run|term)|perpetu\w+|expir\w+|by 20\d\d|for \w+ years)\b"
+)
+_HAS_HAPPENED = re.compile(
+    r"(?i)\b(?:was|had|grew|rose|fell|returned|earned|closed|reported|trailing|TTM|latest|last (?:year|quarter)\S*"
+    r"|current(?:ly)?|now|today(?!'s (?:money|dollars))|year.to.date|YTD|so far)\b"
+)
+_STATES_A_FACT = re.compile(r"(?i)\b(?:is|are|has|its|trad\w+|yields|pays|stands|sits)\b|(?<!let)'s\b")
+_QUOTED = re.compile(r"(?i)\b(?:trad\w+|quot\w+|pric\w+|stock|shares?|spot|apiece|clos\w+|exchange|dividends?|target)\b")
+
+
+def is_assumption(claim: Number, put_in: Sequence[Input]) -> bool:
+    """`put_in` has the numbers that went into calculators."""
+    if claim.units & CURRENCIES and _UNIT_AMOUNT.search(claim.lead) and claim.digits == 1:
+        return True
+    is_put_in = any(scale_between(each, claim, may_be_rounded=False) and each.value != 1 for each in put_in)
+    return (_is_stated(claim) or (is_put_in and _is_a_case(claim))) and _may_be_assumed(claim)
+
+
+def _is_stated(claim: Number) -> bool:
+    if claim.cell:
+        return bool(_SAYS_SO.search(f"{claim.sentence} {claim.label}")) or _opens_an_assumption(claim.cell.text)
+    said_after = re.match(r"[^,;.]{0,40}?(?:\(|\b(?:is|are|as) (?:an? |only an? |just an? )?|, )(.*)", claim.after)
+    if (said_after and re.match(rf"(?:my |our )?(?!assuming){_SAYS_SO.pattern[4:]}", said_after[1].lower())) or claim.after.startswith(" rule"):
+        return True
+    is_listed = bool(_SAYS_SO.search(claim.heading)) and not _CONCLUDES.search(claim.lead)
+    return is_listed or _opens_an_assumption(claim.lead)
+
+
+def _opens_an_assumption(lead: str) -> bool:
+    """An assumption runs from its opening word through a list, up to the clause that says what follows from it."""
+    *opened, rest = _OPENS.split(lead)
+    first, *later = _CLAUSE_END.split(rest)
+    is_concluded = _CONCLUDES.search(rest) or any(_VERB.search(clause) for clause in later)
+    is_aside = bool(re.search(r"\d.*\($|\)", first)) and "(" not in first.rstrip("(") and not later
+    return bool(opened) and not is_concluded and not is_aside
+
+
+def _is_a_case(claim: Number) -> bool:
+    """ "At 7% a year", a row of a table of cases, or a round sum to show what an investment would have done."""
+    is_round_sum = bool(claim.units & CURRENCIES) and claim.digits <= 2 and claim.value * claim.scale >= 1000
+    is_set = claim.cell or _SETS_A_CASE.search(claim.lead) or _SAYS_SO.search(claim.sentence) or _MOVES.search(claim.lead)
+    return bool(is_round_sum or is_set or claim.digits <= 2) and not _STATES_A_FACT.search(_clause(claim))
+
+
+def _may_be_assumed(claim: Number) -> bool:
+    """A price or a reported figure is looked up. Only what it may become can be assumed."""
+    clause = _clause(claim)
+    words = f"{clause} # {_CLAUSE_END.split(claim.after)[0] if not claim.cell else ''}"
+    words = re.split(r"(?<=#)(.*?)(?:\b(?:and|vs|versus|against|than|from|on|to|above|below)\b|\()", words)
+    words = "".join(words[:2])
+    if _HAS_HAPPENED.search(words):
+        return False
+    if _MOVES.search(clause) or _AHEAD.search(words):
+        return True
+    measure = measure_in(words)
+    if claim.units & {"%", "x", "points"}:
+        if measure is None or measure.key == "tax_rate_pct":
+            return not (claim.direction and claim.owners and _STATES_A_FACT.search(clause))
+        return measure.key not in ("dividend_yield_pct", "beta") and not _STATES_A_FACT.search(clause)
+    is_the_users = claim.units & CURRENCIES and claim.digits <= 3 and not _STATES_A_FACT.search(clause)
+    return bool(is_the_users) and measure is None and not _QUOTED.search(words) and claim.label.split()[-1:] != ["at"]
+
+
+def _clause(claim: Number) -> str:
+    """The words that lead up to it."""
+    return claim.label if claim.cell else _OPENS.split(re.split(r"[,;] ", claim.before)[-1])[-1]

@@ -1,0 +1,188 @@
+"""Whether a figure follows by one step from figures that are traced already, and by what working."""
+
+import re
+import statistics
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import permutations
+
+from finagent.figures.dating import order, times_in
+from finagent.figures.figure import Figure
+from finagent.figures.matching import conversions, rounds_to, scales
+from finagent.figures.numbers import CURRENCIES, MONTH, PERCENT, TIMES, Keys, Number
+
+NEAREST = 8  # A step starts from the nearest figures only: enough pairs would yield any number.
+_BASE = re.compile(r"(?i)\b(?:from|than|previous|prior|bought|paid|start\w*|beg[ai]n\w*)\b(?!.*\bto\b)")
+_AGAINST = re.compile(r"^(?: \w+){0,2}? (?:above|below|under|over|than|ahead of|behind|short of|beneath)\b[^.;]*$")
+_COMPOUNDS = re.compile(r"(?i)CAGR|compound|annual|(?:a|per) (?:year|annum)|p\.a")
+_RATE_OF = re.compile(r"\b1 ([A-Z]{3}) = *$")
+
+
+@dataclass(frozen=True, eq=False)
+class Operand:
+    """A traced figure. The model may have worked from it as `shown` or as its source has it, `exact`."""
+
+    number: Number
+    fact: Number
+    figure: Figure
+    exact: float
+    shown: float
+    units: Keys
+
+    @classmethod
+    def of(cls, number: Number, fact: Number, figure: Figure, size: float | None = None) -> "Operand":
+        """`size` is the fact's, without its sign and in the unit that `number` is written in."""
+        if size is None:
+            size = number.value * max(scales(number))
+        shown = min((number.value * scale for scale in scales(number)), key=lambda each: abs(each - size))
+        units = number.units & fact.units or number.units or fact.units
+        if not units and not fact.worked_scales and number.may_be_money:
+            units = fact.implied_units
+        return cls(number, fact, figure, size * (fact.direction or number.sign or 1), shown * (number.direction or 1), units)
+
+
+@dataclass(frozen=True)
+class Step:
+    formula: str
+    """With `{0}` and so on for its operands."""
+    operands: Sequence[Operand]
+    value: float
+    units: Keys
+    is_change: bool = False
+    """Whether it is measured from its second operand, so that its sign is a direction."""
+
+    @property
+    def figure(self) -> Figure:
+        texts = (f"({each.figure.text})" if each.number.sign else each.figure.text for each in self.operands)
+        return Figure.worked(self.formula.format(*texts), [each.figure for each in self.operands])
+
+
+def first_to_give(claim: Number, steps: Iterable[Step]) -> tuple[Step, float] | None:
+    """The step, and its result in the claim's unit."""
+    for step in steps:
+        for rate in conversions(claim.units, step.units):
+            if rounds_to(claim, step.value * rate) and not _contradicts(claim, step):
+                return step, abs(step.value * rate)
+    return None
+
+
+def in_prose(claim: Number, cited: Sequence[Operand], given: Sequence[Operand]) -> Iterator[Step]:
+    near = sorted(cited, key=lambda each: abs(each.number.start - claim.start))[:NEAREST]
+    restated = {each.fact for each in near}
+    operands = [*near, *[each for each in given if each.fact not in restated][-NEAREST // 2 :]]
+    yield from between(claim, permutations(operands, 2))
+    alike = sorted((each for each in near if _is_like(claim, each)), key=lambda each: each.number.start)
+    for count in range(3, len(alike) + 1):
+        yield from summaries(claim, alike[:count])
+    if re.search(r"year|annual", claim.label + claim.after[:15]):
+        for each in alike:
+            yield from (Step(f"{{0}} × {times}", [each], each.exact * times, each.units) for times in (4, 12))
+    if re.match(r" (?:a|per) month", claim.after):
+        yield from (Step("{0} / 12", [each], each.exact / 12, each.units) for each in alike)
+    # The total of a line or a column, however many other figures stand between its parts.
+    columns = defaultdict(list)
+    for each in {each.fact: each for each in cited if _is_like(claim, each)}.values():
+        columns[tuple(re.findall(r"[a-z][a-z/]+", re.sub(MONTH, "", each.fact.label).lower())[-1:])].append(each)
+    for column in columns.values():
+        if len(column) > 2:
+            yield from summaries(claim, column)
+
+
+def summaries(claim: Number, parts: Sequence[Operand]) -> Iterator[Step]:
+    """The total of `parts`, and their mean or median where the claim's words ask for it."""
+    words = (claim.label if claim.cell else claim.sentence).lower()
+    places = [f"{{{at}}}" for at in range(len(parts))]
+    for values in ([part.exact for part in parts], [part.shown for part in parts]):
+        if "median" in words:
+            yield Step(f"median({', '.join(places)})", parts, statistics.median(values), parts[0].units)
+        if re.search(r"\b(?:mean|averag\w+|avg)\b", words):
+            yield Step(f"mean({', '.join(places)})", parts, statistics.fmean(values), parts[0].units)
+        yield Step(" + ".join(places), parts, sum(values), parts[0].units)
+
+
+def converted(claim: Number, amounts: Sequence[Operand], rates: Sequence[Operand]) -> Iterator[Step]:
+    """Each amount in another currency, at a fetched rate."""
+    for rate in rates:
+        base = Keys(_RATE_OF.findall(rate.fact.before))
+        for amount in amounts:
+            for unit_rate in conversions(base, amount.units) if amount.units & CURRENCIES else ():
+                formula = "{0} × {1}" if unit_rate == 1 else "{0} / 100 × {1}"
+                for size in (amount.exact, amount.shown):
+                    yield Step(formula, [amount, rate], size * unit_rate * rate.exact, rate.units)
+            if amount.units & rate.units and rate.exact:
+                yield Step("{0} / {1}", [amount, rate], amount.exact / rate.exact, base)
+
+
+def is_exchange_rate(fact: Number) -> bool:
+    return bool(_RATE_OF.search(fact.before))
+
+
+def between(claim: Number, pairs: Iterable[tuple[Operand, Operand]]) -> Iterator[Step]:
+    for first, second in pairs:
+        owners = first.fact.owners and second.fact.owners and first.fact.owners | second.fact.owners
+        if claim.owners and owners and not claim.owners & owners:
+            continue
+        for a, b in dict.fromkeys([(first.exact, second.exact), (first.shown, second.shown)]):
+            for formula, value, units, is_change in _results(claim, a, b, first, second):
+                yield Step(formula, [first, second], value, units, is_change)
+
+
+def _results(claim: Number, a: float, b: float, first: Operand, second: Operand) -> Iterator[tuple[str, float, Keys, bool]]:
+    """Each result that the units allow. The rarer steps are tried only for a figure too precise to match by chance."""
+    if not b:
+        return
+    units, is_precise = first.units, claim.digits >= 3
+    if units == second.units or units & second.units:
+        yield "{0} - {1}", a - b, units if units & CURRENCIES else units | {"points"}, True
+        yield "{0} + {1}", a + b, units, False
+        yield "{0} / {1}", a / b, TIMES, False
+        if units != PERCENT:
+            yield "({0} / {1} - 1) × 100", (a - b) / abs(b) * 100, PERCENT, True
+            yield "{0} / {1} × 100", a / b * 100, PERCENT, False
+            years = _years_between(first, second)
+            if years > 1 and a / b > 0 and _COMPOUNDS.search(f"{claim.label} {claim.sentence}"):
+                yield f"(({{0}} / {{1}})^(1/{years}) - 1) × 100", ((a / b) ** (1 / years) - 1) * 100, PERCENT, True
+    if second.units == PERCENT and (units != PERCENT or (is_precise and claim.value * claim.scale > 1 and second.figure.assumed)):
+        yield "{0} × {1}", a * b / 100, units if units - TIMES else units | PERCENT, False
+        yield "{0} × (1 + {1})", a * (1 + b / 100), units, False
+        if is_precise or second.figure.assumed:
+            yield "{0} × (1 - {1})", a * (1 - b / 100), units, False
+            yield "{0} / {1}", a / b * 100, units, False
+    elif second.units <= TIMES:
+        yield "{0} × {1}", a * b, units, False
+        yield "{0} / {1}", a / b, units, False
+    elif units == PERCENT and second.units == {"points"}:
+        yield "{0} + {1}", a + b, units, False
+    elif units & CURRENCIES and second.units & CURRENCIES and not units & second.units:
+        yield "{0} × {1}", a * b, second.units, False
+
+
+def _years_between(first: Operand, second: Operand) -> int:
+    late, early = (dict(each.fact.when or each.number.when).get("year") for each in (first, second))
+    return late - early if late and early else 0
+
+
+def _is_like(claim: Number, operand: Operand) -> bool:
+    return bool(operand.units & claim.units) or operand.number.units == claim.units
+
+
+def _contradicts(claim: Number, step: Step) -> bool:
+    """Whether the step runs the other way from the claim."""
+    if not step.is_change:
+        return step.value * claim.sign < 0
+    first, second = step.operands
+    is_backwards = _signs_of_base(claim, first, second) > _signs_of_base(claim, second, first)
+    is_relative = "/" in step.formula
+    return step.value * claim.direction < 0 or (is_backwards and (is_relative or claim.direction != 0))
+
+
+def _signs_of_base(claim: Number, operand: Operand, other: Operand) -> list[bool]:
+    """The signs that a change is measured from this figure and not from the other, the surest first."""
+    cited, fact = operand.number, operand.fact
+    is_named = claim.after and cited.before.endswith(claim.after) and _AGAINST.match(claim.after)
+    is_dated = "than" in claim.after and (since := times_in(claim.after)) and since <= fact.when
+    is_object = claim.owners and fact.owners and not claim.owners & fact.owners
+    is_older = fact.when and other.fact.when and order(fact.when) < order(other.fact.when) and "than" not in claim.after
+    is_reference = cited.name & {"average", "estimate", "paid"} and "target" not in other.fact.name
+    return list(map(bool, (is_named or is_dated, _BASE.search(cited.before), is_object, is_older, is_reference)))
