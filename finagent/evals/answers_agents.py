@@ -105,7 +105,7 @@ def _baseline(settings: Settings, select: Callable[[str], Sequence[BaseTool]]) -
 def _attempt(turn: Turn, model: ModelInfo, seconds: float, failure: str | None) -> Attempt:
     spent = [each.usage_metadata for each in turn.messages if isinstance(each, AIMessage) and each.usage_metadata]
     text = turn.final.text if turn.final else ""
-    shown = [call.text for each in (turn, *turn.earlier) for call in each.calls]
+    shown = [call for each in (*turn.earlier, turn) for call in each.calls]
     answer = Answer(
         status="failed" if failure else "answered",
         answer=text,

@@ -12,7 +12,12 @@ _SAYS_SO = re.compile(
     r"|my (?:own )?(?:estimate|guess|judge?ment|input|choice)s?)\b"
 )
 _OPENS = re.compile(
-    rf"{_SAYS_SO.pattern}|\b(?:if|unless|say|(?:I|we)(?:'ve| have)? (?:used?|took|take|appl\w+|chose|model+ed|pencil\w*))\b"
+    rf"{_SAYS_SO.pattern}|\b(?:if|unless|say)\b"
+    r"|\b(?:I|we)(?:'ve| have)? (?:used?|took|take|appl\w+|chose|model+ed|pencil\w*)\b"
+)
+_SAID_AFTER = re.compile(
+    r"(?i) rule\b|[^,;.(]{0,40}?(?:\(|, |\b(?:is|are|as) )(?:(?:only|just|an?|my|our|own) )*"
+    r"(?:assum(?:ed|ptions?)|hypothetical|illustrative|placeholder|(?<=my )(?:estimate|guess))\b"
 )
 # These lead to what follows from an assumption, which must be traced like any other figure.
 _CONCLUDES = re.compile(
@@ -21,6 +26,7 @@ _CONCLUDES = re.compile(
 )
 _VERB = re.compile(r"(?i)\b(?:is|are|was|were|has|have|it|you|your|that|this|which|\w+ed|falls?|rises?|drops?)\b|'s\b")
 _CLAUSE_END = re.compile(r"[,;] |: | - |—")
+_NAME_END = re.compile(r"[,;:(—]|\b(?:and|vs|versus|against|than|from|on|to|above|below)\b")
 _UNIT_AMOUNT = re.compile(r"(?i)\b(?:per|every|each) +$")
 _SETS_A_CASE = re.compile(r"(?i)\b(?:at|with|using|use|on|for|under|case|scenario|apply\w*)\b")
 _MOVES = re.compile(
@@ -35,7 +41,9 @@ _HAS_HAPPENED = re.compile(
     r"|current(?:ly)?|now|today(?!'s (?:money|dollars))|year.to.date|YTD|so far)\b"
 )
 _STATES_A_FACT = re.compile(r"(?i)\b(?:is|are|has|its|trad\w+|yields|pays|stands|sits)\b|(?<!let)'s\b")
-_QUOTED = re.compile(r"(?i)\b(?:trad\w+|quot\w+|pric\w+|stock|shares?|spot|apiece|clos\w+|exchange|dividends?|target)\b")
+_QUOTED = re.compile(
+    r"(?i)\b(?:trad\w+|quot\w+|pric\w+|stock|shares?|spot|apiece|clos\w+|exchange|dividends?|target)\b"
+)
 
 
 def is_assumption(claim: Number, put_in: Sequence[Input]) -> bool:
@@ -49,8 +57,7 @@ def is_assumption(claim: Number, put_in: Sequence[Input]) -> bool:
 def _is_stated(claim: Number) -> bool:
     if claim.cell:
         return bool(_SAYS_SO.search(f"{claim.sentence} {claim.label}")) or _opens_an_assumption(claim.cell.text)
-    said_after = re.match(r"[^,;.]{0,40}?(?:\(|\b(?:is|are|as) (?:an? |only an? |just an? )?|, )(.*)", claim.after)
-    if (said_after and re.match(rf"(?:my |our )?(?!assuming){_SAYS_SO.pattern[4:]}", said_after[1].lower())) or claim.after.startswith(" rule"):
+    if _SAID_AFTER.match(claim.after):
         return True
     is_listed = bool(_SAYS_SO.search(claim.heading)) and not _CONCLUDES.search(claim.lead)
     return is_listed or _opens_an_assumption(claim.lead)
@@ -68,16 +75,16 @@ def _opens_an_assumption(lead: str) -> bool:
 def _is_a_case(claim: Number) -> bool:
     """ "At 7% a year", a row of a table of cases, or a round sum to show what an investment would have done."""
     is_round_sum = bool(claim.units & CURRENCIES) and claim.digits <= 2 and claim.value * claim.scale >= 1000
-    is_set = claim.cell or _SETS_A_CASE.search(claim.lead) or _SAYS_SO.search(claim.sentence) or _MOVES.search(claim.lead)
+    is_set = (
+        claim.cell or _SETS_A_CASE.search(claim.lead) or _SAYS_SO.search(claim.sentence) or _MOVES.search(claim.lead)
+    )
     return bool(is_round_sum or is_set or claim.digits <= 2) and not _STATES_A_FACT.search(_clause(claim))
 
 
 def _may_be_assumed(claim: Number) -> bool:
     """A price or a reported figure is looked up. Only what it may become can be assumed."""
     clause = _clause(claim)
-    words = f"{clause} # {_CLAUSE_END.split(claim.after)[0] if not claim.cell else ''}"
-    words = re.split(r"(?<=#)(.*?)(?:\b(?:and|vs|versus|against|than|from|on|to|above|below)\b|\()", words)
-    words = "".join(words[:2])
+    words = clause if claim.cell else f"{clause} # {_NAME_END.split(claim.after)[0]}"
     if _HAS_HAPPENED.search(words):
         return False
     if _MOVES.search(clause) or _AHEAD.search(words):

@@ -39,7 +39,9 @@ class Operand:
         units = number.units & fact.units or number.units or fact.units
         if not units and not fact.worked_scales and number.may_be_money:
             units = fact.implied_units
-        return cls(number, fact, figure, size * (fact.direction or number.sign or 1), shown * (number.direction or 1), units)
+        return cls(
+            number, fact, figure, size * (fact.direction or number.sign or 1), shown * (number.direction or 1), units
+        )
 
 
 @dataclass(frozen=True)
@@ -128,7 +130,9 @@ def between(claim: Number, pairs: Iterable[tuple[Operand, Operand]]) -> Iterator
                 yield Step(formula, [first, second], value, units, is_change)
 
 
-def _results(claim: Number, a: float, b: float, first: Operand, second: Operand) -> Iterator[tuple[str, float, Keys, bool]]:
+def _results(
+    claim: Number, a: float, b: float, first: Operand, second: Operand
+) -> Iterator[tuple[str, float, Keys, bool]]:
     """Each result that the units allow. The rarer steps are tried only for a figure too precise to match by chance."""
     if not b:
         return
@@ -143,7 +147,9 @@ def _results(claim: Number, a: float, b: float, first: Operand, second: Operand)
             years = _years_between(first, second)
             if years > 1 and a / b > 0 and _COMPOUNDS.search(f"{claim.label} {claim.sentence}"):
                 yield f"(({{0}} / {{1}})^(1/{years}) - 1) × 100", ((a / b) ** (1 / years) - 1) * 100, PERCENT, True
-    if second.units == PERCENT and (units != PERCENT or (is_precise and claim.value * claim.scale > 1 and second.figure.assumed)):
+    if second.units == PERCENT and (
+        units != PERCENT or (is_precise and claim.value * claim.scale > 1 and second.figure.assumed)
+    ):
         yield "{0} × {1}", a * b / 100, units if units - TIMES else units | PERCENT, False
         yield "{0} × (1 + {1})", a * (1 + b / 100), units, False
         if is_precise or second.figure.assumed:

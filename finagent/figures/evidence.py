@@ -126,11 +126,11 @@ class Evidence:
 
     def _trace(self, put_in: Input) -> _Traced | None:
         """None for an innocent constant."""
-        for known in (*self.given, *self._assumed):
+        # The 1 of "1 + rate" and the 100 of a percentage are no one's assumption.
+        is_plainly_constant = put_in.is_count or (put_in.may_be_constant and put_in.value in (1, 2, 100))
+        for known in (*self.given, *(() if is_plainly_constant else self._assumed)):
             if scale := inputs.scale_between(put_in, known, may_be_rounded=put_in.digits >= 4):
-                # The 1 of "1 + rate" and the 100 of a percentage are no one's assumption.
-                if not (put_in.is_innocent and (put_in.is_count or put_in.value in (1, 2, 100)) and known in self._assumed):
-                    return _Traced(self._assumed.get(known) or self.figure(known), known, scale)
+                return _Traced(self._assumed.get(known) or self.figure(known), known, scale)
         if put_in.is_innocent:
             return None
         fetched = (fact for fact in self.facts if fact not in self._pending and _may_be_put_in(fact))
@@ -207,7 +207,9 @@ def _worked_fact(line: Line, traced: Sequence[_Traced], call: int) -> Number:
     known = [each.known for each in traced if each.known]
     scales = {each.scale for each in traced} | {scale for each in known for scale in each.worked_scales}
     scales |= {divisor for divisor in (1e3, 1e6, 1e9, 1e12) if re.search(rf"/ {divisor:.0f}\b", line.done.read_as)}
-    fact.worked_scales = frozenset({1, *scales, *(large / small for large, small in product(scales, scales) if large > small)})
+    fact.worked_scales = frozenset(
+        {1, *scales, *(large / small for large, small in product(scales, scales) if large > small)}
+    )
     fact.owners = Keys(owner for each in known for owner in each.owners)
     fact.implied_units = Keys(unit for each in known for unit in each.units or each.implied_units) & CURRENCIES
     fact.call, fact.direction, fact.may_fall = call, fact.sign, True

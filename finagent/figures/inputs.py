@@ -16,7 +16,7 @@ _CONSTANTS = frozenset({24, 26, 30, 52, 72, 100, 250, 252, 360, 365, 365.25, 0.5
 _LARGEST_COUNT = 12
 # A value under such a name is a length of time or a count, which the check of an answer passes over too.
 _COUNT = re.compile(
-    r"(?:^|_)(?:years?|yrs|months?|days?|quarters?|periods?|age|n|t|limit|top_k|count|frequency|size|contracts)(?:_held)?$"
+    r"(?:^|_)(?:years?|yrs|months?|days?|quarters?|periods?|age|n|t|limit|top_k|count|frequency|size|contracts)$"
     r"|^(?:years|months|days|periods|n|num)_"
 )
 _LITERAL = re.compile(r"(?<![\w.])(\d+(?:\.\d+)?(?:e[-+]?\d+)?)(?![\w.])", re.IGNORECASE)

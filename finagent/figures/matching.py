@@ -77,7 +77,8 @@ def same_direction(claim: Number, fact: Number) -> bool:
 def rounds_to(claim: Number, value: float) -> bool:
     step, hedge = claim.step, _HEDGE.search(claim.before[-16:])
     # Zeros at the end are rounding in "about 80,000" or "295,000", but "$80" for 84 is a wrong price.
-    while step >= 1 and claim.value % (step * 10) == 0 and claim.value >= step * (100 if hedge else 1000):
+    shortest = 1000 if not hedge else 10 if claim.scale < 1 else 100
+    while step >= 1 and claim.value % (step * 10) == 0 and claim.value >= step * shortest:
         step *= 10
     # Shares are bought whole, so their number may be rounded down.
     is_whole = claim.whole and claim.after.startswith(" share")

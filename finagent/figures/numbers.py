@@ -49,11 +49,16 @@ _NO_MONEY = re.compile(
 
 @dataclass(frozen=True)
 class Cell:
-    table: int
-    row: int
-    column: int
-    text: str
+    """A place in a table. The empty one, which is false, is outside any."""
+
+    table: int = -1
+    row: int = -1
+    column: int = -1
+    text: str = ""
     """What the cell has before the number."""
+
+    def __bool__(self) -> bool:
+        return self.table >= 0
 
 
 @dataclass(eq=False)
@@ -75,7 +80,7 @@ class Number:
     lead: str = ""  # Its sentence up to it.
     sentence: str = ""
     heading: str = ""  # Of the list that it stands in.
-    cell: Cell | None = None
+    cell: Cell = Cell()
     owners: Keys = frozenset()
     is_implied: bool = False  # Its owner is only that of the sentences before.
     implied_units: Keys = frozenset()
@@ -146,4 +151,6 @@ def _number(match: re.Match[str]) -> Number:
         units, scale = _units("%") if "bp" in units else _units("$") | {"EUR"}, scale / 100
     sign = {"-": -1, "+": 1}.get(match["sign"] or match["inner"], 0)
     step = 10.0 ** -len(digits.partition(".")[2]) * power
-    return Number(match.start(), match.end(), match[0], float(digits) * power, step, scale, units, sign, match[0].isdigit())
+    return Number(
+        match.start(), match.end(), match[0], float(digits) * power, step, scale, units, sign, match[0].isdigit()
+    )

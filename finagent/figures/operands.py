@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 from itertools import permutations, product
 
 from finagent.figures.dating import order
-from finagent.figures.deriving import Operand, Step, between, summaries
+from finagent.figures.deriving import Operand, Step, between, in_prose, summaries
 from finagent.figures.naming import tags, widened
-from finagent.figures.numbers import PERCENT, Cell, Keys, Number
+from finagent.figures.numbers import PERCENT, Keys, Number
 
 _OUTSIDE = 4  # How many figures beside a table, or in the question, its cells may be worked from.
 _MOST_NAMED = 40  # Words that fit more facts than these name none of them.
 
 
-def summarising(claim: Number, cell: Cell, cited: Sequence[Operand]) -> Iterator[Step]:
+def summarising(claim: Number, cited: Sequence[Operand]) -> Iterator[Step]:
     """A total, mean or median of the cells above it or to its left."""
-    row, column = _row_and_column(cell, cited)
+    row, column = _row_and_column(claim, cited)
     for line in (column, row):
         parts = [each for each in line if each.number.start < claim.start and each.number.units == claim.units]
         plain = [each for each in parts if not tags(each.number.label) & {"total", "average", "median"}]
@@ -23,10 +23,12 @@ def summarising(claim: Number, cell: Cell, cited: Sequence[Operand]) -> Iterator
                 yield from summaries(claim, chosen)
 
 
-def in_table(claim: Number, cell: Cell, cited: Sequence[Operand], given: Sequence[Operand]) -> Iterator[Step]:
-    row, column = _row_and_column(cell, cited)
-    table = [each for each in cited if each.number.cell and each.number.cell.table == cell.table]
-    outside = sorted((each for each in cited if each not in table), key=lambda each: abs(each.number.start - claim.start))
+def in_table(claim: Number, cited: Sequence[Operand], given: Sequence[Operand]) -> Iterator[Step]:
+    row, column = _row_and_column(claim, cited)
+    table = [each for each in cited if each.number.cell.table == claim.cell.table]
+    outside = sorted(
+        (each for each in cited if each not in table), key=lambda each: abs(each.number.start - claim.start)
+    )
     beside = [*outside[:_OUTSIDE], *given[-_OUTSIDE:]]
     yield from between(claim, permutations(row, 2))
     # In a table with a column for each company or year, a row is worked from other rows.
@@ -34,20 +36,21 @@ def in_table(claim: Number, cell: Cell, cited: Sequence[Operand], given: Sequenc
     yield from between(claim, permutations(unlike, 2))
     for own in row:
         yield from _down_the_column(claim, own, table)
-    for own in column:
-        assert own.number.cell
-        neighbours = _row_and_column(own.number.cell, table)[0]
-        if claim.units == PERCENT != own.units:
-            yield from between(claim, ((own, each) for each in neighbours if _columns_apart(own, each) == 1))
+    for own in column if claim.units == PERCENT else ():
+        if own.units != PERCENT:
+            neighbours = [each for each in _row_and_column(own.number, table)[0] if _are_adjacent(own, each)]
+            yield from between(claim, ((own, each) for each in neighbours))
     for own, other in product([*row, *(unlike if claim.digits >= 3 else ())], beside):
         yield from between(claim, [(own, other), (other, own)])
+    if not row:
+        yield from in_prose(claim, cited, given)
     if claim.digits >= 3:
         yield from between(claim, permutations(beside, 2))
         yield from _remainders(claim, column, beside)
 
 
 def from_named(claim: Number, facts: Sequence[Operand], owners: Keys) -> Iterator[Step]:
-    """Steps between facts that the answer does not show, where its words say which: "margin is up 40 bps since 2023"."""
+    """Steps between facts that the answer names and does not show: "margin is up 40 bps since 2023"."""
     said = widened(tags(f"{claim.label} {'' if claim.cell else claim.sentence}"))
     named = [each for each in facts if _is_named(each.fact, said, owners)]
     if len(named) > _MOST_NAMED:
@@ -56,20 +59,35 @@ def from_named(claim: Number, facts: Sequence[Operand], owners: Keys) -> Iterato
     for first, second in permutations(named, 2):
         a, b = first.fact, second.fact
         differences = [a.name != b.name, not a.owners & b.owners and a.owners != b.owners, a.when != b.when]
-        if sum(differences) == 1 and _is_meant(claim, a, named) and (a.when == b.when or _is_its_base(claim, a, b, named)):
+        if (
+            sum(differences) == 1
+            and _is_meant(claim, a, named)
+            and (a.when == b.when or _is_its_base(claim, a, b, named))
+        ):
             pairs.append((first, second))
-    yield from (step for step in between(claim, pairs) if step.is_change or step.operands[0].fact.name != step.operands[1].fact.name or "/" in step.formula)
+    yield from (
+        step
+        for step in between(claim, pairs)
+        if step.is_change or step.operands[0].fact.name != step.operands[1].fact.name or "/" in step.formula
+    )
 
 
 def _is_named(fact: Number, said: Keys, owners: Keys) -> bool:
     name = fact.name - {"total", "change", "flow"}
-    return bool(name) and name <= said and not fact.in_series and (not owners or not fact.owners or bool(owners & fact.owners))
+    return (
+        bool(name)
+        and name <= said
+        and not fact.in_series
+        and (not owners or not fact.owners or bool(owners & fact.owners))
+    )
 
 
 def _line_of(fact: Number, named: Sequence[Operand]) -> list[Number]:
     """The values of its line, newest first."""
     line = (each.fact for each in named if (each.fact.name, each.fact.call) == (fact.name, fact.call))
-    return sorted((each for each in line if each.owners == fact.owners), key=lambda each: order(each.when), reverse=True)
+    return sorted(
+        (each for each in line if each.owners == fact.owners), key=lambda each: order(each.when), reverse=True
+    )
 
 
 def _is_stated(claim: Number, fact: Number) -> bool:
@@ -87,26 +105,24 @@ def _is_its_base(claim: Number, fact: Number, base: Number, named: Sequence[Oper
     return base in older and (_is_stated(claim, base) or base in (older[0], older[-1], *older[3:4]))
 
 
-def _row_and_column(cell: Cell, cited: Sequence[Operand]) -> tuple[list[Operand], list[Operand]]:
-    row, column = [], []
+def _row_and_column(number: Number, cited: Sequence[Operand]) -> tuple[list[Operand], list[Operand]]:
+    cell, row, column = number.cell, [], []
     for each in sorted(cited, key=lambda each: each.number.start):
         other = each.number.cell
-        if other and other.table == cell.table and other.row == cell.row:
+        if other.table == cell.table and other.row == cell.row:
             row.append(each)
-        elif other and other.table == cell.table and other.column == cell.column:
+        elif other.table == cell.table and other.column == cell.column:
             column.append(each)
     return row, column
 
 
-def _columns_apart(first: Operand, second: Operand) -> int:
-    assert first.number.cell and second.number.cell
-    return abs(first.number.cell.column - second.number.cell.column)
+def _are_adjacent(first: Operand, second: Operand) -> bool:
+    return abs(first.number.cell.column - second.number.cell.column) == 1
 
 
 def _down_the_column(claim: Number, own: Operand, table: Sequence[Operand]) -> Iterator[Step]:
     """A cell of the claim's row against the row beside it, the first or the last, or as a share of its column."""
-    assert own.number.cell
-    others = _row_and_column(own.number.cell, table)[1]
+    others = _row_and_column(own.number, table)[1]
     before = [each for each in others if each.number.start < own.number.start]
     after = others[len(before) :]
     yield from between(claim, ((own, other) for other in (*before[-1:], *after[:1], *before[:1], *after[-1:])))

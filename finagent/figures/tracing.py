@@ -18,6 +18,7 @@ from finagent.tools.call import Call
 
 __all__ = ["check"]
 
+_DEEPEST = 20
 _ROUNDS = 4  # How long a chain may be, when the answer shows each of its steps.
 
 
@@ -49,10 +50,10 @@ class _Check:
         figures = []
         for claim in self.claims:
             figure = self.traced[claim].figure if claim in self.traced else Figure(text="", status="unverified")
-            # A number of shares is worth showing only when it was worked out, or made up. "For every 100" is an example.
+            # A number of shares is shown only when it was worked out or made up. "For every 100" is an example.
             if claim.is_figure or (figure.status != "sourced" and claim.value % 10 and claim.value > 10):
                 place = {"text": self.answer[claim.start : claim.end], "start": claim.start, "end": claim.end}
-                figures.append(figure.model_copy(update=place))
+                figures.append(_pruned(figure, set()).model_copy(update=place))
         return figures
 
     def _fill_in_from(self, question: str) -> None:
@@ -120,11 +121,11 @@ class _Check:
         # Nothing is worked back from a result that is itself in doubt.
         cited = [each for each in self.traced.values() if not each.figure.is_doubted]
         if claim.cell:
-            yield from operands.summarising(claim, claim.cell, cited)
+            yield from operands.summarising(claim, cited)
         if self._is_slip(claim):
             return
         if claim.cell:
-            yield from operands.in_table(claim, claim.cell, cited, self._given)
+            yield from operands.in_table(claim, cited, self._given)
         else:
             yield from deriving.in_prose(claim, cited, self._given)
         owners = claim.owners.union(*(keys for _, _, keys in self.evidence.names.find(claim.sentence)))
@@ -137,7 +138,7 @@ class _Check:
         for fact in self.alike[claim]:
             if (not same_direction(claim, fact) or fact.name & claim.name - {"change"}) and claim.digits > 1:
                 return True
-        return any(_copies(claim, fact) for fact in self.evidence.facts)
+        return "points" not in claim.units and any(_copies(claim, fact) for fact in self.evidence.facts)
 
     @cached_property
     def _given(self) -> list[Operand]:
@@ -145,9 +146,19 @@ class _Check:
 
     @cached_property
     def _fetched(self) -> list[Operand]:
-        facts = (fact for fact in self.evidence.facts if fact.call is not None and fact.is_figure and not fact.in_series)
+        facts = (
+            fact for fact in self.evidence.facts if fact.call is not None and fact.is_figure and not fact.in_series
+        )
         found = (Operand.of(fact, fact, self.evidence.figure(fact)) for fact in facts)
         return [each for each in found if not each.figure.is_doubted]
+
+
+def _pruned(figure: Figure, opened: set[int], depth: int = 0) -> Figure:
+    """A step that a trail uses twice is opened once, or lines that each use the two before would never end."""
+    is_closed = id(figure.inputs) in opened or depth == _DEEPEST
+    opened.add(id(figure.inputs))
+    inputs = [] if is_closed else [_pruned(each, opened, depth + 1) for each in figure.inputs]
+    return figure.model_copy(update={"inputs": inputs})
 
 
 def _is_alike(claim: Number, fact: Number) -> bool:
@@ -163,7 +174,9 @@ def _is_surely(claim: Number, fact: Number) -> bool:
 
 def _repeats(claim: Number, assumption: Number) -> bool:
     is_same = (claim.value, claim.scale, claim.units) == (assumption.value, assumption.scale, assumption.units)
-    return is_same and (claim is assumption or not claim.has_own_name or bool(claim.context & assumption.context) or not claim.owners)
+    return is_same and (
+        claim is assumption or not claim.has_own_name or bool(claim.context & assumption.context) or not claim.owners
+    )
 
 
 def _copies(claim: Number, fact: Number) -> bool:

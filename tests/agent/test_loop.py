@@ -23,7 +23,7 @@ def skip_ahead(monkeypatch):
 def test_the_model_can_search_for_a_tool_and_call_it(scripted):
     loan = call("calculate_loan_payment", principal=300000, annual_rate_pct=6, years=30)
     model = scripted(call("find_tools", need="monthly mortgage payment"), loan, "It is 1,798.65 a month.")
-    answer = ask("Tesla news", settings=model.settings())
+    answer = ask("Tesla news, with 300k at 6% in mind", settings=model.settings())
     assert ["calculate_loan_payment" in model.tools(at) for at in range(2)] == [False, True]
     assert (answer.status, answer.figures[0].status, answer.figures[0].call) == ("answered", "sourced", 1)
 
@@ -126,7 +126,7 @@ def test_an_unverified_figure_is_mended_once(scripted, price):
     model = scripted(QUOTE, "Tesla bounced off $18,130.55.", f"Tesla is at ${price('TSLA')}.")
     answer = ask("Tesla?", settings=model.settings())
     assert [(figure.text, figure.status) for figure in answer.figures] == [(f"${price('TSLA')}", "sourced")]
-    assert "do not match the data: $18,130.55" in model.prompt()
+    assert "could not be traced to the data: $18,130.55" in model.prompt()
 
 
 @pytest.mark.parametrize(
@@ -146,7 +146,7 @@ def test_a_made_up_price_is_not_sourced_by_passing_through_the_calculator(script
     answer = ask("What are my 10 Tesla shares worth?", settings=model.settings())
     assert [(each.text, each.status) for each in answer.figures] == [
         ("$412.37", "unverified"),
-        ("$4,123.70", "sourced"),
+        ("$4,123.70", "unverified"),
     ]
 
 

@@ -1,7 +1,6 @@
-"""Traces each figure of the model's answer, and gives the model one chance to mend those that cannot be traced."""
+"""Traces each figure of the model's answer, and gives the model one chance to support those that cannot be traced."""
 
 import json
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,13 +10,15 @@ from finagent.agent.answer import Call, Figure
 from finagent.agent.context import fitted
 from finagent.agent.middleware.base import Behaviour, Flow, Step
 from finagent.agent.prompts import prompt
-from finagent.agent.turns import facts, noting
+from finagent.agent.turns import Turn, facts, noting
 from finagent.errors import ModelError
 from finagent.figures.tracing import check
 from finagent.models.info import UNKNOWN_WINDOW
 
-# Results older than these have left the window of most models.
+# Results and questions older than these have left the window of most models.
 EARLIER_RESULTS = 40
+EARLIER_QUESTIONS = 10
+DROPPED = "Left out of this answer, as no source or working was found for them: {}."
 
 
 class CheckFigures(Behaviour):
@@ -26,66 +27,92 @@ class CheckFigures(Behaviour):
         reply: AIMessage = yield step
         if (reply.tool_calls and not facts(reply).get("structured")) or turn.all_failed or facts(reply).get("verbatim"):
             return reply
-        reply = _checked(reply, step)
-        wrong = _unverified(reply)
-        is_final = facts(reply).get("structured") or facts(reply).get("error")
-        if not wrong or is_final or any(facts(round_.reply).get("mending") for round_ in turn.rounds):
+        figures = _check(reply, step)
+        reply = _with_figures(reply, figures, turn)
+        for round_ in turn.rounds:
+            if draft := facts(round_.reply).get("draft"):
+                return _noting_dropped(reply, draft)
+        doubted = [figure for figure in figures if figure.is_doubted]
+        if not doubted or facts(reply).get("structured") or facts(reply).get("error"):
             return reply
-        try:
-            second: AIMessage = yield step.telling(prompt("mend", figures=", ".join(wrong)), draft=reply.text)
-        except Exception as error:
-            if isinstance(error, ModelError) or error is step.visit.failure:
-                return reply
-            raise
-        if facts(second).get("error"):
-            return reply
-        if second.tool_calls:
-            made = [(call.tool, call.arguments) for call in turn.calls]
-            fetches = step.tools and any((call["name"], call["args"]) not in made for call in second.tool_calls)
-            return noting(second, mending=True) if fetches else reply
-        second = _checked(second, step)
-        return second if len(_unverified(second)) <= len(wrong) else reply
+        return (yield from _mend(step, reply, doubted))
 
 
-def _checked(reply: AIMessage, step: Step) -> AIMessage:
+def _mend(step: Step, reply: AIMessage, doubted: Sequence[Figure]) -> Flow:
+    """The model may answer with calls. The answer that follows them is then not sent back again."""
+    listed = ", ".join(dict.fromkeys(map(_with_cause, doubted)))
+    try:
+        second: AIMessage = yield step.telling(prompt("mend", figures=listed), draft=reply.text)
+    except Exception as error:
+        if isinstance(error, ModelError) or error is step.visit.failure:
+            return reply
+        raise
+    if facts(second).get("error"):
+        return reply
+    draft = {"figures": len(facts(reply)["figures"]), "doubted": [figure.text for figure in doubted]}
+    if second.tool_calls:
+        made = [(call.tool, call.arguments) for call in step.turn.calls]
+        fetches = step.tools and any((call["name"], call["args"]) not in made for call in second.tool_calls)
+        return noting(second, draft=draft) if fetches else reply
+    figures = _check(second, step)
+    if sum(figure.is_doubted for figure in figures) > len(doubted):
+        return reply
+    return _noting_dropped(_with_figures(second, figures, step.turn), draft)
+
+
+def _with_cause(figure: Figure) -> str:
+    invented = [part.text for depth, part in figure.trail() if depth and part.is_doubted and not part.working]
+    return f"{figure.text} (no result has its input {' or '.join(invented[:4])})" if invented else figure.text
+
+
+def _noting_dropped(reply: AIMessage, draft: dict[str, Any]) -> AIMessage:
+    """A figure that was corrected has another in its place, so only an answer with fewer figures has lost any."""
+    kept = [figure["text"] for figure in facts(reply)["figures"]]
+    dropped = [text for text in dict.fromkeys(draft["doubted"]) if text not in kept]
+    if not dropped or len(kept) >= draft["figures"]:
+        return reply
+    return noting(reply, notices=[*facts(reply).get("notices", ()), DROPPED.format(", ".join(dropped))])
+
+
+def _check(reply: AIMessage, step: Step) -> list[Figure]:
     turn = step.turn
-    before = [call.evidence for earlier in reversed(turn.earlier) for call in earlier.calls][:EARLIER_RESULTS]
-    # What was cut to fit the window is no source: the model never saw it.
     window = step.visit.used.window if step.visit.used else UNKNOWN_WINDOW
-    shown = [*fitted([call.evidence for call in turn.calls], window), *fitted(before, window)]
-    question = "\n".join([*turn.earlier_questions[-3:], turn.question])
-    figures: list[dict[str, Any]] = []
-    for figure in _not_circular(_written(reply), shown, question, turn.calls):
-        is_earlier = figure.call is not None and figure.call >= len(turn.calls)
-        noted = {"text": figure.text, "status": figure.status, "start": figure.start, "end": figure.end}
-        calls = [*turn.calls, *(call for earlier in reversed(turn.earlier) for call in earlier.calls)]
-        if figure.status == "sourced":
-            noted["origin"] = "your question" if figure.call is None else calls[figure.call].citation
-        figures.append(noted | {"call": None if is_earlier else figure.call, "earlier": is_earlier})
-    return noting(reply, figures=figures)
+    earlier = _earlier_calls(turn)
+    shown = [*_as_shown(earlier, window), *_as_shown(turn.calls, window)]
+    rounds = (round_ for each in (*turn.earlier, turn) for round_ in each.rounds)
+    by_code = [call for round_ in rounds if _is_planned(round_.reply) for call in round_.calls]
+    planned = [cut for cut, call in zip(shown, [*earlier, *turn.calls], strict=True) if call in by_code]
+    question = "\n".join([*turn.earlier_questions[-EARLIER_QUESTIONS:], turn.question])
+    # A structured answer may come as the arguments of a call.
+    text = json.dumps(reply.tool_calls[0]["args"], indent=1) if reply.tool_calls else reply.text
+    return check(text, shown, question, planned=planned)
 
 
-def _written(reply: AIMessage) -> str:
-    """A structured answer may come as the arguments of a call."""
-    return json.dumps(reply.tool_calls[0]["args"], indent=1) if reply.tool_calls else reply.text
+def _is_planned(reply: AIMessage) -> bool:
+    return bool(facts(reply).get("reading")) and not facts(reply).get("model_calls")
 
 
-def _not_circular(text: str, shown: list[str], question: str, calls: Sequence[Call]) -> list[Figure]:
-    """A number that the model put into a sum cannot be derived back from that sum's result."""
-    figures = check(text, shown, question)
-    sums = {at: str(call.arguments.get("expression")) for at, call in enumerate(calls) if call.tool == "calculate"}
-    put_in = _numbers(" ".join(sums.values()))
-    doubted = {each.start for each in figures if each.status == "derived" and _numbers(each.text) & put_in}
-    if not doubted:
-        return figures
-    without = check(text, ["" if at in sums else each for at, each in enumerate(shown)], question)
-    again = {each.start: each for each in without if each.start in doubted}
-    return [again.get(each.start, each) for each in figures]
+def _earlier_calls(turn: Turn) -> list[Call]:
+    return [call for earlier in turn.earlier for call in earlier.calls][-EARLIER_RESULTS:]
 
 
-def _numbers(text: str) -> set[float]:
-    return {float(digits.replace(",", "")) for digits in re.findall(r"\d[\d,]*(?:\.\d+)?", text)}
+def _as_shown(calls: Sequence[Call], window: int) -> list[Call]:
+    """What was cut to fit the window is no source: the model never saw it."""
+    texts = fitted([call.text for call in calls], window)
+    return [call.model_copy(update={"text": text}) for call, text in zip(calls, texts, strict=True)]
 
 
-def _unverified(reply: AIMessage) -> list[str]:
-    return [figure["text"] for figure in facts(reply)["figures"] if figure["status"] == "unverified"]
+def _with_figures(reply: AIMessage, figures: Sequence[Figure], turn: Turn) -> AIMessage:
+    earlier = len(_earlier_calls(turn))
+    return noting(reply, figures=[_stored(figure, earlier) for figure in figures])
+
+
+def _stored(figure: Figure, earlier: int) -> dict[str, Any]:
+    """With the fields that a dump leaves out. An answer's own calls follow `earlier` others."""
+    inputs = [_stored(each, earlier) for each in figure.inputs]
+    is_earlier = figure.call is not None and figure.call < earlier
+    return dict(figure) | {
+        "inputs": inputs,
+        "call": None if figure.call is None or is_earlier else figure.call - earlier,
+        "earlier": is_earlier or any(each["earlier"] for each in inputs),
+    }
