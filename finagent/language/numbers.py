@@ -74,7 +74,7 @@ _NICKNAMES = {
 }
 # Codes that are also words or well-known tickers count only beside an amount or another currency.
 _WORD_CODES = frozenset(
-    re.findall(r"\w+", "ALL AMD BAM BOB COP CUP GEL IRR MAD MOP PEN PHP RON RUB SOS TOP TRY TTD WST")
+    re.findall(r"\w+", "ALL AMD BAM BND BOB COP CUP GEL IRR MAD MOP PEN PHP RON RUB SOS TOP TRY TTD WST")
 )
 
 _DIGITS = r"\d+(?:[.,]\d+)*|\.\d+"

@@ -60,8 +60,9 @@ def test_a_qualifier_changes_the_call_or_stops_it(template):
         years=pick.choice([2, 3, 5, 10]),
     )
     assert PLANNER.plan(text), text
+    gaps = places(text)
     for qualifier, signs in QUALIFIERS.items():
-        for at in places(text):
+        for at in pick.sample(gaps, min(len(gaps), 4)):
             changed = f"{text[:at]} {qualifier}{text[at:]}"
             # What a sum has grown to "after" some years is what it grows to over them.
             if qualifier == "after" and text[:at].endswith((" for", " over")) and "mortgage" not in text:

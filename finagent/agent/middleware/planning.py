@@ -87,12 +87,11 @@ class Plan(Behaviour):
             introduction: AIMessage = yield lambda: declining.introduce(self._planner, self._catalogue)
             return introduction
         options = yield lambda: self._options(step)
-        reply: AIMessage
         if not options:
             task = Task(prompt("explain", question=turn.question), remembers=Subject(turn).follows_up)
-            reply = yield step.with_task(task)
-            return noting(reply, notices=[*facts(reply).get("notices", ()), FROM_MEMORY])
-        reply = yield step.with_task(choosing.task_of(options, self._catalogue, Subject(turn)))
+            prose: AIMessage = yield step.with_task(task)
+            return noting(prose, notices=[*facts(prose).get("notices", ()), FROM_MEMORY])
+        reply: AIMessage = yield step.with_task(choosing.task_of(options, self._catalogue, Subject(turn)))
         if not reply.tool_calls:
             return reply
         calls = [PlannedCall(call["name"], call["args"]) for call in reply.tool_calls]

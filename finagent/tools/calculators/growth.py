@@ -51,7 +51,7 @@ def calculate_compound_growth(
             after="now, upfront, lump sum, in savings, saved",
             beside=f"{PAYING_IN}, i have, we have, i've got, leave, grow, become, be worth, future value of, fv of",
             never_then="in",
-            never="save for, invest for, to have, to get, to make, to, into, become, end up with, want, need",
+            never="save, save for, invest for, to have, to get, to make, to, into, become, end up with, want, need",
         ),
     ] = 0,
     annual_rate_pct: Annotated[float, Field(description="Percent a year"), Lenient, Fill("rate", beside=EARNING)],
