@@ -73,7 +73,7 @@ def test_misspelt_argument_names_are_mended(scripted, arguments):
 def test_an_argument_that_fits_nothing_is_refused_and_not_dropped(scripted):
     model = scripted(call("get_stock_quote", ticker="AAPL", date="2020-01-02"), QUOTE, "Shown.")
     assert made(ask("Apple?", settings=model.settings())) == MADE
-    assert "date is not an argument. get_stock_quote takes ticker." in model.prompt(1)
+    assert "date is not an argument. get_stock_quote takes ticker, detail." in model.prompt(1)
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,7 @@ def test_json_has_the_fields_of_the_interface(finagent):
 @pytest.mark.parametrize(
     ("arguments", "status", "outcome", "advice"),
     [
-        (["Should I buy Apple?"], 1, "needs_model", "ollama pull qwen3:4b"),
+        (["Why do bonds fall when rates rise?"], 1, "needs_model", "ollama pull qwen3:4b"),
         (["price of ZZZZQ"], 1, "failed", "ZZZZQ is not in the sample market"),
         (["tsla", "--model", "gpt"], 2, "failed", "ollama:NAME"),
         (["tsla", "--config", "absent.toml"], 2, "failed", "absent.toml cannot be read"),

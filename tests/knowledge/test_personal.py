@@ -77,4 +77,5 @@ def test_only_tools_without_data_are_unavailable(docs, write):
     assert all("`finagent " in advice for advice in missing.values())
     assert not Settings().home.exists()
     docs("add", write("a.md", "Gilts"))
-    assert list(unavailable(Settings(databases={"budget": "budget.db"}))) == ["get_portfolio"]
+    missing = unavailable(Settings(databases={"budget": "budget.db"}))
+    assert set(missing) == {"get_portfolio", "analyze_portfolio", "plan_rebalance"}
