@@ -78,7 +78,7 @@ def sensitivity(assumptions: Assumptions) -> Sensitivity:
     terminals = [round(assumptions.terminal_growth_pct + step, 6) for step in TERMINAL_STEPS]
 
     def equity(discount: float, terminal: float) -> float | None:
-        if discount <= max(terminal, 0):
+        if discount <= max(terminal, 0) or terminal <= -100:
             return None
         return replace(assumptions, discount_rate_pct=discount, terminal_growth_pct=terminal).value().equity_value
 

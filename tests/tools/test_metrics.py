@@ -155,6 +155,7 @@ def test_a_company_that_fails_is_left_out_by_name(sample):
         ({"periods": 0}, "periods is not valid"),
         ({"tickers": FIVE, "periods": 80}, "over 2,000 figures"),
         ({"fiscal_year": 2150}, "for FY2150 are missing"),
+        ({"metrics": "revenue CAGR", "from_year": 2000}, "the source lacks FY2000 to"),
     ],
 )
 def test_refusals(sample, arguments, cause):

@@ -141,7 +141,8 @@ class Evaluator:
         related = {"ttm": self.books.trailing, "prior": self.books.prior, "opening": self.books.opening}
         other = self.first if term.at == "first" else related[term.at](period)
         if other is None:
-            return Working(term.key, period, reason=f"the source has no {term_in_words(term)}")
+            absent = "figures for part of the range" if term.at == "first" else term_in_words(term)
+            return Working(term.key, period, reason=f"the source has no {absent}")
         return self.work_out(term.key, other)
 
     def _years_to(self, period: FiscalPeriod) -> float | None:

@@ -221,7 +221,8 @@ def _measure(edgar: Edgar, market: Market, ticker: str | Listing, keys: Sequence
 def _work_out(market: Market, company: CompanyBooks, keys: Sequence[str], wanted: Wanted) -> Measured:
     books, (periods, missing) = company.books, company.chosen(wanted)
     figures = CompanyFigures(market, company.listing, books, since=periods[-1].end)
-    evaluator = Evaluator(books, figures, first=periods[-1])
+    # A CAGR over the years that happen to be there is not the one that was asked for.
+    evaluator = Evaluator(books, figures, first=None if missing else periods[-1])
 
     def work_out(key: str, period: FiscalPeriod) -> Working:
         return evaluator.latest(key, period) if period.is_current else evaluator.work_out(key, period)
@@ -236,9 +237,10 @@ def _work_out(market: Market, company: CompanyBooks, keys: Sequence[str], wanted
 
 def _nothing(measured: Measured) -> str:
     first = measured.workings[0]
+    reason = f"the source lacks {measured.missing}" if measured.missing and is_compound(first.key) else first.reason
     return (
         f"{MEASURES[first.key].label} of {measured.company.listing.label} for {first.period.name} is unknown: "
-        f"{first.reason}. Try another period or measure, or search its filings."
+        f"{reason}. Try another period or measure, or search its filings."
     )
 
 

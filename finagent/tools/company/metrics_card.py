@@ -15,10 +15,12 @@ from finagent.tools import formats
 from finagent.tools.cards import Card, Table
 from finagent.tools.company import reporting
 from finagent.tools.company.metrics_chart import metrics_chart
+from finagent.tools.series import grouped
 
 MOST_COLUMNS = 6
 """Of figures, beside their names, in 80 characters."""
 MOST_EXPLAINED = 3
+MOST_CITED = 2
 
 
 @dataclass(frozen=True)
@@ -155,33 +157,48 @@ def _period(period: FiscalPeriod) -> str:
 
 
 def _notes(found: Sequence[Measured]) -> list[str]:
-    alone = len(found) == 1
     notes = _gap_notes(found)
     for one in found:
-        who = "" if alone else f"{one.ticker}: "
+        who = _who(one, found)
         notes += [who + note for note in one.company.notes]
         notes += reporting.source_notes(one.workings, who)
         if one.missing:
             notes.append(f"{who}Missing from the source: {one.missing}. {one.company.advice}")
-        # Among many companies these would bury the table. Each row of the data has them.
-        notes += reporting.basis_notes(one.workings, who) if len(found) <= 2 else []
+    return [*notes, *_formula_notes(found), *_filing_notes(found)]
+
+
+def _who(one: Measured, found: Sequence[Measured]) -> str:
+    return f"{one.ticker}: " if len(found) > 1 else ""
+
+
+def _formula_notes(found: Sequence[Measured]) -> list[str]:
     workings = [working for one in found for working in one.workings]
     steps = [step for working in workings for step in working.steps()]
     # The formulas behind a wide table's would fill a screen. The data has them.
     explained = steps if len({working.key for working in workings}) <= MOST_EXPLAINED else workings
     formulas = [f"{MEASURES[each.key].label} = {in_words(each.formula)}" for each in explained if each.formula]
-    if formulas:
-        notes.append("; ".join(dict.fromkeys(formulas)) + ".")
-    if ranges := [
-        f"{one.first.name} to {one.lines[0][0].name}"
+    notes = ["; ".join(dict.fromkeys(formulas)) + "."] if formulas else []
+    ranges = {
+        one.ticker: f"{one.first.name} to {each.period.name}"
         for one in found
-        if any(is_compound(each.key) for each in one.workings)
-    ]:
-        notes.append(f"A CAGR runs from {' or '.join(dict.fromkeys(ranges))}.")
+        for each in one.workings
+        if is_compound(each.key) and each.value is not None
+    }
+    notes += [f"The CAGR of {tickers} runs from {span}." for span, tickers in grouped(ranges).items()]
     priced = [each for each in steps if each.key in MEASURES and MEASURES[each.key].kind == "market" and each.value]
     if any(not each.period.is_current for each in priced):
         notes.append("Past periods are at the share price on their last day.")
-    return notes + (reporting.citation_notes(reporting.cited(workings)) if len(found) <= 2 else [])
+    return notes
+
+
+def _filing_notes(found: Sequence[Measured]) -> list[str]:
+    """Those of many companies would bury the table, so they are left to the data."""
+    if len(found) <= MOST_CITED:
+        notes = [note for one in found for note in reporting.basis_notes(one.workings, _who(one, found))]
+        return notes + reporting.citation_notes(reporting.cited(each for one in found for each in one.workings))
+    if adjusted := ", ".join(one.ticker for one in found if reporting.basis_notes(one.workings)):
+        return [f"Some figures of {adjusted} are derived, restated or adjusted for a split. The data says which."]
+    return []
 
 
 def _gap_notes(found: Sequence[Measured]) -> list[str]:
