@@ -10,7 +10,7 @@ from finagent.render.part import Part
 from finagent.render.references import point_at_fetched
 from finagent.render.sheets import in_words, sheets_of
 from finagent.render.tables import time_in
-from finagent.render.workbook import as_xlsx, sheet_name
+from finagent.render.workbook import LONGEST_NAME, as_xlsx, sheet_name
 from finagent.tools.builtin import builtin_specs
 from finagent.tools.call import Call
 from finagent.tools.cards import OUT_OF_DATE
@@ -18,6 +18,7 @@ from finagent.tools.sheets import Cell, Sheet
 
 ANSWERS, SOURCES = "Answers", "Sources"
 _KEY = "Blue on yellow is an assumption to change. Blue was fetched. Black, on a sheet with either, is a formula."
+_MARKDOWN_RULE = "|-: "
 _FILING = re.compile(r"https://www\.sec\.gov/\S+")
 
 
@@ -65,11 +66,14 @@ def _laid_out(call: Call) -> list[Sheet]:
 
 
 def _name(call: Call) -> str:
-    """`AAPL price history`"""
+    """`AAPL price history`, or else the title of its card if that is short enough."""
     words = in_words((re.sub("^(get|calculate|list)_(stock_|company_)?", "", call.tool),))
     listing = call.data.get("listing") if isinstance(call.data, dict) else None
     symbol = listing.get("symbol") if isinstance(listing, dict) else None
-    return f"{str(symbol).partition(':')[0]} {words.lower()}" if symbol else words
+    if symbol:
+        return f"{str(symbol).partition(':')[0]} {words.lower()}"
+    title = call.cards[0]["title"] if call.cards else ""
+    return title if 0 < len(title) <= LONGEST_NAME else words
 
 
 def _add_title(sheet: Sheet, call: Call) -> None:
@@ -102,7 +106,7 @@ def _answers(title: str, parts: Sequence[Part]) -> Sheet:
     sheet.note("This text stays as it was written when an assumption is changed.")
     for part in (part for part in parts if part.text):
         sheet.heading(part.heading)
-        for line in filter(str.strip, part.text.splitlines()):
+        for line in (line for line in part.text.splitlines() if line.strip(_MARKDOWN_RULE)):
             sheet.add(Cell(re.sub(r"^#+ |\*\*", "", line), style="prose"))
     return sheet
 

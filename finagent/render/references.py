@@ -11,6 +11,8 @@ from finagent.tools.sheets import DISTINCTIVE_DIGITS, Cell, Sheet, significant_d
 MOST_ROWS = 40
 # Cards round an amount from here on, as in 93.74B.
 ROUNDED_FROM = 1e6
+NO_COINCIDENCE = 6
+"""Equal figures with this many digits are the same figure."""
 _SCALES = (1, 10**6, 10**9)
 
 
@@ -29,9 +31,15 @@ def point_at_fetched(sheets: Sequence[Sheet], fetched: Sequence[Sheet], asked: s
         if not isinstance(cell.value, int | float) or abs(cell.value) in given:
             continue
         found = [(sheet, source, text) for sheet, source, value in figures if (text := _giving(cell.value, value))]
-        if len(found) == 1:
+        if _are_one_figure([source for _, source, _ in found]):
             sheet, source, cell.formula = found[0]
             cell.uses, cell.style, cell.comment = {"source": source}, "plain", f"From the sheet {sheet.name}."
+
+
+def _are_one_figure(cells: Sequence[Cell]) -> bool:
+    """Two results may both have a company's revenue. A day's open and low, though, are equal by chance."""
+    values = {cell.value for cell in cells if isinstance(cell.value, int | float)}
+    return len(cells) == 1 or (len(values) == 1 and significant_digits(values.pop()) >= NO_COINCIDENCE)
 
 
 def _repeats_another(cell: Cell) -> bool:

@@ -64,7 +64,9 @@ def _taken_apart(data: Mapping[str, Any], path: Path = ()) -> tuple[Fields, Tabl
         data = {name: value for name, value in data.items() if name != "columns"} | {"rows": rows}
     for key, value in data.items():
         here = (*path, str(key))
-        if records := _records_in(value):
+        if isinstance(value, list) and len(value) == 1 and _is_number(value[0]):
+            fields[here] = value[0]
+        elif records := _records_in(str(key), value):
             tables |= _table_of(records, here)
         elif isinstance(value, Mapping):
             inner_fields, inner_tables = _taken_apart(value, path if key == "values" else here)
@@ -75,7 +77,7 @@ def _taken_apart(data: Mapping[str, Any], path: Path = ()) -> tuple[Fields, Tabl
     return fields, tables
 
 
-def _records_in(value: Any) -> Sequence[Mapping[str, Any]]:
+def _records_in(key: str, value: Any) -> Sequence[Mapping[str, Any]]:
     if is_records(value):
         return list(value)
     if isinstance(value, Mapping) and len(value) > 1 and is_records(members := list(value.values())):
@@ -84,7 +86,7 @@ def _records_in(value: Any) -> Sequence[Mapping[str, Any]]:
         return [{"": name, **each} for name, each in value.items()] if is_alike else []
     if isinstance(value, list) and any(isinstance(each, list | int | float) for each in value):
         lines = (each if isinstance(each, list) else [each] for each in value)
-        return [{f"value {at}" if len(line) > 1 else "value": x for at, x in enumerate(line, 1)} for line in lines]
+        return [{f"{key}_{at}" if len(line) > 1 else key: x for at, x in enumerate(line, 1)} for line in lines]
     return []
 
 
@@ -139,7 +141,8 @@ def _summary(name: str, facts: Fields, tables: Tables) -> Sheet:
     for path, rows in tables.items():
         if sheet.rows:
             sheet.add()
-        sheet.add(Cell(in_words(path), style="total"))
+        if path != ("rows",) and [path] != list(rows[0]):
+            sheet.add(Cell(in_words(path), style="caption"))
         table = Sheet("")
         _add_table(table, rows)
         sheet.rows += table.rows

@@ -4,9 +4,10 @@ import io
 import math
 import re
 import textwrap
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from datetime import date, datetime
+from itertools import groupby
 from typing import Any
 
 from xlsxwriter import Workbook
@@ -27,6 +28,7 @@ _STYLES: dict[Style, dict[str, Any]] = {
     "plain": {},
     "title": {"bold": True, "font_size": 14},
     "heading": {"bold": True, "bg_color": "#1F3864", "font_color": "#FFFFFF", "text_wrap": True, "valign": "bottom"},
+    "caption": {"bold": True, "font_size": 12},
     "total": {"bold": True, "top": 1},
     "assumption": {"font_color": "#0000FF", "bg_color": "#FFF9DB", "border": 1, "border_color": "#D9D9D9"},
     "fetched": {"font_color": "#0000FF"},
@@ -43,7 +45,7 @@ _FORMATS = {
     "as typed": "General",
 }
 # These run on into the empty cells beside them, so they do not widen their column.
-_RUNS_ON = ("title", "note", "warning")
+_RUNS_ON = ("title", "caption", "note", "warning")
 
 
 def as_xlsx(sheets: Sequence[Sheet]) -> bytes:
@@ -83,11 +85,9 @@ class _Writer:
         widths = _widths(sheet)
         for column, width in widths.items():
             page.set_column(column, column, width)
-        for line, row in enumerate(sheet.rows):
-            below = sheet.rows[line + 1 : line + 4]
+        for line, (row, of_figures) in enumerate(zip(sheet.rows, _columns_of_figures(sheet), strict=True)):
             for column, cell in enumerate(row):
-                is_figure = _is_figure(cell) or (cell.style == "heading" and _has_figures(below, column))
-                self._cell(page, line, column, cell, is_right=is_figure and column > 0)
+                self._cell(page, line, column, cell, _alignment(cell, column, of_figures))
             # A viewer that does not lay out the page would show only the first line of wrapped text.
             if (lines := max((_lines(cell, widths[at]) for at, cell in enumerate(row)), default=1)) > 1:
                 page.set_row(line, min(lines * LINE_HEIGHT, TALLEST))
@@ -100,8 +100,8 @@ class _Writer:
         page.set_landscape()
         page.fit_to_pages(1, 0)
 
-    def _cell(self, page: Any, line: int, column: int, cell: Cell, *, is_right: bool) -> None:
-        value, look = _stored(cell), self._format(cell, is_right=is_right)
+    def _cell(self, page: Any, line: int, column: int, cell: Cell, alignment: dict[str, Any]) -> None:
+        value, look = _stored(cell), self._format(cell, alignment)
         if cell.formula:
             addresses = {
                 name: self._address(cell.uses[name], page.name) for name in re.findall(r"{(\w+)}", cell.formula)
@@ -138,8 +138,8 @@ class _Writer:
             address = xl_rowcol_to_cell(*place, is_fixed, is_fixed)
         return address if name == here else f"{quote_sheetname(name)}!{address}"
 
-    def _format(self, cell: Cell, *, is_right: bool) -> Any:
-        look = {"valign": "top", "align": "right" if is_right else "left", "num_format": _number_format(cell)}
+    def _format(self, cell: Cell, alignment: dict[str, Any]) -> Any:
+        look = {"valign": "top", "num_format": _number_format(cell), **alignment}
         if isinstance(cell.value, str) and not cell.formula:
             # Text stays text even when its cell is edited.
             look["quote_prefix"] = cell.value.startswith(("=", "+", "-", "@"))
@@ -191,13 +191,30 @@ def _is_figure(cell: Cell) -> bool:
     return isinstance(cell.value, int | float | date) or bool(cell.formula or cell.unit)
 
 
-def _has_figures(rows: Sequence[Sequence[Cell]], column: int) -> bool:
-    return any(_is_figure(row[column]) for row in rows if column < len(row))
+def _columns_of_figures(sheet: Sheet) -> Iterator[set[int]]:
+    """For each row, the columns in which its table has more figures than text. An empty row ends a table."""
+    for _, group in groupby(sheet.rows, key=bool):
+        rows, lead = list(group), Counter[int]()
+        for column, cell in (pair for row in rows for pair in enumerate(row)):
+            if _is_figure(cell):
+                lead[column] += 1
+            elif cell.value and cell.style != "heading":
+                lead[column] -= 1
+        yield from [{column for column, count in lead.items() if count > 0}] * len(rows)
+
+
+def _alignment(cell: Cell, column: int, of_figures: set[int]) -> dict[str, Any]:
+    if column == 0:
+        return {"align": "left"}
+    if column in of_figures and cell.style != "note" and not _wraps(cell):
+        return {"align": "right"}
+    # The indent keeps text clear of a figure to its left.
+    return {"align": "left", "indent": 1}
 
 
 def _wraps(cell: Cell) -> bool:
     text = str(cell.value)
-    return cell.style not in _RUNS_ON and not cell.link and (len(text) > WIDEST or "\n" in text)
+    return cell.style not in _RUNS_ON and not _LINK.fullmatch(cell.link) and (len(text) > WIDEST or "\n" in text)
 
 
 def _lines(cell: Cell, width: float) -> int:

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Literal
 
 Value = float | str | date | None
-Style = Literal["plain", "title", "heading", "total", "assumption", "fetched", "note", "warning", "prose"]
+Style = Literal["plain", "title", "caption", "heading", "total", "assumption", "fetched", "note", "warning", "prose"]
 
 DISTINCTIVE_DIGITS = 4
 """A number with fewer, such as 12 or 0.075, could have come from anywhere."""

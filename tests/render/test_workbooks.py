@@ -133,6 +133,7 @@ def test_sheets_have_names_that_a_spreadsheet_allows():
 )
 def test_a_copied_number_points_at_its_cell_only_where_that_is_certain(number, question, wanted):
     data = {"sales": 391035e6, "profit": 93736e6, "price": 182.25, "pe": 12.5, "low": 77.77, "open": 77.77}
+    data["revenue"] = data["sales"]
     worked = call("calculate", expression=f"copied = {number}")
     sheet = workbook(outside(data), worked, question=question, formulas=True)["Calculation"]
     assert beside(sheet, "Copied").value == (wanted or worked.data["result"])

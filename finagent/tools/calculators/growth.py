@@ -9,6 +9,7 @@ from finagent.finance import interest
 from finagent.language.parameters import Fill, Unset
 from finagent.tools import formats
 from finagent.tools.amounts import MONTHLY, PAYING_IN, SIP, Lenient, fraction_warning, rate, term
+from finagent.tools.calculators.growth_sheet import growth_sheet
 from finagent.tools.calculators.shared import EARNING, INFLATION, READING, monthly_saving
 from finagent.tools.cards import Card
 from finagent.tools.charts import Chart
@@ -22,6 +23,7 @@ from finagent.tools.spec import Result, tool_spec
     words="""interest, monthly compounding, compounded monthly, compounding monthly, savings, savings account, final,
         corpus, maturity, value, balance, worth, growing, end up, at the end""",
     bare=True,
+    sheets=growth_sheet,
     examples=[
         "$500 a month at 8% for 20 years",
         "What will 10,000 grow to at 6% over 15 years?",

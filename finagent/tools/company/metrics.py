@@ -23,7 +23,9 @@ from finagent.market.company_figures import CompanyFigures
 from finagent.market.records import Listing
 from finagent.market.service import Market
 from finagent.tools.company import reporting
+from finagent.tools.company.measure_sheets import measure_sheets
 from finagent.tools.company.metrics_card import Measured, is_compound, metrics_card
+from finagent.tools.company.steps import steps_of
 from finagent.tools.spec import Result, tool_spec
 
 MAX_COMPANIES = 25
@@ -93,6 +95,7 @@ def _is_whole(arguments: Mapping[str, Any]) -> bool:
         side by side, trade at, trade on, its""",
     priority=1,
     accepts=_is_whole,
+    sheets=measure_sheets,
     examples=[
         "Apple revenue 2019",
         "Microsoft R&D by year",
@@ -183,7 +186,15 @@ def get_metrics(
         "left_out": {name: str(error) for name, error in failed.items()},
     }
     card = metrics_card(found, keys, medians, "Peer median" if has_subject else "Median", failed)
-    return Result(data, [card], [record for each in found for record in each.records])
+    steps = [
+        steps_of(
+            each.company.listing,
+            [(period.name, working) for period, workings in each.lines for working in workings],
+            in_median=not (has_subject and each is found[0]),
+        )
+        for each in found
+    ]
+    return Result(data, [card], [record for each in found for record in each.records], steps)
 
 
 def _wanted(
