@@ -106,6 +106,11 @@ def test_a_cagr_runs_over_the_range(yahoo):
     assert [(row["period"], row["value"]) for row in data["rows"]] == [("FY2021 to FY2023", pytest.approx(100 / 9))]
 
 
+def test_a_cagr_leaves_the_other_measures_at_the_last_twelve_months(yahoo):
+    _, data = yahoo(tickers="AAPL", metrics="revenue CAGR, FCF yield")
+    assert [row["period"] for row in data["rows"]] == ["FY2021 to FY2024", "TTM"]
+
+
 def test_past_multiples_are_at_the_price_of_their_day(sample):
     [eps, ratio] = sample(tickers="NKE", metrics="eps, P/E", fiscal_year=2019)[1]["rows"]
     _, history = sample("get_stock_price_history", ticker="NKE", start="2019-12-20", end="2019-12-31")

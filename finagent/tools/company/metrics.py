@@ -202,14 +202,10 @@ def _wanted(
 ) -> Wanted:
     if quarter and not year:
         raise InputError("A quarter needs its fiscal_year. For the latest one, give period quarterly alone.")
-    has_range = any(map(is_compound, keys))
     if quarter:
         basis = "quarterly"
-    elif basis != "quarterly" and (year or has_range):
+    elif basis != "quarterly" and (year or (count and any(map(is_compound, keys)))):
         basis = "annual"
-    if has_range and count is None:
-        # Six years' figures make five years of growth.
-        return Wanted(basis or "annual", year, quarter, PERIODS_SHOWN + 1 if year else None, PERIODS_SHOWN + 1)
     return Wanted(basis or ("annual" if count else "ttm"), year, quarter, count, PERIODS_SHOWN if companies == 1 else 1)
 
 
@@ -232,10 +228,13 @@ def _measure(edgar: Edgar, market: Market, ticker: str | Listing, keys: Sequence
 def _work_out(market: Market, company: CompanyBooks, keys: Sequence[str], wanted: Wanted) -> Measured:
     books, (periods, missing) = company.books, company.chosen(wanted)
     figures = CompanyFigures(market, company.listing, books, since=periods[-1].end)
+    span, gaps = company.chosen(_range(wanted)) if any(map(is_compound, keys)) else (periods, missing)
     # A CAGR over the years that happen to be there is not the one that was asked for.
-    evaluator = Evaluator(books, figures, first=None if missing else periods[-1])
+    evaluator = Evaluator(books, figures, first=None if gaps else span[-1])
 
     def work_out(key: str, period: FiscalPeriod) -> Working:
+        if is_compound(key):
+            return evaluator.work_out(key, span[0])
         return evaluator.latest(key, period) if period.is_current else evaluator.work_out(key, period)
 
     # A compound rate is over the whole range, so it stands once, at the end of it.
@@ -243,7 +242,15 @@ def _work_out(market: Market, company: CompanyBooks, keys: Sequence[str], wanted
         (period, [work_out(key, period) for key in keys if period is periods[0] or not is_compound(key)])
         for period in periods
     ]
-    return Measured(company, [each for each in lines if each[1]], periods[-1], missing, figures.records)
+    return Measured(company, [each for each in lines if each[1]], span[-1], gaps or missing, figures.records)
+
+
+def _range(wanted: Wanted) -> Wanted:
+    """Of a CAGR. Unless one is given, it is six years' figures, which make five years of growth."""
+    if wanted.count or wanted.first_year or wanted.basis == "quarterly":
+        return wanted
+    count = PERIODS_SHOWN + 1
+    return Wanted("annual", wanted.fiscal_year, count=count if wanted.fiscal_year else None, default_count=count)
 
 
 def _nothing(measured: Measured) -> str:

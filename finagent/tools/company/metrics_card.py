@@ -224,7 +224,7 @@ def _gap_notes(found: Sequence[Measured]) -> list[str]:
 def _remark(working: Working, period: FiscalPeriod) -> str:
     if working.value is None:
         return f"{'not meaningful' if working.is_meaningless else 'unknown'}, as {working.reason}"
-    if working.period.length != period.length:
+    if working.period.length != period.length and not is_compound(working.key):
         return "for the last fiscal year, as the source has too few quarters"
     is_providers = not (working.formula or working.reported) and MEASURES[working.key].kind != "market"
     return "the provider's own figure" if is_providers else ""
