@@ -68,4 +68,5 @@ def comovement(levels: Array, weights: Array) -> Comovement:
     spreads, parts = np.sqrt(covariances.diagonal()), weights * (covariances @ weights)
     with np.errstate(invalid="ignore", divide="ignore"):
         shares, correlations = parts / parts.sum() * 100, covariances / np.outer(spreads, spreads)
-    return Comovement(np.cumprod(np.concatenate(([1.0], 1 + weights @ returns))), shares, correlations.clip(-1, 1))
+    growth = np.cumprod(np.concatenate(([1.0], 1 + weights @ returns)), dtype=np.float64)
+    return Comovement(growth, shares, correlations.clip(-1, 1))

@@ -49,7 +49,7 @@ class Prices:
             return
 
         def fetch(symbol: str) -> History:
-            return free.history(_listing(free, symbol, isins), _span(since[symbol]), full=True)
+            return free.history(listing_held(free, symbol, isins), _span(since[symbol]), full=True)
 
         for symbol, found in zip(since, in_parallel(fetch, since), strict=True):
             if isinstance(found, History) and found.splits is not None:
@@ -57,7 +57,7 @@ class Prices:
 
     def fetch_quotes(self, wanted: set[str], isins: Mapping[str, str]) -> None:
         def fetch(symbol: str) -> Quote:
-            quote = self.ask(lambda market: market.quote(_listing(market, symbol, isins)))
+            quote = self.ask(lambda market: market.quote(listing_held(market, symbol, isins)))
             if quote.currency in ("points", "%") or quote.price <= 0:
                 raise NoData(f"{quote.listing.label} has no price in money.")
             return quote
@@ -112,7 +112,7 @@ def unit_price(quote: Quote, price: float) -> tuple[Decimal, str]:
     return Decimal(str(price)) / (1 if currency == quote.currency else 100), currency
 
 
-def _listing(market: Market, symbol: str, isins: Mapping[str, str]) -> Listing:
+def listing_held(market: Market, symbol: str, isins: Mapping[str, str]) -> Listing:
     if not is_quotable(symbol):
         raise NoData("It has no ticker. If it is listed, give its symbol with `finagent portfolio rename`.")
     if ":" in symbol:

@@ -148,7 +148,10 @@ def _days(book: Book, found: Mapping[Key, Trail], start: date | None, end: date)
         raise NoData(f"Nothing is known to have been held before {first}, so there is no return. {_NO_HISTORY}")
     closes = trading_days(book.prices.histories.values())
     if not closes:
-        raise NoData("No price history could be had for any holding. It needs Yahoo: see `finagent doctor`.")
+        raise NoData(
+            "No holding has a price history, so there is no return. `finagent portfolio show` says which have no "
+            "price, and `finagent doctor` whether Yahoo, which the histories come from, can be reached."
+        )
     opening = first - DAY if start is None or start <= first else opening_day(start, end)
     days = between({first - DAY, *closes, *moved}, opening, min(end, max(closes)))
     if len(days) < 2:
@@ -214,7 +217,7 @@ def _compare(
         paid_in = tracks.paid_in
         return _returns(daily.days, levels / levels[0], paid_in, returns.with_same_flows(levels, paid_in))
 
-    levels = total / total[0] if with_income else price / price[0]
+    levels: Array = total / total[0] if with_income else price / price[0]
     own = (result.with_income if with_income else result.without_income).time_weighted_pct or 0
     result.benchmark = Comparison(
         symbol=listing.symbol,

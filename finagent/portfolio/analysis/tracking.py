@@ -46,9 +46,10 @@ def track(trail: Trail, history: History | None, daily: Daily, *, check_prices: 
         return ONLY_LISTED
     moves = [move for move in trail.moves if move.day <= days[-1]]
     places = [bisect_left(days, move.day) for move in moves]
-    shares = (
-        np.cumsum(np.bincount(places, [move.shares for move in moves], len(days))) if moves else np.zeros(len(days))
-    )
+    shares = np.zeros(len(days))
+    for move, at in zip(moves, places, strict=True):
+        shares[at] += move.shares
+    shares = shares.cumsum()
     shares[abs(shares) < _DUST] = 0
     if not (shares.any() or any(places)):
         is_paid = any(days[0] < entry.day <= days[-1] and entry.action in INCOME for entry in trail.payments)

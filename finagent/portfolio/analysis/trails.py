@@ -20,6 +20,7 @@ from finagent.portfolio.splits import as_ratio
 LONGEST_SILENCE_DAYS = 100
 _PAYMENTS = frozenset({"dividend", "interest", "tax", "fee", "other"})
 _TOLERANCE = float(SAME_QUANTITY)
+_ROUNDING = 1e-9
 
 
 @dataclass(slots=True)
@@ -111,21 +112,33 @@ def _trail(rows: Sequence[Entry], account: _Account, history: History | None, he
         _reconcile(trail, in_todays_shares(stated, account.listed_on), account.listed_on, account, may_be_short)
     trail.moves += [move(entry) for entry in changes if not account.precedes_list(entry)]
 
-    gap = held_now - sum(each.shares for each in trail.moves)
-    # A split's fraction of a share is paid in cash.
-    lived_through = [split.day for split in splits if trail.moves and split.day > trail.moves[0].day]
-    if lived_through and -in_todays_shares(1, min(lived_through)) < gap < -_TOLERANCE:
-        trail.moves.append(Move(max(lived_through), gap))
-    elif abs(gap) > _TOLERANCE and not held_now:
-        # However it was closed, as by an option's expiry, it plays no part afterwards.
-        trail.unknown_until = max(entry.day for entry in rows if entry.action not in _PAYMENTS)
-        trail.moves.append(Move(trail.unknown_until, gap))
-    elif abs(gap) > _TOLERANCE or not trail.moves:
-        trail.unknown_until = date.max
+    _check(trail, held_now, rows, splits)
     trail.moves.sort(key=lambda each: each.day)
     for spin_off in spin_offs:
         _allow_for(spin_off, trail.moves)
     return trail
+
+
+def _check(trail: Trail, held_now: float, rows: Sequence[Entry], splits: Sequence[Event]) -> None:
+    """Against what the ledger says is held."""
+    if not trail.moves:
+        trail.unknown_until = date.max
+        return
+    gap = held_now - sum(move.shares for move in trail.moves)
+    if abs(gap) <= _ROUNDING * max(abs(move.shares) for move in trail.moves):
+        return
+    lived_through = [split for split in splits if split.day > trail.moves[0].day]
+    if lived_through and abs(gap) < math.prod(split.value for split in lived_through[1:]):
+        # A split's fraction of a share is rounded, or paid in cash, which is a gain if it has a row.
+        day = lived_through[-1].day
+        is_paid = any(entry.action == "other" and _is_near(entry.day, day) for entry in trail.payments)
+        trail.moves.append(Move(day, gap, 0.0 if is_paid else None))
+    elif held_now:
+        trail.unknown_until = date.max
+    else:
+        # However it was closed, as by an option's expiry, it plays no part afterwards.
+        trail.unknown_until = max(entry.day for entry in rows if entry.action not in _PAYMENTS)
+        trail.moves.append(Move(trail.unknown_until, gap))
 
 
 def _reconcile(trail: Trail, stated: float, day: date, account: _Account, may_be_short: bool) -> None:
@@ -169,7 +182,7 @@ def _splits(rows: Sequence[Entry], listed: Sequence[Event]) -> tuple[list[Event]
         )
         if entry.ratio or (held > 0 and held + added > 0):
             own.append(Event(day=entry.day, value=float(entry.ratio or (held + added) / held)))
-    return splits + own, spin_offs, list(rows)
+    return sorted(splits + own, key=lambda split: split.day), spin_offs, list(rows)
 
 
 def _allow_for(spin_off: Event, moves: list[Move]) -> None:

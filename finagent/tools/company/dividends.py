@@ -5,11 +5,10 @@ from datetime import date
 from functools import partial
 from typing import cast
 
-from dateutil.relativedelta import relativedelta
-
 from finagent.errors import FinagentError, NoData
 from finagent.language.parameters import End, Security, Start
 from finagent.market import spans
+from finagent.market.dividends import last_year
 from finagent.market.records import Event, History, KeyStats, Record
 from finagent.market.service import Market, in_parallel
 from finagent.market.spans import Span
@@ -66,7 +65,7 @@ def get_dividends(market: Market, ticker: Security, start: Start = None, end: En
     if history.dividends_left_out and not history.dividends:
         raise NoData(f"No dividend of {history.listing.label} can be trusted. {' '.join(history.notes)}")
     last = history.points[-1]
-    recent = _last_year(history.dividends, last.day)
+    recent = last_year(history.dividends, last.day)
     total = sum(event.value for event in recent)
     yield_pct = total / last.price * 100 if last.price > 0 else None
     first, final = span.start or date.min, span.end or date.max
@@ -92,7 +91,7 @@ def get_dividends(market: Market, ticker: Security, start: Start = None, end: En
         in_all = _per_share(sum(each.value for each in paid), history)
         headline, facts = f"{in_all} a share in {counted(len(paid), 'payment')}, {span}", {}
         if then := [point for point in history.points if first <= point.day <= final]:
-            year = sum(each.value for each in _last_year(history.dividends, then[-1].day))
+            year = sum(each.value for each in last_year(history.dividends, then[-1].day))
             facts[f"Yield of the year to {then[-1].day}"] = formats.percent(year / then[-1].price * 100)
         notes += series.coverage_notes(history, span, for_change=False)
     elif paid:
@@ -126,14 +125,6 @@ def _by_year(paid: Sequence[Event], first: date, last: date) -> dict[int, float]
     whole = range((first - spans.DAY).year + 1, (last + spans.DAY).year)
     years = [year for year in whole if paid and year >= paid[0].day.year][-MAX_YEARS:]
     return {year: sum(each.value for each in paid if each.day.year == year) for year in years} if len(years) > 1 else {}
-
-
-def _last_year(dividends: tuple[Event, ...], day: date) -> list[Event]:
-    recent = [event for event in dividends if day >= event.day > day - relativedelta(years=1)]
-    # Ex-dates drift by a few days, so twelve months can hold both this year's payment and the one it repeats.
-    if 1 < len(recent) <= 13 and (recent[-1].day - recent[0].day).days > 350:
-        return recent[1:]
-    return recent
 
 
 def _per_share(value: float, history: History) -> str:

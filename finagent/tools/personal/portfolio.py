@@ -1,34 +1,29 @@
 """What the user owns, valued at today's prices."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import asdict
 from decimal import Decimal
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field
 
-from finagent.errors import InputError
 from finagent.market.service import Market
 from finagent.portfolio.source import Portfolio
 from finagent.tools import formats
 from finagent.tools.amounts import counted
 from finagent.tools.cards import Card, Table
 from finagent.tools.charts import Chart
+from finagent.tools.personal.shared import Only, part
 from finagent.tools.spec import Result, tool_spec
 
 if TYPE_CHECKING:
-    from finagent.portfolio.entries import Entry
     from finagent.portfolio.valuation import Valuation, Valued
-
-_EVERYTHING = ("", "all", "portfolio", "my portfolio", "everything", "total")
 
 
 @tool_spec(
     group="personal",
     keywords="""my portfolio, our portfolio, my holdings, my positions, my investments, my stocks, my shares,
         i own, i hold, i am holding, im holding, am i holding, am i invested in, my allocation, my asset allocation,
-        my gains, my unrealised gains, my unrealized gains, my realised gains, my realized gains, my dividends,
+        my gains, my unrealised gains, my unrealized gains,
         my stock portfolio, my investment portfolio, portfolio summary, portfolio overview""",
     words="""doing, performing, performance, worth, value, total, up, down, up or down, gain, loss, return, allocation,
         summary, overview, breakdown, all, everything, which, holdings, positions, how is, how's, how are, going,
@@ -45,40 +40,24 @@ _EVERYTHING = ("", "all", "portfolio", "my portfolio", "everything", "total")
         "What's my annual return since I started investing?",
         "How is my money split between stocks, funds and cash?",
         "biggest loser in my brokerage account",
-        "Am I diversified enough, or too concentrated and exposed to one sector?",
         "What is my net worth?",
-        "Have I done better than the index?",
         "What did I pay for my Nike, and what's my average cost?",
         "How many Shell shares have I got?",
-        "Should I rebalance what I have?",
     ],
 )
 def get_portfolio(
     market: Market,
     portfolio: Portfolio,
-    only: Annotated[str, Field(description="One account or symbol. Default: the whole portfolio.")] = "",
+    only: Only = "",
     limit: Annotated[int, Field(ge=1, description="How many holdings to list, largest first. Default 10.")] = 10,
 ) -> Result:
     """Value the user's own portfolio: holdings, the day's change, gains, dividends, allocation and yearly return."""
     from finagent.portfolio import valuation
 
     entries = portfolio.entries()
-    title, chosen = _part(entries, only.strip())
+    scope, chosen = part(entries, only)
     result, records = valuation.value(entries, market, chosen)
-    return Result(_as_numbers(asdict(result)), [_card(title, result, limit)], records)
-
-
-def _part(entries: Sequence["Entry"], only: str) -> tuple[str, Callable[[tuple[str, str]], bool]]:
-    from finagent.portfolio.editing import select
-
-    with suppress(InputError):
-        if only:
-            account = select(entries, "", only)[0].account
-            return f"Portfolio, account {account}", lambda key: key[0] == account
-    if only.lower() in _EVERYTHING:
-        return "Portfolio", lambda key: True
-    symbol = select(entries, only, "")[0].symbol
-    return f"Portfolio, {symbol} only", lambda key: key[1] == symbol
+    return Result(_as_numbers(asdict(result)), [_card(f"Portfolio{scope}", result, limit)], records)
 
 
 def _card(title: str, result: "Valuation", limit: int) -> Card:

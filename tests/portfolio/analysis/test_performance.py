@@ -216,3 +216,18 @@ def test_a_written_option_is_left_out_only_while_it_lasted(portfolio, exchange, 
     portfolio.load(HEADER + "2024-01-08,Buy,KO,100,50,,USD\n" + rows)
     assert len(run("performance")["left_out"]) == 1
     assert run("performance", "--start", "2025")["left_out"] == {}
+
+
+def test_a_sliver_of_a_coin_sold_with_no_purchase_is_not_rounding(portfolio, exchange, run):
+    exchange.list("KO", 50.0)
+    exchange.list("BTC-USD", 100_000.0, kind="CRYPTOCURRENCY", exchange="CCC", zone="UTC")
+    rows = "2024-02-01,Buy,BTC-USD,0.0002,100000,,USD\n2024-03-01,Sell,BTC-USD,0.0009,100000,,USD\n"
+    portfolio.load(HEADER + "2024-01-08,Buy,KO,100,50,,USD\n" + rows)
+    assert "do not show where" in run("performance")["left_out"]["BTC-USD"]
+
+
+def test_a_split_s_fraction_that_was_paid_in_cash(portfolio, exchange, run):
+    exchange.list("KO", 40.0, splits={SPLIT: (3, 2)})
+    portfolio.load(HEADER + "2024-01-08,Buy,KO,75,60,,USD\n2024-06-10,Split,KO,37,,,USD\n")
+    result = run("performance")["with_income"]
+    assert (result["end_value"], result["gain"]) == approx((4480, 0), abs=1e-9)

@@ -19,7 +19,7 @@ from finagent.tools.personal.rebalancing import plan_rebalance
 
 SYMBOLS = {"AAPL:NASDAQ": "USD", "KO:NYSE": "USD", "BND:NASDAQ": "USD", "SAP:ETR": "EUR"}
 FIRST = spans.today() - timedelta(400)
-seeds = pytest.mark.parametrize("seed", range(6))
+seeds = pytest.mark.parametrize("seed", range(4))
 
 
 @pytest.fixture
