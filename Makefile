@@ -41,7 +41,7 @@ docs: .venv/.developed
 
 bench: .venv/.developed
 	$(BIN)/python -m compileall -q finagent
-	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python -m benchmarks.speed
 
 local-model: .venv/.installed
 	PATH="$(CURDIR)/$(BIN):$$PATH" bash scripts/local-model.sh

@@ -16,12 +16,17 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, ToolMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 
+from benchmarks import briefing
 from finagent import ALL_TOOLS, Settings, build_graph
 from finagent.agent.session import Session
 from finagent.market.service import Market
 from finagent.tools.context import using
+from tests.support.models import ScriptedOllama, ScriptedOpenAI, call
+from tests.support.server import Server
 
 RUNS = 7
+QUESTION = "What is Apple trading at?"
+FOR_A_MODEL = "Tell my uncle what Apple is trading at"
 FINAGENT = str(Path(sys.executable).with_name("finagent"))
 SAMPLE = {"market": {"providers": ["sample"]}, "direct": False}
 NAMES = ["Apple", "Nike", "Pfizer", "Boeing", "Tesla", "Walmart", "Intel", "Netflix", "Disney", "Chevron"]
@@ -63,25 +68,59 @@ def command(*arguments):
     return timed(lambda: subprocess.run(arguments, check=True, stdout=subprocess.DEVNULL))
 
 
-def until_prompt():
+def on_screen(text, *arguments, typed=None, environment=None):
+    """The seconds until `text` is in a terminal, and until the command has ended. `typed` goes to a chat's prompt."""
+    variables = os.environ | {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"} | (environment or {})
     start = time.perf_counter()
-    chat = pexpect.spawn(FINAGENT, ["--demo"], env=os.environ | {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"})
-    chat.expect_exact(">")
-    seconds = time.perf_counter() - start
-    chat.close(force=True)
-    return seconds
+    terminal = pexpect.spawn(FINAGENT, list(arguments), env=variables, timeout=300)
+    terminal.delaybeforesend = None
+    if typed:
+        terminal.expect_exact(">")
+        terminal.sendline(typed)
+    terminal.expect_exact(text)
+    shown = time.perf_counter() - start
+    if arguments[0] == "ask":
+        terminal.expect(pexpect.EOF)
+    ended = time.perf_counter() - start
+    terminal.close(force=True)
+    return shown, ended
+
+
+def instant_reply(body):
+    return "That is its price." if body["messages"][-1]["role"] == "tool" else call("get_stock_quote", ticker="AAPL")
 
 
 def start_up():
-    direct = (FINAGENT, "ask", "--demo", "What is Apple trading at?")
-    command(*direct)  # Embeds the tools, once.
-    floor = (sys.executable, "-c", "from langchain.agents import create_agent")
-    runs = [(command(*floor), command(FINAGENT, "--help"), until_prompt(), command(*direct)) for _ in range(RUNS)]
+    ask = ("ask", "--demo", QUESTION)
+    command(FINAGENT, *ask)  # Embeds the tools, once.
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+    models = ScriptedOllama(Server, instant_reply), ScriptedOpenAI(Server, instant_reply)
+    limits = {
+        "finagent --help": 0.25,
+        "chat prompt": 0.5,
+        "direct answer on screen": 0.6,
+        "direct answer stored": 1.5,
+        "the chat's first direct answer": 0.75,
+        "answer through an instant Ollama": 1.5,
+        "answer through an instant OpenAI": 1.5,
+    }
+    runs = [
+        (
+            command(sys.executable, "-c", "from langchain.agents import create_agent"),
+            command(FINAGENT, "--help"),
+            on_screen(">", "--demo")[0],
+            *on_screen("Read as", *ask),
+            on_screen("Read as", "--demo", typed=QUESTION)[0],
+            *(on_screen("model calls", *ask[:2], FOR_A_MODEL, environment=each.environment)[0] for each in models),
+        )
+        for _ in range(RUNS)
+    ]
+    for each in models:
+        each.server.stop()
     base, *others = map(median, zip(*runs, strict=True))
     print(f"The floor takes {base:.2f} s.")
-    names = ("finagent --help / floor", "chat prompt / floor", "direct answer / floor")
-    yield from zip(names, (seconds / base for seconds in others), (0.25, 0.5, 1.5), strict=True)
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+    for (name, limit), seconds in zip(limits.items(), others, strict=True):
+        yield f"{name} / floor", seconds / base, limit
     yield "direct answer, MB", peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024), 300
 
 
@@ -124,8 +163,9 @@ def main():
         os.environ |= {"FINAGENT_HOME": folder, "FINAGENT_MODEL": "none"}
         rows = [*start_up(), *warm_turn(), *long_thread(Path(folder) / "long")]
         rows.append((f"of {len(CALLS)} concurrent runs, mixed up", asyncio.run(concurrent()), 0))
+        rows.append(("briefing on 30 / one quote", briefing.ratio(), briefing.LIMIT))
     for name, value, limit in rows:
-        print(f"{name:40}{value:8.2f}  at most {limit:<5g}{'' if value <= limit else 'MISSED'}")
+        print(f"{name:44}{value:8.2f}  at most {limit:<5g}{'' if value <= limit else 'MISSED'}")
     sys.exit(any(value > limit for _, value, limit in rows))
 
 

@@ -7,7 +7,22 @@ from typing import Annotated
 
 import typer
 
-from finagent.cli import ask, chat, config, doctor, documents, evals, mcp, output, portfolio, research, threads, tools
+from finagent.cli import (
+    ask,
+    brief,
+    chat,
+    config,
+    doctor,
+    documents,
+    evals,
+    mcp,
+    output,
+    portfolio,
+    research,
+    threads,
+    tools,
+    watch,
+)
 from finagent.cli.options import Options, Resume, Thread, command
 from finagent.errors import FinagentError, InputError, SettingsError
 
@@ -19,6 +34,8 @@ app = typer.Typer(
 app.command("ask")(command(ask.ask))
 app.command("chat")(command(chat.chat))
 app.command("research")(command(research.research))
+app.command("brief")(command(brief.brief))
+app.add_typer(watch.app, name="watch")
 app.add_typer(threads.app, name="threads")
 app.add_typer(tools.app, name="tools")
 app.add_typer(portfolio.app, name="portfolio")

@@ -10,12 +10,10 @@ from finagent.errors import FinagentError
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-MAX_THREADS = 12
+MAX_THREADS = 16
 
 
-def in_parallel(
-    fn: Callable[[Item], Result], items: Iterable[Item], threads: int = MAX_THREADS
-) -> list[Result | FinagentError]:
+def in_parallel(fn: Callable[[Item], Result], items: Iterable[Item]) -> list[Result | FinagentError]:
     """`fn` of each item, or the error it raised, in order. Each call sees the caller's context variables."""
 
     def attempt(item: Item) -> Result | FinagentError:
@@ -27,6 +25,6 @@ def in_parallel(
     items = list(items)
     if len(items) < 2:
         return [attempt(item) for item in items]
-    with ThreadPoolExecutor(min(len(items), threads)) as pool:
+    with ThreadPoolExecutor(min(len(items), MAX_THREADS)) as pool:
         futures = [pool.submit(copy_context().run, attempt, item) for item in items]
         return [future.result() for future in futures]

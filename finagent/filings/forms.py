@@ -62,5 +62,11 @@ def meaning(filing: Filing) -> str:
     return f"amended {known or 'filing'}" if filing.form.endswith("/A") else known
 
 
+def with_items(filing: Filing) -> str:
+    """Its meaning, and what an 8-K reports."""
+    items = f"items {', '.join(filing.items)}" if filing.items else ""
+    return ", ".join(filter(None, [meaning(filing), items]))
+
+
 def _letters(form: str) -> str:
     return re.sub(r"[^A-Z0-9]|^FORM", "", form.upper().replace("SCHEDULE", "SC"))

@@ -251,6 +251,16 @@ class Analysts(Record):
     next_earnings: date | None = None
 
 
+class Dates(Record):
+    """The dates that a company or fund has coming, as far as they are known."""
+
+    listing: Listing
+    next_earnings: date | None = None
+    earnings_is_estimate: bool = False
+    ex_dividend_date: date | None = None
+    """The latest that is declared, which may be past."""
+
+
 class Holding(Value):
     name: str
     symbol: str | None = None

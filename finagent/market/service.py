@@ -17,6 +17,7 @@ from finagent.market.providers.base import Provider
 from finagent.market.records import (
     Analysts,
     Board,
+    Dates,
     Frequency,
     Fund,
     Headlines,
@@ -77,6 +78,10 @@ class Market:
 
     def analysts(self, what: str | Listing) -> Analysts:
         return self._about(what, lambda provider, listing: provider.analysts(listing))
+
+    def dates(self, what: str | Listing) -> Dates:
+        """The next earnings and ex-dividend dates, for less than `analysts` and `stats` cost together."""
+        return self._about(what, lambda provider, listing: provider.dates(listing))
 
     def holders(self, what: str | Listing) -> Holders:
         return self._about(what, lambda provider, listing: provider.holders(listing))

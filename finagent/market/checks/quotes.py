@@ -11,6 +11,7 @@ LONGEST_WEEKEND_DAYS = 5
 PE_TOLERANCE = 1.5
 DOUBTFUL_YIELD_PCT = 30
 MOST_NAMED = 3
+WRONG_UNIT = "may be in the wrong unit"
 
 
 def check_quote(quote: Quote) -> Quote:
@@ -50,7 +51,7 @@ def _check_change(quote: Quote) -> Quote:
         return noted(
             quote.model_copy(update={"change": None, "change_pct": None, "previous_close": None}),
             f"The change of {name} is withheld, and its price is doubtful: the source has {prices}, "
-            "so one of them may be in the wrong unit.",
+            f"so one of them {WRONG_UNIT}.",
         )
     return noted(quote, f"The change of {name} is doubtful: {prices} may be a split, and not a real move.")
 

@@ -11,6 +11,7 @@ from finagent.market.ownership_records import Holders, Trades
 from finagent.market.records import (
     Analysts,
     Board,
+    Dates,
     Frequency,
     Fund,
     Headlines,
@@ -89,6 +90,9 @@ class Provider:
 
     def analysts(self, listing: Listing) -> Analysts:
         raise self._lacks("analyst ratings")
+
+    def dates(self, listing: Listing) -> Dates:
+        raise self._lacks("earnings and ex-dividend dates")
 
     def holders(self, listing: Listing) -> Holders:
         raise self._lacks("list of shareholders")

@@ -73,14 +73,9 @@ def list_filings(
         facts={"Link": latest.link} if form else {},
         table=Table(
             columns=["Filed", "Form", "What", "Period or event"],
-            rows=[[str(each.filed), each.form, _what(each), str(each.period or "")] for each in shown],
+            rows=[[str(each.filed), each.form, forms.with_items(each), str(each.period or "")] for each in shown],
             links=[each.link for each in shown],
         ),
         notes=["There are more. Raise the limit, or give dates."] if len(found) > limit else [],
     )
     return Result(listed.model_copy(update={"filings": tuple(shown)}), [card], [listed])
-
-
-def _what(filing: Filing) -> str:
-    items = f"items {', '.join(filing.items)}" if filing.items else ""
-    return ", ".join(filter(None, [forms.meaning(filing), items]))

@@ -33,6 +33,7 @@ from finagent.market.providers.yahoo.quotes import has_price, parse_listings, pa
 from finagent.market.records import (
     Analysts,
     Board,
+    Dates,
     Frequency,
     Fund,
     Headlines,
@@ -186,6 +187,11 @@ class Yahoo(Provider):
             self._nothing(listing, "analyst coverage")
         row = reply.data["price"] if dig(reply.data, "price", "currency") else self._row(listing).data
         return summaries.parse_analysts(row, reply.data, listing, reply.provenance)
+
+    def dates(self, listing: Listing) -> Dates:
+        if listing.kind not in SECURITIES or not (reply := self._summary(listing, summaries.DATE_MODULES)).data:
+            raise NoData(f"Yahoo Finance has no earnings or ex-dividend dates for {listing.label}.")
+        return summaries.parse_dates(reply.data, listing, reply.provenance)
 
     def holders(self, listing: Listing) -> Holders:
         reply = self._ownership(listing, "holders")

@@ -1,7 +1,7 @@
 """Key statistics, analysts' views and fund holdings, from the modules of the summary endpoint."""
 
 import re
-from datetime import date
+from datetime import date, tzinfo
 
 from finagent.errors import NoData
 from finagent.fetching.fetcher import Provenance
@@ -23,7 +23,7 @@ from finagent.market.providers.yahoo.fields import (
     unit_of,
     zone_of,
 )
-from finagent.market.records import Analysts, Earnings, Fund, Holding, KeyStats, Listing
+from finagent.market.records import Analysts, Dates, Earnings, Fund, Holding, KeyStats, Listing
 
 STATS_MODULES = ("summaryDetail", "defaultKeyStatistics", "financialData", "assetProfile")
 ANALYST_MODULES = (
@@ -35,6 +35,7 @@ ANALYST_MODULES = (
     "earningsTrend",
     "calendarEvents",
 )
+DATE_MODULES = ("quoteType", "summaryDetail", "calendarEvents")
 FUND_MODULES = ("quoteType", "topHoldings", "fundProfile")
 _ASSET_CLASSES = {
     "stockPosition": "stocks",
@@ -149,14 +150,10 @@ def parse_analysts(row: Json, summary: Json, asked: Listing, provenance: Provena
     ]
     zone = zone_of(mapping(summary.get("quoteType")) | row)
     as_of = moment(row.get("regularMarketTime"), zone) or provenance["fetched_at"]
-    calendar = mapping(dig(summary, "calendarEvents", "earnings"))
-    # Until the next date is set, Yahoo keeps showing the last one.
-    dates = [when.date() for stamp in items(calendar.get("earningsDate")) if (when := moment(stamp, zone))]
-    dates = [day for day in dates if day >= as_of.date()]
+    next_earnings, estimated = _next_earnings(summary, as_of.date(), zone)
     estimates = parse_estimates(summary)
-    if not (any(ratings.values()) or earnings or dates or estimates or positive(data.get("targetMeanPrice"))):
+    if not (any(ratings.values()) or earnings or next_earnings or estimates or positive(data.get("targetMeanPrice"))):
         raise NoData(f"Yahoo Finance has no analyst coverage of {listing.label}. Try the company's main listing.")
-    estimated = dates and (calendar.get("isEarningsDateEstimate") or len(set(dates)) > 1)
     unit = unit_of(row, listing)
     code = currency_code((history[-1].get("currency") if history else None) or data.get("financialCurrency"))
     return Analysts(
@@ -173,8 +170,33 @@ def parse_analysts(row: Json, summary: Json, asked: Listing, provenance: Provena
         earnings=tuple(sorted(earnings, key=lambda past: past.quarter_end, reverse=True)),
         earnings_currency=code if earnings else None,
         estimates=estimates,
-        next_earnings=min(dates, default=None),
+        next_earnings=next_earnings,
     )
+
+
+def parse_dates(summary: Json, listing: Listing, provenance: Provenance) -> Dates:
+    zone = zone_of(mapping(summary.get("quoteType")))
+    as_of = provenance["fetched_at"].astimezone(zone)
+    next_earnings, estimated = _next_earnings(summary, as_of.date(), zone)
+    # These are stamped at midnight UTC, and one module may be behind the other.
+    stamps = [moment(dig(summary, module, "exDividendDate")) for module in ("calendarEvents", "summaryDetail")]
+    return Dates(
+        **provenance,
+        as_of=as_of,
+        listing=listing,
+        next_earnings=next_earnings,
+        earnings_is_estimate=estimated,
+        ex_dividend_date=max((when.date() for when in stamps if when), default=None),
+    )
+
+
+def _next_earnings(summary: Json, today: date, zone: tzinfo) -> tuple[date | None, bool]:
+    """The day at the exchange, and whether it is an estimate."""
+    calendar = mapping(dig(summary, "calendarEvents", "earnings"))
+    dates = {when.date() for stamp in items(calendar.get("earningsDate")) if (when := moment(stamp, zone))}
+    # Until the next date is set, Yahoo keeps showing the last one.
+    dates = {day for day in dates if day >= today}
+    return min(dates, default=None), bool(dates and (calendar.get("isEarningsDateEstimate") or len(dates) > 1))
 
 
 def parse_fund(summary: Json, asked: Listing, provenance: Provenance) -> Fund:
