@@ -75,16 +75,16 @@ def _save(path: Path, briefing: "Briefing") -> None:
     from finagent.render.tables import as_csv
     from finagent.render.view import View
 
-    ending, filled = path.suffix.lower(), [(each.title, each.call) for each in briefing.sections if each.call]
+    ending = path.suffix.lower()
     if ending == ".json":
         files.save(path, json.dumps(briefing.as_json(), indent=2, ensure_ascii=False) + "\n")
     elif ending == ".xlsx":
-        parts = [Part(title, [call]) for title, call in filled]
+        parts = [Part(each.title, [each.call]) for each in briefing.sections if each.call]
         files.save_workbook(path, briefing.title, [*parts, Part("Notices", [], notices=briefing.notices)])
     elif ending == ".csv":
         rows = [{"section": section.key, **row} for section in briefing.sections for row in section.rows]
         files.save(path, as_csv(rows), "utf-8-sig")
     else:
-        views = [(title, View("", verbatim=True, cards=cards_of([call]))) for title, call in filled]
+        views = [("Holdings and watchlist", View("", verbatim=True, cards=cards_of(briefing.calls)))]
         lead = " ".join([*briefing.notices, *briefing.quiet]) or "Made by finagent."
         files.save_document(path, Document(briefing.title, lead, views))

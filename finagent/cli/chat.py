@@ -82,6 +82,9 @@ class Chat:
         import_module("finagent.cli.turn")
         builtin_specs()
         if not self._has_asked:
+            from finagent.language.embeddings import load_ahead
+
+            load_ahead(self._options.settings)
             import_module("finagent.agent.session")
 
     def take(self, line: str) -> None:

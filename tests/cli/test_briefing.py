@@ -312,7 +312,9 @@ def test_with_every_source_down_it_fails_and_says_why(finagent, followed, market
 
 def test_it_is_saved_by_the_files_ending(finagent):
     finagent("watch", "add", "AAPL", "--above", 1, "--demo")
-    price = finagent("brief", "--demo", "--json").json["watchlist"][0]["price"]
+    found = finagent("brief", "--demo", "--json").json
+    assert found["problems"] == {}
+    price = found["watchlist"][0]["price"]
     for ending in ("html", "md", "json", "csv", "xlsx"):
         assert finagent("brief", "--demo", "-o", f"b.{ending}").status == 0
     for ending in ("html", "md"):

@@ -21,6 +21,7 @@ from finagent.market.providers.sample_prices import draw
 from finagent.market.records import (
     Analysts,
     Board,
+    Dates,
     Earnings,
     Frequency,
     Fund,
@@ -214,6 +215,11 @@ class Sample(Provider):
             next_earnings=weekday_from(quarter_end(accounts.latest + 1) + REPORTING_LAG),
             **_stamp(),
         )
+
+    def dates(self, listing: Listing) -> Dates:
+        stats = self.stats(listing)
+        earnings = self.analysts(listing).next_earnings if stats.listing.kind == "stock" else None
+        return Dates(listing=stats.listing, next_earnings=earnings, ex_dividend_date=stats.ex_dividend_date, **_stamp())
 
     def holders(self, listing: Listing) -> Holders:
         listing = company(listing, "shareholders")

@@ -64,7 +64,7 @@ def watchlist_section(watches: Sequence[Watch], quotes: Found[Quote]) -> Section
         return Section("watchlist", "Watchlist", problems=problems_of(failures))
     pairs.sort(key=lambda pair: rank(pair[1]))
     rows = [_row(quote) | {"above": watch.above, "below": watch.below} for watch, quote in pairs]
-    cells = [_cells(quote, {"Levels": ", ".join(map(str, levels_of(watch)))}) for watch, quote in pairs]
+    cells = [_cells(quote, {"Levels": _levels(watch, quote)}) for watch, quote in pairs]
     call = call_of("watchlist", rows, table_card("Watchlist", cells), [quote for _, quote in pairs])
     return Section("watchlist", "Watchlist", call, problems_of(failures), has_answered=True)
 
@@ -119,6 +119,13 @@ def _cells(quote: Quote, more: Mapping[str, str]) -> dict[str, str]:
         **more,
         "Session": ", ".join(filter(None, [when, state])),
     }
+
+
+def _levels(watch: Watch, quote: Quote) -> str:
+    """Short, as the price beside them gives their unit."""
+    if watch.currency not in (None, quote.currency):
+        return ", ".join(map(str, levels_of(watch)))
+    return ", ".join(f"{level.side} {formats.exact(level.value)}" for level in levels_of(watch))
 
 
 def _total(positions: Sequence[Valued], amount: Callable[[Valued], Decimal | None]) -> float | None:
