@@ -16,8 +16,9 @@ from finagent.evals.selection_files import Case, LabelledSet, load_set
 from finagent.language.embeddings import build_embeddings, explain_failure
 from finagent.language.embeddings_cache import checked, embed_cached
 from finagent.selection import STRATEGIES, Selector, SemanticToolSelector, build_selector
-from finagent.selection.base import Parts, StandardSelector
+from finagent.selection.base import Evidence, StandardSelector
 from finagent.selection.catalogue import Examples
+from finagent.selection.places import Parts, Places
 from finagent.settings import Settings, load_settings
 
 __all__ = ["Case", "LabelledSet", "Miss", "Row", "evaluate_selection", "load_set"]
@@ -81,13 +82,15 @@ class TextbookSelector(Selector):
         except Exception as error:
             raise ModelError(explain_failure(error, self._settings)) from None
 
-    def _evidence(self, question: str) -> Parts:
+    def _evidence(self, question: str) -> Evidence:
         with self._explained():
             vector = checked([self._embeddings.embed_query(question)], 1)[0]
-        return {"meaning": np.maximum.reduceat(self._vectors @ vector, self._starts)}
+        return Evidence({"meaning": np.maximum.reduceat(self._vectors @ vector, self._starts)})
 
-    def _decide(self, question: str, earlier: Sequence[str], used: Sequence[str]) -> tuple[Parts, list[int]]:
-        return super()._decide(question, (), ())
+    def _decide(
+        self, question: str, earlier: Sequence[str], used: Sequence[str], places: Places
+    ) -> tuple[Parts, list[int]]:
+        return super()._decide(question, (), (), places)
 
 
 def evaluate_selection(
@@ -149,8 +152,10 @@ def _try(selector: Selector, case: Case) -> _Outcome:
     else:
         shown = selector.explain(case.query, case.history or (), limit=max(DEPTH, selector.top_k))
         ranking, offered = [line.tool for line in shown], [line.tool for line in shown if line.offered]
-    missing = [name for name in dict.fromkeys(case.tools) if name not in offered]
-    return _Outcome(case, offered, missing, ndcg(ranking, set(case.tools)))
+    missing = [" or ".join(need) for need in case.needs if set(need).isdisjoint(offered)]
+    # Of the tools that would serve one need, only the first in the ranking counts.
+    firsts = {next((name for name in ranking if name in need), need[0]) for need in case.needs}
+    return _Outcome(case, offered, missing, ndcg(ranking, firsts))
 
 
 def _row(strategy: str, outcomes: list[_Outcome]) -> Row:
@@ -160,7 +165,7 @@ def _row(strategy: str, outcomes: list[_Outcome]) -> Row:
         questions=len(outcomes),
         offered=max(len(one.offered) for one in outcomes),
         all_needed=_percent(not one.missing for one in outcomes),
-        recall=_percent(1 - len(one.missing) / len(set(one.case.tools)) for one in outcomes),
+        recall=_percent(1 - len(one.missing) / len(one.case.needs) for one in outcomes),
         ndcg=_percent(one.ndcg for one in outcomes),
         by_kind={kind: _percent(not one.missing for one in outcomes if one.case.kind == kind) for kind in kinds},
         misses=[

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from difflib import get_close_matches
+from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from langchain_core.tools import BaseTool, StructuredTool
 from pydantic import BaseModel, Field
@@ -16,12 +17,17 @@ BUILT_IN = Path(__file__).parent / "questions" / "selection.jsonl"
 
 
 class Case(BaseModel):
-    """A question and all the tools that it needs."""
+    """A question and all the tools that it needs. A list in the place of a name means any one of those."""
 
     query: Text
-    tools: list[Text] = Field(min_length=1)
+    tools: list[Text | Annotated[list[Text], Field(min_length=1)]] = Field(min_length=1)
     kind: Text | None = None
     history: list[str] | None = None
+
+    @property
+    def needs(self) -> list[tuple[str, ...]]:
+        """For each need, the tools that would serve it."""
+        return list(dict.fromkeys((need,) if isinstance(need, str) else tuple(need) for need in self.tools))
 
 
 class _Tool(BaseModel):
@@ -71,7 +77,7 @@ def load_set(
         catalogue = ALL_TOOLS
     names = {tool.name for tool in catalogue}
     for where, case in numbered:
-        for name in case.tools:
+        for name in chain.from_iterable(case.needs):
             _require(name, names, where)
     merged = None
     if examples:

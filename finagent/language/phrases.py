@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from finagent.language.text import phrases
@@ -32,15 +33,17 @@ def split_words(text: str) -> list[Word]:
     return words
 
 
+@lru_cache(maxsize=100_000)
+def forms_of(text: str) -> tuple[str, ...]:
+    return tuple(word.form for word in split_words(text))
+
+
 class Phrases:
     """Phrases to look for, each with a value. They may be given as one text, separated by commas."""
 
     def __init__(self, *lists: str | Iterable[str], values: Mapping[str, Any] | None = None) -> None:
         listed = {text: None for each in lists for text in (phrases(each) if isinstance(each, str) else each)}
-        self._values = {
-            tuple(word.form for word in split_words(text)): value
-            for text, value in {**listed, **(values or {})}.items()
-        }
+        self._values = {forms_of(text): value for text, value in {**listed, **(values or {})}.items()}
         self._beginnings = {phrase[:length] for phrase in self._values for length in range(1, len(phrase) + 1)}
         self.forms = frozenset(form for phrase in self._values for form in phrase)
 

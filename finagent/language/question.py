@@ -5,18 +5,20 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from finagent.language import follow_ups
 from finagent.language.mentions import Mention, Period, replaced
-from finagent.language.phrases import Phrases, Word, split_words
+from finagent.language.phrases import Phrases, Word, forms_of, split_words
 from finagent.language.vocabulary import COURTESY, FREQUENCY_ADJECTIVES, PRESENT
+from finagent.language.words import STOP_WORDS
 from finagent.market.symbols.directory import ISIN
 
 # The kinds of mention that the selector's rules can name.
 KINDS = frozenset(
     {"instrument", "instruments", "fund", "index", "coin", "commodity", "currency", "place"}
-    | {"amount", "rate", "duration", "window", "date", "number", "expression"}
+    | {"amount", "rate", "duration", "window", "date", "number", "expression", "measure"}
 )
 _SUBJECTS = frozenset({"instrument", "fund", "index", "coin", "commodity", "place"})
 _PERIODS = frozenset({"window", "date", "duration", "fiscal_year", "years", "quarters", "ahead"})
@@ -33,7 +35,9 @@ _JUDGEMENT = Phrases(
     """why, should, shall, ought, explain, how to, how do i, how can i, how does, can i, is it worth, good, bad, safe,
     better, advice, advise, recommend, opinion, think, predict, write, draft, summarise, summarize, difference"""
 )
-_OWN = Phrases("my, our, i own, i hold, i added, i saved, i wrote, database, knowledge base, sql")
+_OWN = Phrases("my, our, i own, i hold, i added, i saved, i wrote, i uploaded, database, knowledge base, sql")
+# In "my three largest holdings", what is owned stands this many words after "my".
+_OWNED_WITHIN = 3
 _RELATED = Phrases(
     """rival, competitor, peer, supplier, customer, parent, own, owner, subsidiary, similar, alternative, sector,
     industry, track, tracking, holding, member, adr, listing, other, than, instead, versus, vs, against, or, compare,
@@ -114,6 +118,7 @@ class Question:
         kinds |= {"currency"} if "pair" in kinds else set()
         kinds |= {"instrument", "instruments"} if len(self.instruments) > 1 else set()
         kinds |= {"instrument"} if self.instruments else set()
+        kinds |= {"measure"} if any(_is_reported(mention.value) for mention in self.measures) else set()
         return frozenset(kinds & KINDS)
 
     @cached_property
@@ -234,7 +239,22 @@ class Question:
 
     @property
     def is_about_own_data(self) -> bool:
-        return bool(_OWN.spans(self.words))
+        return bool(self._own_things)
+
+    def names_own(self, phrases: Iterable[str]) -> bool:
+        """Whether one of the phrases is what it calls the user's: "our Nike position" names "my positions"."""
+        return any(forms_of(phrase) in self._own_things for phrase in phrases)
+
+    @cached_property
+    def _own_things(self) -> frozenset[tuple[str, ...]]:
+        things = set()
+        for span in _OWN.spans(self.words):
+            forms = tuple(self.words[at].form for at in span)
+            things.add(forms)
+            if forms in (("my",), ("our",)):
+                following = takewhile(_may_be_owned, self.words[span.stop : span.stop + _OWNED_WITHIN])
+                things |= {("my", word.form) for word in following}
+        return frozenset(things)
 
 
 @cache
@@ -242,6 +262,17 @@ def measure_names() -> Phrases:
     from finagent.finance.measures import aliases
 
     return Phrases(values={name: measure.key for name, measure in aliases().items()})
+
+
+def _is_reported(key: str) -> bool:
+    """Whether a measure comes from a company's statements, unlike its share price."""
+    from finagent.finance.measures import MEASURES
+
+    return MEASURES[key].kind != "market"
+
+
+def _may_be_owned(word: Word) -> bool:
+    return not word.after_pause and word.form not in STOP_WORDS
 
 
 def _placeholder(mention: Mention) -> str:

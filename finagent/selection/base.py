@@ -1,7 +1,7 @@
 """What every strategy shares: ranking, the offer in a conversation, and explanations."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, zip_longest
 from math import inf
@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from langchain_core.tools import BaseTool
-from numpy.typing import NDArray
 from rapidfuzz import fuzz, process
 
 from finagent.errors import InputError
@@ -19,12 +18,9 @@ from finagent.language.words import Speller, words
 from finagent.selection.catalogue import Examples, describe, distinct
 from finagent.selection.conversation import is_follow_up
 from finagent.selection.lexical import WordIndex
+from finagent.selection.places import Parts, Places, Scores, best_first, lift, total
 from finagent.selection.questions import mask_examples, respell, shorten, with_subject
 from finagent.settings import Settings, load_settings
-
-Scores = NDArray[np.floating[Any]]
-Parts = dict[str, Scores]
-"""Each kind of evidence, as one number for every tool. A tool's score is their sum."""
 
 TURNS_KEPT = 30
 TURNS_RANKED = 3
@@ -43,6 +39,12 @@ class Explanation(NamedTuple):
     """What produced the score. They add up to it."""
 
 
+class Evidence(NamedTuple):
+    parts: Parts
+    needed: Sequence[int] = ()
+    """Tools that get a place whatever they score, as far as the places go. The surest come first."""
+
+
 class Selector(ABC):
     """Ranks a fixed catalogue. Safe to share between threads."""
 
@@ -55,9 +57,7 @@ class Selector(ABC):
         settings: Settings | Mapping[str, Any] | None = None,
     ) -> None:
         self._settings = load_settings(settings)
-        self.top_k = self._settings.selection.top_k if top_k is None else top_k
-        if isinstance(self.top_k, bool) or not isinstance(self.top_k, int) or self.top_k < 1:
-            raise InputError(f"top_k must be a whole number, 1 or more, not {top_k!r}.")
+        self.top_k = _checked(self._settings.selection.top_k if top_k is None else top_k)
         if examples is not None and not isinstance(examples, Mapping):
             raise InputError("examples must map each tool's name to a list of questions.")
         self.tools = distinct(tools)
@@ -69,7 +69,7 @@ class Selector(ABC):
 
     def rank(self, question: str) -> list[ToolMatch]:
         """Every tool, best first."""
-        scores = total(self._score(question))
+        scores = total(self._score(question, self._places()))
         order = best_first(scores)
         return list(map(ToolMatch._make, zip([self.tools[i] for i in order], scores[order].tolist(), strict=True)))
 
@@ -77,17 +77,35 @@ class Selector(ABC):
         """The top k at or over `min_score`, at least one, and then those that are always included."""
         return [match.tool for match in self.offer(question)]
 
-    def offer(self, question: str, earlier: Sequence[str] = (), used: Sequence[str] = ()) -> list[ToolMatch]:
-        """`select` in a conversation: after the `earlier` questions, oldest first, and the tools `used` last turn."""
-        parts, offered = self._decide(question, earlier, used)
+    def offer(
+        self,
+        question: str,
+        earlier: Sequence[str] = (),
+        used: Sequence[str] = (),
+        *,
+        top_k: int | None = None,
+        free: Collection[str] = (),
+    ) -> list[ToolMatch]:
+        """`select` in a conversation: after the `earlier` questions, oldest first, and the tools `used` last turn.
+
+        `top_k` holds for this offer alone. The tools named in `free` are in it if they rank, and do not count.
+        """
+        parts, offered = self._decide(question, earlier, used, self._places(top_k, free))
         scores = total(parts)
         return [ToolMatch(self.tools[i], float(scores[i])) for i in offered]
 
     def explain(
-        self, question: str, earlier: Sequence[str] = (), used: Sequence[str] = (), limit: int = 10
+        self,
+        question: str,
+        earlier: Sequence[str] = (),
+        used: Sequence[str] = (),
+        limit: int = 10,
+        *,
+        top_k: int | None = None,
+        free: Collection[str] = (),
     ) -> list[Explanation]:
         """The offered tools and then the runners-up, `limit` in all."""
-        parts, offered = self._decide(question, earlier, used)
+        parts, offered = self._decide(question, earlier, used, self._places(top_k, free))
         scores = total(parts)
         return [
             Explanation(
@@ -108,11 +126,12 @@ class Selector(ABC):
         title = " ".join(words(shorten(name))).lower()
         titles = [entry.title for entry in self._entries]
         spelt = process.extract(title, titles, scorer=fuzz.token_sort_ratio, score_cutoff=85, limit=count)
-        order = chain((position for *_, position in spelt), best_first(total(self._score(title)), count))
+        meant = best_first(total(self._score(title, self._places())), count)
+        order = chain((position for *_, position in spelt), meant)
         return [self.tools[i] for i in list(dict.fromkeys(order))[: max(count, 0)]]
 
     @abstractmethod
-    def _evidence(self, question: str) -> Parts:
+    def _evidence(self, question: str) -> Evidence:
         """The strategy itself. The question is not empty, and neither is the catalogue."""
 
     @cached_property
@@ -133,24 +152,38 @@ class Selector(ABC):
         """Without a dictionary, a word is one that is inflected from the catalogue's own."""
         return self._words.knows(word)
 
-    def _score(self, question: str) -> Parts:
-        text = shorten(question)
-        return self._evidence(text) if text and self.tools else {"words": np.zeros(len(self.tools))}
+    def _places(self, top_k: int | None = None, free: Collection[str] = ()) -> Places:
+        positions = frozenset(self._positions[name] for name in free if name in self._positions)
+        return Places(self.top_k if top_k is None else _checked(top_k), positions)
 
-    def _pick(self, scores: Scores) -> list[int]:
-        best = best_first(scores, self.top_k)
+    def _score(self, question: str, places: Places) -> Parts:
+        text = shorten(question)
+        if not (text and self.tools):
+            return {"words": np.zeros(len(self.tools))}
+        parts, needed = self._evidence(text)
+        if not needed:
+            return parts
+        scores = total(parts)
+        best = places.best(scores)
+        offered = places.fill([best[0], *needed, *best])
+        return parts | {"needed": lift(scores, sorted(offered, key=lambda i: -scores[i]))}
+
+    def _pick(self, scores: Scores, places: Places) -> list[int]:
+        best = places.best(scores)
         return [i for i in best if scores[i] >= self.min_score] or best[:1]
 
-    def _decide(self, question: str, earlier: Sequence[str], used: Sequence[str]) -> tuple[Parts, list[int]]:
+    def _decide(
+        self, question: str, earlier: Sequence[str], used: Sequence[str], places: Places
+    ) -> tuple[Parts, list[int]]:
         turns = [shorten(turn) for turn in ([earlier] if isinstance(earlier, str) else earlier[-TURNS_KEPT:])]
         if self.tools and (turns or used) and is_follow_up(question):
-            own = self._score(with_subject(shorten(question), turns))
-            parts = self._carry(question, own, self._in_play(turns, used))
+            own = self._score(with_subject(shorten(question), turns), places)
+            parts = self._carry(question, own, self._in_play(turns, used, places), places)
         else:
-            parts = self._score(question)
-        return parts, list(dict.fromkeys(self._pick(total(parts)) + self._always))
+            parts = self._score(question, places)
+        return parts, list(dict.fromkeys(self._pick(total(parts), places) + self._always))
 
-    def _in_play(self, earlier: Sequence[str], used: Sequence[str]) -> tuple[list[int], int]:
+    def _in_play(self, earlier: Sequence[str], used: Sequence[str], places: Places) -> tuple[list[int], int]:
         """The tools that the conversation is about, likeliest first, and how many of them were really called."""
         called = list(dict.fromkeys(self._positions[name] for name in used if name in self._positions))
         turns: list[str] = []
@@ -161,58 +194,42 @@ class Selector(ABC):
             if not leans or len(turns) == TURNS_RANKED:
                 break
         # A conversation can open with a bare name, which reads as a fragment.
-        picks = [self._pick(total(self._score(turn))) for turn in turns or earlier[:1]]
+        picks = [self._pick(total(self._score(turn, places)), places) for turn in turns or earlier[:1]]
         return list(dict.fromkeys(called + _alternate(*picks))), len(called)
 
-    def _carry(self, question: str, parts: Parts, in_play: tuple[list[int], int]) -> Parts:
+    def _carry(self, question: str, parts: Parts, in_play: tuple[list[int], int], places: Places) -> Parts:
         """Share the offer between a follow-up's own best tools and the conversation's."""
         kept, called = in_play
         scores = total(parts)
-        own = self._pick(scores)
+        own = self._pick(scores, places)
         if read(shorten(question)).has_request:
             sure = max(called, 1)
             order = own[:1] + kept[:sure] + _alternate(own[1:], kept[sure:], lead=2)
         else:
-            sure = max(called, self.top_k - 1, 1)
+            sure = max(called, places.count - 1, 1)
             order = kept[:sure] + own[:1] + kept[sure:] + own[1:]
-        return parts | {"conversation": lift(scores, list(dict.fromkeys(order))[: self.top_k], self.min_score)}
+        return parts | {"conversation": lift(scores, places.fill(order), self.min_score)}
 
 
 class StandardSelector(Selector):
     """Offers every tool, in the catalogue's order. Its scores, by words alone, only serve `rank` and `nearest`."""
 
-    def _evidence(self, question: str) -> Parts:
-        return {"words": self._words.scores(question, read(question).masked)}
+    def _evidence(self, question: str) -> Evidence:
+        return Evidence({"words": self._words.scores(question, read(question).masked)})
 
-    def _decide(self, question: str, earlier: Sequence[str], used: Sequence[str]) -> tuple[Parts, list[int]]:
-        return self._score(question), list(range(len(self.tools)))
+    def _decide(
+        self, question: str, earlier: Sequence[str], used: Sequence[str], places: Places
+    ) -> tuple[Parts, list[int]]:
+        return self._score(question, places), list(range(len(self.tools)))
 
 
-def lift(scores: Scores, order: list[int], floor: float = -inf) -> Scores:
-    """The least to add to the scores so that the tools in `order` come first, in that order."""
-    added = np.zeros(len(scores))
-    level = max(float(np.delete(scores, order).max(initial=-inf)), floor)
-    for i in reversed(order):
-        level = float(scores[i]) if scores[i] > level else level + 0.001
-        added[i] = level - float(scores[i])
-    return added
+def _checked(top_k: int) -> int:
+    if isinstance(top_k, bool) or not isinstance(top_k, int) or top_k < 1:
+        raise InputError(f"top_k must be a whole number, 1 or more, not {top_k!r}.")
+    return top_k
 
 
 def _alternate(*rankings: list[int], lead: int = 1) -> list[int]:
     """One from each ranking in turn, after `lead` from the first."""
     first, *others = rankings or ([],)
     return first[: lead - 1] + [i for row in zip_longest(first[lead - 1 :], *others) for i in row if i is not None]
-
-
-def total(parts: Parts) -> Scores:
-    scores: Scores = np.sum(list(parts.values()), axis=0, dtype=np.float64)
-    return scores
-
-
-def best_first(scores: Scores, count: int | None = None) -> list[int]:
-    """The positions of the `count` best scores, or of all. Equals keep the catalogue's order."""
-    wanted = np.arange(len(scores))
-    if count is not None and 0 < count < len(scores):
-        wanted = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
-    order: list[int] = wanted[np.argsort(-scores[wanted], kind="stable")][:count].tolist()
-    return order

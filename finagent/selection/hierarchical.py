@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from finagent.language.embeddings import Vectors, cosines, unit
 from finagent.language.reader import read
-from finagent.selection.base import Parts
+from finagent.selection.base import Evidence
 from finagent.selection.semantic import SemanticToolSelector
 
 MIN_GROUPS = 3
@@ -19,18 +19,18 @@ ROUNDS = 8
 class HierarchicalSelector(SemanticToolSelector):
     """Tools outside the best groups rank after all those inside them."""
 
-    def _evidence(self, question: str) -> Parts:
+    def _evidence(self, question: str) -> Evidence:
         asked = read(question)
         vectors = self._embed([asked.masked])
         if vectors is None:
-            return {"words": self._words.scores(asked.text, asked.masked)}
+            return Evidence({"words": self._words.scores(asked.text, asked.masked)})
         meaning = cosines(self._matrix.profiles, vectors[0])
         labels, centres = self._groups
         best = np.argsort(-(centres @ vectors[0]), kind="stable")
         enough = int(np.searchsorted(np.cumsum(np.bincount(labels)[best]), self.top_k)) + 1
         inside = np.isin(labels, best[: max(MIN_GROUPS, ceil(2 * sqrt(len(centres))), enough)])
         gap = max(float(meaning[~inside].max(initial=-1) - meaning[inside].min()) + 0.001, 0)
-        return {"meaning": meaning, "group": np.where(inside, 0, -gap)}
+        return Evidence({"meaning": meaning, "group": np.where(inside, 0, -gap)})
 
     @cached_property
     def _groups(self) -> tuple[NDArray[np.intp], Vectors]:

@@ -11,8 +11,9 @@ from finagent.errors import SettingsError
 from finagent.language.question import KINDS, Question
 from finagent.language.reader import read
 from finagent.language.words import stem, terms, words
-from finagent.selection.base import Parts, Scores, Selector
+from finagent.selection.base import Evidence, Selector
 from finagent.selection.catalogue import Entry, Examples
+from finagent.selection.places import Scores
 from finagent.selection.questions import respell
 from finagent.settings import Settings
 from finagent.settings.schema import Rule
@@ -28,6 +29,7 @@ class Rules:
 
     def __init__(self, entries: Sequence[Entry], rules: Sequence[Rule]) -> None:
         self._size = len(entries)
+        self._keywords = {position: entry.keywords for position, entry in enumerate(entries) if entry.keywords}
         positions = {entry.name: position for position, entry in enumerate(entries)}
         for number, rule in enumerate(rules, 1):
             _validate(rule, f"Rule {number} in selection.rules", positions)
@@ -56,6 +58,12 @@ class Rules:
             if takers := self._takers.get(kind):
                 scores[takers] += len(takers) ** -0.5
         return np.tanh(scores)
+
+    def owners(self, question: Question) -> list[int]:
+        """The tools that declare a keyword for what the question calls the user's own, such as "my notes"."""
+        if not question.is_about_own_data:
+            return []
+        return [position for position, keywords in self._keywords.items() if question.names_own(keywords)]
 
     def fired(self, question: Question) -> Scores:
         scores = np.zeros(self._size)
@@ -91,14 +99,15 @@ class RuleSelector(Selector):
         super().__init__(tools, examples, top_k, settings=settings)
         self._rules = Rules(self._entries, self._settings.selection.rules)
 
-    def _evidence(self, question: str) -> Parts:
+    def _evidence(self, question: str) -> Evidence:
         asked = read(respell(question, self._speller))
-        return {
+        parts = {
             "keywords": 0.15 * self._rules.keywords(asked),
             "mentions": 0.1 * self._rules.mentions(asked),
             "words": 0.75 * self._words.scores(question, asked.masked),
             "rule": self._rules.fired(read(question)),
         }
+        return Evidence(parts, self._rules.owners(asked))
 
 
 def _phrase(text: str) -> Phrase:

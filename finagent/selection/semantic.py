@@ -13,7 +13,7 @@ from finagent.errors import InputError, ModelError
 from finagent.language.embeddings import Vectors, build_embeddings, cosines, embed_questions, explain_failure
 from finagent.language.embeddings_cache import checked, identity
 from finagent.language.reader import read
-from finagent.selection.base import Parts, Selector
+from finagent.selection.base import Evidence, Selector
 from finagent.selection.catalogue import Examples
 from finagent.selection.store import Matrix, Source, ToolStore
 from finagent.settings import Settings
@@ -65,12 +65,12 @@ class SemanticToolSelector(Selector):
         except Exception as error:  # an embedder can be anyone's code
             self._warn(error)
 
-    def _evidence(self, question: str) -> Parts:
+    def _evidence(self, question: str) -> Evidence:
         asked = read(question)
         vectors = self._embed([asked.masked])
         if vectors is None:
-            return {"words": self._words.scores(asked.text, asked.masked)}
-        return {"meaning": cosines(self._matrix.profiles, vectors[0])}
+            return Evidence({"words": self._words.scores(asked.text, asked.masked)})
+        return Evidence({"meaning": cosines(self._matrix.profiles, vectors[0])})
 
     @property
     def _matrix(self) -> Matrix:
