@@ -1,11 +1,10 @@
 """The tools of one graph, by name, with the selector that ranks them and the tool that searches them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from copy import copy
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from langchain_core.tools import BaseTool, tool
 
@@ -13,6 +12,7 @@ from finagent.agent.answer import FIND_TOOLS
 from finagent.agent.schemas import signature
 from finagent.agent.turns import Turn
 from finagent.errors import InputError
+from finagent.language.question import Question
 from finagent.language.reader import read
 from finagent.selection import Selector, build_selector
 from finagent.settings import Settings
@@ -20,6 +20,14 @@ from finagent.tools.context import Sources
 from finagent.tools.spec import AlwaysOffered, spec_of
 
 NEAREST = 3
+
+
+class Selection(NamedTuple):
+    """The fields of a turn's `Opening` that come from the selector."""
+
+    offered: list[dict[str, Any]]
+    advice: str
+    lacking: str
 
 
 class Catalogue:
@@ -54,25 +62,31 @@ class Catalogue:
     def would_offer_more(self, count: int) -> bool:
         return self._may_widen and self.selector.top_k < min(count, len(self.tools))
 
-    def offer(self, turn: Turn, top_k: int | None = None) -> tuple[list[dict[str, Any]], str]:
-        """The tools for a turn. One with no data behind it gives way to the next, and if it is the best, to advice."""
-        selector, asked = self.selector, (turn.question, turn.earlier_questions, turn.used_before)
+    def offer(self, turn: Turn, top_k: int | None = None, *, is_capable: bool = False) -> Selection:
+        """The tools for a turn. One that is offered anyway, or has no data behind it, leaves its place to the next."""
         if not self.tools:
-            return [], ""
-        if top_k:
-            selector = copy(selector)
-            selector.top_k = top_k
-        if hasattr(selector, "offer"):
-            scored = [(match.tool.name, match.score) for match in selector.offer(*asked)]
-        else:
-            scored = [(each.name, 1.0) for each in selector.select(turn.question)]
-        empty, count = self._empty([name for name, _ in scored]), len(scored)
-        # Some tool always ranks first, also for "what did I say?", so advice needs a sign that the data is the user's.
-        advice = empty.get(scored[0][0], "") if scored and empty and read(turn.question).is_about_own_data else ""
-        if empty and hasattr(selector, "explain"):
-            scored = [(line.tool, line.score) for line in selector.explain(*asked, limit=count + len(empty))]
-        usable = [(name, score) for name, score in scored if name in self.tools and name not in empty]
-        return [{"tool": name, "score": round(float(score), 4)} for name, score in usable[:count]], advice
+            return Selection([], "", "")
+        free = self.always_offered(is_capable=is_capable)
+        scores = self._scores(turn, top_k, free)
+        if empty := self._empty(list(scores)):
+            scores = self._scores(turn, top_k, [*free, *empty])
+        usable = [name for name in scores if name in self.tools and name not in empty]
+        lacking = [name for name in scores if name in empty]
+        question, best = read(turn.question), next(iter(scores), None)
+        return Selection(
+            offered=[{"tool": name, "score": round(float(scores[name]), 4)} for name in usable],
+            advice=_joined(empty[name] for name in lacking if _asks_for(question, self.tools[name], name == best)),
+            lacking=_joined(empty[name] for name in lacking),
+        )
+
+    def _scores(self, turn: Turn, top_k: int | None, free: list[str]) -> dict[str, float]:
+        selector, asked = self.selector, (turn.question, turn.earlier_questions, turn.used_before)
+        if not hasattr(selector, "offer"):
+            return {each.name: 1.0 for each in selector.select(turn.question)}
+        # A caller's own `offer` need not take the keywords.
+        is_ours = getattr(type(selector), "offer", None) is Selector.offer
+        matches = selector.offer(*asked, top_k=top_k, free=free) if is_ours else selector.offer(*asked)
+        return {match.tool.name: match.score for match in matches}
 
     def usable(self, tools: Sequence[BaseTool]) -> list[BaseTool]:
         empty = self._empty([each.name for each in tools])
@@ -98,8 +112,24 @@ class Catalogue:
         @tool(FIND_TOOLS, response_format="content_and_artifact")
         def find_tools(need: str) -> tuple[str, list[str]]:
             """Search for other tools."""
-            found = self.usable(self.selector.select(need))[:NEAREST]
+            selected = self.selector.select(need)
+            found = self.usable(selected)[:NEAREST]
             lines = ["You can now call:", *map(signature, found)] if found else ["No tool does that."]
+            if selected and (advice := self._advice(selected[0].name)):
+                lines.append(f"{selected[0].name} is not available. {advice}")
             return "\n".join(lines), [each.name for each in found]
 
         return find_tools
+
+
+def _asks_for(question: Question, tool: BaseTool, is_best: bool) -> bool:
+    """Some tool always ranks first, also for "what did I say?", so there must be a sign that the data is the user's."""
+    spec = spec_of(tool)
+    # "My return" beside a buy price and a sale price is a sum, which needs no portfolio.
+    is_sum = bool(question.kinds & {"amount", "rate"})
+    is_named = spec is not None and question.names_own(spec.keywords) and not is_sum
+    return is_named or (is_best and question.is_about_own_data)
+
+
+def _joined(advice: Iterable[str]) -> str:
+    return " ".join(dict.fromkeys(advice))

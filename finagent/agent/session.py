@@ -79,7 +79,7 @@ class Session:
         if not (messages := self._memory.messages()):
             return []
         turn = Turn.last(messages)
-        offered = {each["tool"] for each in turn.offered or self._agent.catalogue.offer(turn)[0]}
+        offered = {each["tool"] for each in turn.offered or self._agent.catalogue.offer(turn).offered}
         lines = self.selector.explain(turn.question, turn.earlier_questions, turn.used_before)
         return [line._replace(offered=line.tool in offered) for line in lines]
 

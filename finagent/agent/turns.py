@@ -22,7 +22,9 @@ class Opening(TypedDict):
     offered: list[dict[str, Any]]
     refusal: str | None
     advice: NotRequired[str]
-    """How to add the data that the best tool for the question lacks."""
+    """For the user: how to add the data of theirs that the question asks about."""
+    lacking: NotRequired[str]
+    """For a model that can judge whether it matters: why tools that ranked among the best are not offered."""
 
 
 class State(AgentState[Any]):

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from finagent.language.embeddings import LocalEmbeddings, cosines, unit
+from finagent.language.embeddings import LocalEmbeddings, Vectors, cosines, unit
 from finagent.language.question import Question
 from finagent.language.reader import read
 from finagent.language.words import gist
@@ -25,6 +25,7 @@ PART_SHARE = 0.5
 CLEAR_LEAD = 0.05
 # So many of the best for the whole question come before the tools that lead a part narrowly.
 SURE = 4
+FEW_EXAMPLES = 5
 
 
 class HybridSelector(SemanticToolSelector):
@@ -38,32 +39,51 @@ class HybridSelector(SemanticToolSelector):
         if read(repaired).masked.strip("?!. ") in ("company", "fund", "index"):
             repaired = f"{repaired.strip('?!. ')} price"
         asked = [read(text) for text in (repaired, *split(repaired))]
-        whole, *parts = [self._weigh(one, meaning) for one, meaning in zip(asked, self._meanings(asked), strict=True)]
-        by_part = [total(part) for part in parts]
-        if by_part:
-            whole["part"] = _gains(total(whole), by_part)
-        whole["rule"] = fired = self._rules.fired(read(question))
-        needed = [*np.flatnonzero(fired).tolist(), *self._needed(asked[0], total(whole), by_part)]
+        vectors = self._blends(asked)
+        whole, *others = [self._weigh(one, vector) for one, vector in zip(asked, vectors, strict=True)]
+        parts = [total(part) for part in others]
+        unheard = self._best_described(vectors[0], total(whole))
+        if unheard:
+            whole["few examples"] = _credit(whole, unheard[0])
+        if parts:
+            whole["part"] = _gains(total(whole), parts)
+        whole["rule"] = self._rules.fired(read(question))
+        scores = total(whole)
+        # The surest first, since a narrow offer has room for only the first few.
+        needed = [
+            *best_first(scores, np.count_nonzero(whole["rule"])),
+            *(int(part.argmax()) for part in parts if np.sum(part > part.max() - CLEAR_LEAD) == 1),
+            *sorted(self._rules.owners(asked[0]), key=lambda position: -scores[position]),
+            *unheard,
+            *best_first(scores, SURE),
+            *(int(part.argmax()) for part in parts),
+            *self._rules.specialists(asked[0]),
+            *chain.from_iterable(best_first(part, 2) for part in parts),
+        ]
         return Evidence(whole, needed)
 
-    def _needed(self, asked: Question, whole: Scores, parts: list[Scores]) -> list[int]:
-        """A tool for each need, however loud the other needs are. The last get a place only in a wide offer."""
-        clear = [int(part.argmax()) for part in parts if np.sum(part > part.max() - CLEAR_LEAD) == 1]
-        owners = sorted(self._rules.owners(asked), key=lambda position: -whole[position])
-        leaders = [position for row in zip(*(best_first(part, 2) for part in parts), strict=True) for position in row]
-        return [*clear, *owners, *best_first(whole, SURE), *leaders]
-
-    def _meanings(self, asked: list[Question]) -> list[Parts]:
+    def _blends(self, asked: list[Question]) -> list[Vectors | None]:
+        """One vector for each question, or None where there is no embedder."""
         views = [(one.masked, one.text, gist(one.masked)) for one in asked]
         texts = list(dict.fromkeys(chain.from_iterable(views)))
         vectors = self._embed(texts)
         if vectors is None:
-            return [{} for _ in asked]
-        blends = unit([VIEWS @ vectors[[texts.index(text) for text in own]] for own in views])
-        return [{"meaning": cosines(self._matrix.profiles, blend), "breadth": self._matrix.breadth} for blend in blends]
+            return [None for _ in asked]
+        return list(unit([VIEWS @ vectors[[texts.index(text) for text in own]] for own in views]))
 
-    def _weigh(self, asked: Question, meaning: Parts) -> Parts:
-        found = meaning | {
+    def _best_described(self, vector: Vectors | None, scores: Scores) -> list[int]:
+        """The tool that would lead if no tool had examples, where it has few and the leader has more."""
+        leaders_examples = len(self._entries[int(scores.argmax())].examples)
+        if vector is None or not leaders_examples:
+            return []
+        best = int(cosines(self._matrix.descriptions, vector).argmax())
+        return [best] if len(self._entries[best].examples) < min(leaders_examples, FEW_EXAMPLES) else []
+
+    def _weigh(self, asked: Question, vector: Vectors | None) -> Parts:
+        found: Parts = {}
+        if vector is not None:
+            found = {"meaning": cosines(self._matrix.profiles, vector), "breadth": self._matrix.breadth}
+        found |= {
             "words": self._words.scores(asked.text, asked.masked),
             "keywords": self._rules.keywords(asked),
             "mentions": self._rules.mentions(asked),
@@ -83,3 +103,11 @@ def _gains(whole: Scores, parts: list[Scores]) -> Scores:
     levelled = [part + max(whole.max() - part.max(), 0) / 2 for part in parts]
     gains: Scores = PART_SHARE * np.maximum(np.max(levelled, axis=0) - whole, 0)
     return gains
+
+
+def _credit(parts: Parts, position: int) -> Scores:
+    """Brings one tool level with the leader in the parts that a tool gets only by declaring much."""
+    declared = parts["breadth"] + parts["mentions"]
+    credit = np.zeros(len(declared))
+    credit[position] = max(declared[total(parts).argmax()] - declared[position], 0)
+    return credit

@@ -20,6 +20,7 @@ from finagent.settings.schema import Rule
 
 # More than all other evidence together, so that a user's rule always decides.
 RULE_SCORE = 2.0
+FEW_TAKERS = 2
 
 Phrase = tuple[str, ...]
 
@@ -58,6 +59,11 @@ class Rules:
             if takers := self._takers.get(kind):
                 scores[takers] += len(takers) ** -0.5
         return np.tanh(scores)
+
+    def specialists(self, question: Question) -> list[int]:
+        """The tools that take a kind of mention in the question which hardly any other takes, such as a measure."""
+        takers = (self._takers.get(kind, ()) for kind in sorted(question.kinds))
+        return [position for few in takers if len(few) <= FEW_TAKERS for position in few]
 
     def owners(self, question: Question) -> list[int]:
         """The tools that declare a keyword for what the question calls the user's own, such as "my notes"."""

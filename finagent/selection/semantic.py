@@ -114,10 +114,10 @@ class SemanticToolSelector(Selector):
             # A tool is described with and without its parameters, which help as often as they drown the purpose.
             texts = [summary, f"{summary} {entry.parameters}"] if entry.parameters else [summary]
             for text in texts:
-                yield text, entry.name, DESCRIPTION_WEIGHT / len(texts)
-            yield entry.title or entry.name, entry.name, TITLE_WEIGHT
+                yield text, entry.name, DESCRIPTION_WEIGHT / len(texts), False
+            yield entry.title or entry.name, entry.name, TITLE_WEIGHT, False
             for text in examples:
-                yield text, entry.name, 1
+                yield text, entry.name, 1, True
 
     def _position(self, tool: str | BaseTool) -> int:
         name = tool.name if isinstance(tool, BaseTool) else tool

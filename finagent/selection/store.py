@@ -13,8 +13,8 @@ from langchain_core.vectorstores import InMemoryVectorStore
 from finagent.language.embeddings import Vectors, unit
 from finagent.language.embeddings_cache import TextCache, embed_cached, identity
 
-Source = tuple[str, str, float]
-"""A document's text, its tool's name and its weight."""
+Source = tuple[str, str, float, bool]
+"""A document's text, its tool's name, its weight, and whether it is an example."""
 
 # From this many documents, reading each one's vector is most of a start.
 LARGE = 2000
@@ -29,6 +29,8 @@ class Matrix(NamedTuple):
     breadth: Vectors
     """Higher for a tool of many uses: its documents point apart, so no question lies near their mean, and it is
     close to the middle of the catalogue."""
+    descriptions: Vectors
+    """The mean direction of a tool's documents other than its examples."""
 
 
 class ToolStore(InMemoryVectorStore):
@@ -54,16 +56,17 @@ class ToolStore(InMemoryVectorStore):
 
         digest = hashlib.sha256(repr(sources).encode()).hexdigest()
         (means,) = cache.fetch(f"{maker}-means", [digest], make)
-        self._matrix = _summarise(np.frombuffer(means, "<f4").reshape(len(self._positions), -1))
+        self._matrix = _summarise(np.frombuffer(means, "<f4").reshape(2, len(self._positions), -1))
 
     @cached_property
     def store(self) -> dict[str, dict[str, Any]]:  # type: ignore[override]
         # The vectors stay arrays: as lists they take eight times the room.
         vectors = embed_cached(self.embedding, [text for text, *_ in self._sources], self._cache)
-        return {
-            str(row): {"id": str(row), "vector": vector, "text": text, "metadata": {"tool": tool, "weight": weight}}
-            for row, ((text, tool, weight), vector) in enumerate(zip(self._sources, vectors, strict=True))
-        }
+        items = {}
+        for row, ((text, tool, weight, is_example), vector) in enumerate(zip(self._sources, vectors, strict=True)):
+            metadata = {"tool": tool, "weight": weight, "example": is_example}
+            items[str(row)] = {"id": str(row), "vector": vector, "text": text, "metadata": metadata}
+        return items
 
     @property
     def matrix(self) -> Matrix:
@@ -91,19 +94,22 @@ class ToolStore(InMemoryVectorStore):
         plain.dump(path)
 
     def _means(self) -> Vectors:
+        """Two layers, each with a row for every tool: the mean of all its documents, and that without examples."""
         held = [item for item in self.store.values() if item["metadata"].get("tool") in self._positions]
-        sums = np.zeros((len(self._positions), len(held[0]["vector"]) if held else 0), dtype=np.float32)
-        weights = np.zeros((len(sums), 1), dtype=np.float32)
+        sums = np.zeros((2, len(self._positions), len(held[0]["vector"]) if held else 0), dtype=np.float32)
+        weights = np.zeros((2, len(self._positions), 1), dtype=np.float32)
         for item, vector in zip(held, unit([item["vector"] for item in held]) if held else (), strict=True):
             position, weight = self._positions[item["metadata"]["tool"]], item["metadata"].get("weight", 1)
-            sums[position] += weight * vector
-            weights[position] += weight
+            layers = 1 if item["metadata"].get("example") else 2
+            sums[:layers, position] += weight * vector
+            weights[:layers, position] += weight
         return np.divide(sums, weights, out=sums, where=weights > 0)
 
 
-def _summarise(means: Vectors) -> Matrix:
+def _summarise(layers: Vectors) -> Matrix:
+    means, descriptions = layers
     profiles = unit(means)
     middle = profiles.mean(axis=0)
     # Where all the tools are about one subject, being near the middle says little.
     central = CENTRALITY * (1 - np.linalg.norm(middle)) * (profiles @ middle)
-    return Matrix(profiles, 1 - np.linalg.norm(means, axis=1) + central)
+    return Matrix(profiles, 1 - np.linalg.norm(means, axis=1) + central, unit(descriptions))

@@ -66,6 +66,8 @@ class ToolSpec:
     """Offered beside the tools that the selector chooses."""
     stays_public: Callable[[Mapping[str, Any], Settings], bool] | None = None
     """Whether a call with these arguments needs none of its personal sources. They are then closed to it."""
+    also_takes: Sequence[str] = ()
+    """Kinds of mention that speak for it in selection although no parameter is filled from them."""
     lists_others: bool = False
     """Whether its result names other instruments, so that "its price" after it may be about one of those."""
     sheets: Callable[[Call], list[Sheet]] | None = None
@@ -107,7 +109,7 @@ class ToolSpec:
     @property
     def mentions(self) -> list[str]:
         kinds = [fill.kind for fill in self.fills.values() if fill.kind != "choice"]
-        return list(dict.fromkeys(_MENTIONS.get(kind, kind) for kind in kinds))
+        return list(dict.fromkeys(_MENTIONS.get(kind, kind) for kind in [*kinds, *self.also_takes]))
 
     @property
     def personal(self) -> bool:
@@ -221,6 +223,7 @@ def tool_spec(
     accepts: Callable[[Mapping[str, Any]], bool] | None = None,
     always_offered: AlwaysOffered | None = None,
     stays_public: Callable[[Mapping[str, Any], Settings], bool] | None = None,
+    also_takes: Sequence[str] = (),
     lists_others: bool = False,
     sheets: Callable[[Call], list[Sheet]] | None = None,
 ) -> Callable[[Callable[..., Result]], ToolSpec]:
@@ -239,6 +242,7 @@ def tool_spec(
             accepts,
             always_offered,
             stays_public,
+            also_takes,
             lists_others,
             sheets,
         )

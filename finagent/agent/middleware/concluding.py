@@ -68,11 +68,14 @@ class Conclude(Behaviour):
             used = turn.calls_before
         raised = [notice for each in (*turn.messages, reply) for notice in facts(each).get("notices", ())]
         notices = notices_of(used, raised) if text or noted.get("structured") else []
-        if (advice := step.opening.get("advice")) and not turn.lookups:
+        models = (facts(message).get("model") for message in (reply, *turn.messages))
+        model = next(filter(None, models), None)
+        # Calls that the planner made cover the whole question. A model's may cover only the part that has data.
+        may_lack_data = bool(model) or not turn.lookups
+        if may_lack_data and (advice := step.opening.get("advice")) and advice not in (error or ""):
             notices, error = ([*notices, advice], error) if text else (notices, f"{advice} {error}")
         answer = with_notices(text, notices)
         doubts = doubting([Figure(**each) for each in facts(reply).get("figures", ())])
-        models = (facts(message).get("model") for message in (reply, *turn.messages))
         return noting(
             reply.model_copy(update={"content": "\n\n".join(filter(None, [answer, doubts, error]))}),
             status=status,
@@ -80,6 +83,6 @@ class Conclude(Behaviour):
             error=error,
             notices=notices,
             personal=are_personal(turn.calls) or (bool(personal_turns(turn.earlier)) and not step.visit.withheld),
-            model=next(filter(None, models), None),
+            model=model,
             seconds=round(time.time() - step.opening["started"], 3),
         )

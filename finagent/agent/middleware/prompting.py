@@ -133,7 +133,13 @@ def _asked(step: Step, label: str = "Question: ") -> str:
     """A capable model reads a question better than our reader does, so only the others get its hints."""
     hints = Subject(step.turn).hints if step.model.size != "capable" else ""
     made = [f"{call.tool}({json.dumps(call.arguments)})" for call in step.turn.calls] if label else []
-    lines = [label + step.turn.question, f"({hints})" if hints else "", f"Done: {', '.join(made)}" if made else ""]
+    lacking = step.opening.get("lacking" if step.model.size == "capable" else "advice")
+    lines = [
+        label + step.turn.question,
+        f"({hints})" if hints else "",
+        f"({prompt('unavailable', advice=lacking)})" if lacking else "",
+        f"Done: {', '.join(made)}" if made else "",
+    ]
     return "\n".join(filter(None, lines))
 
 

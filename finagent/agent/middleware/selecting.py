@@ -26,7 +26,7 @@ class SelectTools(Behaviour):
         opening = Opening(started=time.time(), offered=[], refusal=_refusal(turn))
         try:
             if not opening["refusal"]:
-                opening["offered"], opening["advice"] = self._catalogue.offer(turn)
+                opening["offered"], opening["advice"], opening["lacking"] = self._catalogue.offer(turn)
         except FinagentError as error:
             opening["refusal"] = str(error)
         return {"turn": opening}
@@ -40,9 +40,10 @@ class SelectTools(Behaviour):
         count = allowance(model, self._settings).tools
         # The opening cannot go by the model, as a direct answer must not wait for one to be found.
         widens = not turn.offered and self._catalogue.would_offer_more(count)
+        is_capable = model is not None and model.size == "capable"
         if widens:
-            offered, _ = yield lambda: self._catalogue.offer(turn, count)
-        always = self._catalogue.always_offered(is_capable=model is not None and model.size == "capable")
+            offered = yield lambda: self._catalogue.offer(turn, count, is_capable=is_capable).offered
+        always = self._catalogue.always_offered(is_capable=is_capable)
         tools = self._tools([*(offer["tool"] for offer in offered), *always], turn)
         # Tools that the user's middleware declares are in the request already.
         reply = yield from call_next(step.override(tools=[*tools, *step.request.tools]))

@@ -20,6 +20,8 @@ from finagent.tools.spec import Result, tool_spec
     group="filings",
     keywords="say, said, disclose, disclosed, mention, search, search filings",
     words="filing, sec filing, its, their, section",
+    # Filings hold the lines that the table of measures lacks, and the reasons for those that it has.
+    also_takes=["measure"],
     accepts=lambda arguments: "form" in arguments or "section" in arguments,
     examples=[
         "What does Apple's 10-K say about tariffs?",

@@ -37,7 +37,7 @@ def permitted_embedder(settings: Settings) -> "Embedder | None":
 @tool_spec(
     group="personal",
     keywords="""my notes, my note, my documents, my docs, my files, my research, my thesis, my journal, knowledge base,
-        i wrote, i write, i saved, transcript""",
+        i wrote, i write, i saved, i uploaded, i added, my pdf, my memo, transcript""",
     examples=[
         "What do my notes say about Costco?",
         "search my documents for the rebalancing rule",
