@@ -21,7 +21,7 @@ def performance(result: "Performance", curves: "Curves") -> list[Card]:
     headline = f"{signed(own.time_weighted_pct)} time-weighted, {result.start} to {result.end}"
     headline += leaving_out(result.left_out)
     lines = {"Yours with income": own, "Yours without income": result.without_income}
-    title = "Growth of 100"
+    title = "Growth"
     if other:
         headline += f"; {_verdict(result, other)}"
         theirs = {"Benchmark with income": other.with_income, "Benchmark without income": other.without_income}
@@ -116,7 +116,7 @@ def risk(result: "Risk", curves: "Curves") -> list[Card]:
         title="Portfolio risk",
         headline=headline + leaving_out(result.left_out),
         facts=facts,
-        chart=growth_chart("Growth of 100 at today's weights", curves, result.benchmark or ""),
+        chart=growth_chart("Growth at today's weights", curves, result.benchmark or ""),
         table=Table(columns=["Holding", "Weight", "Of the risk", "Volatility", "Drawdown", "Beta"], rows=rows),
     )
     return [card]

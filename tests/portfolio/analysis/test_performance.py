@@ -228,6 +228,9 @@ def test_a_sliver_of_a_coin_sold_with_no_purchase_is_not_rounding(portfolio, exc
 
 def test_a_split_s_fraction_that_was_paid_in_cash(portfolio, exchange, run):
     exchange.list("KO", 40.0, splits={SPLIT: (3, 2)})
-    portfolio.load(HEADER + "2024-01-08,Buy,KO,75,60,,USD\n2024-06-10,Split,KO,37,,,USD\n")
+    portfolio.load(
+        "Date,Action,Symbol,Description,Quantity,Price,Fees & Comm,Amount\n"
+        "06/10/2024,Stock Split,KO,COCA COLA,37,,,\n01/08/2024,Buy,KO,COCA COLA,75,$60.00,,-$4500.00\n"
+    )
     result = run("performance")["with_income"]
     assert (result["end_value"], result["gain"]) == approx((4480, 0), abs=1e-9)
