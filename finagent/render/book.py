@@ -17,7 +17,7 @@ from finagent.tools.cards import OUT_OF_DATE
 from finagent.tools.sheets import Cell, Sheet
 
 ANSWERS, SOURCES = "Answers", "Sources"
-_KEY = "Blue on yellow is an assumption to change. Blue was fetched. Black, on a sheet with either, is a formula."
+_KEY = "Blue on yellow is an assumption to change. Blue is a fetched figure that formulas may use."
 _MARKDOWN_RULE = "|-: "
 _FILING = re.compile(r"https://www\.sec\.gov/\S+")
 

@@ -228,6 +228,10 @@ def _widths(sheet: Sheet) -> dict[int, float]:
     for row in sheet.rows:
         for column, cell in enumerate(row):
             widths[column] = max(widths[column], _width(cell, sheet.is_list))
+    # A note in the last column has nothing to run on into, and a printed page would cut it off.
+    last = max(widths, default=0)
+    notes = [str(row[last].value or "") for row in sheet.rows if 0 < last < len(row) and row[last].style == "note"]
+    widths[last] = max([widths[last], *(min(WIDEST, len(note)) for note in notes)])
     return widths
 
 

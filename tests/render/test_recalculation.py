@@ -8,7 +8,7 @@ import pytest
 from openpyxl import load_workbook
 
 from finagent.finance.measures import MEASURES
-from tests.support.workbooks import beside, call, row, under, workbook
+from tests.support.workbooks import beside, call, row, saved, under, workbook
 
 pytestmark = pytest.mark.skipif(not shutil.which("localc"), reason="LibreOffice Calc is not installed")
 
@@ -103,8 +103,9 @@ def books(tmp_path_factory):
 
 
 def assert_same_figures(worked, *calls):
-    stored, count = workbook(*calls), 0
-    for sheet in workbook(*calls, formulas=True):
+    file = saved(*calls)
+    stored, count = load_workbook(file, data_only=True), 0
+    for sheet in load_workbook(file):
         for cell in (cell for cells in sheet.iter_rows() for cell in cells if cell.data_type == "f"):
             found, wanted = (book[sheet.title][cell.coordinate].value for book in (worked, stored))
             close = pytest.approx(wanted, rel=1e-9, abs=1e-6) if isinstance(wanted, int | float) else wanted

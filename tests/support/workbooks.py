@@ -28,9 +28,13 @@ def outside(data, tool="own_tool"):
     return Call(tool=tool, arguments={}, ok=True, data=data)
 
 
+def saved(*calls, question="A question"):
+    return io.BytesIO(as_workbook(question, [Part(question, calls)]))
+
+
 def workbook(*calls, question="A question", formulas=False):
     """With the stored value of each formula, or else with the formulas and no values."""
-    return load_workbook(io.BytesIO(as_workbook(question, [Part(question, calls)])), data_only=not formulas)
+    return load_workbook(saved(*calls, question=question), data_only=not formulas)
 
 
 def row(sheet, label):

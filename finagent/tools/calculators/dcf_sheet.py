@@ -81,7 +81,11 @@ def _value(sheet: Sheet, data: Mapping[str, Any], money: str, cells: Cells, flow
         return sheet.line(label, total(cell) if key in ("equity_value", "value_per_share") else cell)
 
     sheet.heading("Value", None)
-    line("Present value of the forecast", "forecast_present_value", "SUM({present})")
+    line(
+        "Present value of the forecast",
+        "forecast_present_value",
+        f"IF({{years}}<={MAX_FORECAST_YEARS},SUM({{present}}),NA())",
+    )
     line("Terminal value", "terminal_value", f"IF({_IS_FINITE},{_TERMINAL_VALUE},NA())")
     line("Present value of the terminal value", "terminal_present_value", "{terminal_value}/(1+{rate})^{years}")
     line("Enterprise value", "enterprise_value", "{forecast_present_value}+{terminal_present_value}")

@@ -90,7 +90,7 @@ class _Company:
     def _explained(self, key: str) -> Cell:
         texts = {step.formula for step in self.worked.steps if step.key == key and step.formula}
         words = in_words(Formula(texts.pop())).removesuffix(" × 100") if len(texts) == 1 else ""
-        return Cell(words and f"  {words}", style="note")
+        return Cell(words, style="note")
 
 
 def _comps(sheet: Sheet, companies: Sequence[_Company], medians: dict[str, float]) -> None:
