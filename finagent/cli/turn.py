@@ -37,11 +37,11 @@ T = TypeVar("T")
 class _Activity:
     """A line for each tool, and the end of the model's unchecked draft."""
 
-    def __init__(self) -> None:
+    def __init__(self, label: str) -> None:
         self._running: dict[str, Spinner] = {}
         self._done: list[Text] = []
         self._draft = ""
-        self._waiting = Spinner("line", Text("Working", "dim"))
+        self._waiting = Spinner("line", Text(label, "dim"))
 
     def take(self, event: Event) -> None:
         if isinstance(event, Draft):
@@ -88,16 +88,16 @@ def put(
         show(early.answer)
     finally:
         # Also when the reader of a pipe has left.
-        answer = watch(lambda _: session().take_up(early), live=False)
+        answer = watch(lambda _: session().take_up(early), label="Storing the conversation")
     return answer
 
 
-def watch(run: Callable[[Listener | None], T], *, live: bool = True) -> T:
+def watch(run: Callable[[Listener | None], T], *, live: bool = True, label: str = "Working") -> T:
     """Call `run` in a thread of its own, so that Ctrl-C need not wait for a model or a tool.
 
     It gets a listener if there is a terminal to show its events on. Its questions are put to the user from here.
     """
-    activity, ask_user = _Activity(), output.asker()
+    activity, ask_user = _Activity(label), output.asker()
     live = live and sys.stdout.isatty() and sys.stderr.isatty()
     display = Live(activity, console=output.console(stderr=True), transient=True, redirect_stdout=False)
     inbox: SimpleQueue[T | BaseException | tuple[str, SimpleQueue[bool | str]]] = SimpleQueue()

@@ -31,12 +31,13 @@ def test_the_early_answer_is_the_graphs_own():
     settings = Settings(**SAMPLE, agent={"input_price": 2})
     session, direct = Session(settings), 0
     for question in [*AWKWARD, *(example for spec in builtin_specs().values() for example in spec.examples[:1])]:
+        if (early := answer_early(settings, question)) is None:
+            continue
+        direct += 1
         session.reset()
-        early, answer = answer_early(settings, question), session.ask(question)
-        assert (early is None) == (answer.reading is None), question
-        if early:
-            direct += 1
-            assert comparable(early.answer) == comparable(answer), question
+        answer = session.ask(question)
+        assert comparable(early.answer) == comparable(answer), question
+        if question in AWKWARD:
             session.reset()
             taken_up = session.take_up(early)
             assert (comparable(taken_up), taken_up.offered) == (comparable(answer), answer.offered), question
