@@ -61,7 +61,7 @@ def as_call(saved):
 
 def measure(path, every=1):
     """Counts by kind of fault (and `right`) of all figures and of those marked, each mistake, and each check's time."""
-    # A set's own calls come last, so that they win over those of another set.
+    # A set may use the calls of another, but its own come first.
     files = sorted(path.parent.glob("*.json"), key=lambda each: each.stem == path.stem)
     calls = {key: saved for file in files for key, saved in json.loads(file.read_text(encoding="utf-8")).items()}
     total, marked, mistakes, seconds = Counter(), Counter(), [], []

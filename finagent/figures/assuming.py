@@ -28,7 +28,6 @@ _VERB = re.compile(r"(?i)\b(?:is|are|was|were|has|have|it|you|your|that|this|whi
 _CLAUSE_END = re.compile(r"[,;] |: | - |—")
 _NAME_END = re.compile(r"[,;:(—]|\b(?:and|vs|versus|against|than|from|on|to|above|below)\b")
 _UNIT_AMOUNT = re.compile(r"(?i)\b(?:per|every|each) +$")
-_SETS_A_CASE = re.compile(r"(?i)\b(?:at|with|using|use|on|for|under|case|scenario|apply\w*)\b")
 _MOVES = re.compile(
     r"(?i)\b(?:grow(?:s|ing)?|r(?:ise|each)(?:e?s|ing)?|rising|(?:fall|drop|climb|slip|recover|return|revert|hit|expand"
     r"|stay|hold|end|move|compress|re-?rate|double|halve|gain|lose|sell|exit|finish)(?:e?s|ing)?|rall(?:y|ies)|goes)\b"
@@ -50,8 +49,11 @@ def is_assumption(claim: Number, put_in: Sequence[Input]) -> bool:
     """`put_in` has the numbers that went into calculators."""
     if claim.units & CURRENCIES and _UNIT_AMOUNT.search(claim.lead) and claim.digits == 1:
         return True
-    is_put_in = any(scale_between(each, claim, may_be_rounded=False) and each.value != 1 for each in put_in)
-    return (_is_stated(claim) or (is_put_in and _is_a_case(claim))) and _may_be_assumed(claim)
+    # A round number that went into a calculator and is shown sets a case: "at 7% a year", "$10,000 invested".
+    is_put_in = any(scale_between(each, claim, may_be_rounded=False) == 1 and each.value != 1 for each in put_in)
+    return (
+        _is_stated(claim) or (is_put_in and claim.digits <= 2 and not _STATES_A_FACT.search(_clause(claim)))
+    ) and _may_be_assumed(claim)
 
 
 def _is_stated(claim: Number) -> bool:
@@ -70,15 +72,6 @@ def _opens_an_assumption(lead: str) -> bool:
     is_concluded = _CONCLUDES.search(rest) or any(_VERB.search(clause) for clause in later)
     is_aside = bool(re.search(r"\d.*\($|\)", first)) and "(" not in first.rstrip("(") and not later
     return bool(opened) and not is_concluded and not is_aside
-
-
-def _is_a_case(claim: Number) -> bool:
-    """ "At 7% a year", a row of a table of cases, or a round sum to show what an investment would have done."""
-    is_round_sum = bool(claim.units & CURRENCIES) and claim.digits <= 2 and claim.value * claim.scale >= 1000
-    is_set = (
-        claim.cell or _SETS_A_CASE.search(claim.lead) or _SAYS_SO.search(claim.sentence) or _MOVES.search(claim.lead)
-    )
-    return bool(is_round_sum or is_set or claim.digits <= 2) and not _STATES_A_FACT.search(_clause(claim))
 
 
 def _may_be_assumed(claim: Number) -> bool:

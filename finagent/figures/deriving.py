@@ -10,6 +10,7 @@ from itertools import permutations
 from finagent.figures.dating import order, times_in
 from finagent.figures.figure import Figure
 from finagent.figures.matching import conversions, rounds_to, scales
+from finagent.figures.naming import tags, widened
 from finagent.figures.numbers import CURRENCIES, MONTH, PERCENT, TIMES, Keys, Number
 
 NEAREST = 8  # A step starts from the nearest figures only: enough pairs would yield any number.
@@ -38,10 +39,17 @@ class Operand:
         shown = min((number.value * scale for scale in scales(number)), key=lambda each: abs(each - size))
         units = number.units & fact.units or number.units or fact.units
         if not units and not fact.worked_scales and number.may_be_money:
-            units = fact.implied_units
+            units = fact.implied_units & (CURRENCIES | PERCENT)
         return cls(
             number, fact, figure, size * (fact.direction or number.sign or 1), shown * (number.direction or 1), units
         )
+
+    @property
+    def text(self) -> str:
+        """As it stands in a formula."""
+        if self.number.sign:
+            return f"({self.figure.text})"
+        return f"(-{self.figure.text})" if self.exact < 0 else self.figure.text
 
 
 @dataclass(frozen=True)
@@ -56,21 +64,31 @@ class Step:
 
     @property
     def figure(self) -> Figure:
-        texts = (f"({each.figure.text})" if each.number.sign else each.figure.text for each in self.operands)
+        texts = (each.text for each in self.operands)
         return Figure.worked(self.formula.format(*texts), [each.figure for each in self.operands])
 
 
-def first_to_give(claim: Number, steps: Iterable[Step]) -> tuple[Step, float] | None:
-    """The step, and its result in the claim's unit."""
-    for step in steps:
-        for rate in conversions(claim.units, step.units):
-            if rounds_to(claim, step.value * rate) and not _contradicts(claim, step):
-                return step, abs(step.value * rate)
-    return None
+def best_to_give(claim: Number, steps: Iterable[Step]) -> tuple[Step, float] | None:
+    """Of the steps that give the claim, the one that its words fit best, with its result in the claim's unit."""
+    found = [
+        (step, abs(step.value * rate))
+        for step in steps
+        for rate in conversions(claim.units, step.units)
+        if rounds_to(claim, step.value * rate) and not _contradicts(claim, step)
+    ]
+
+    def fit(step: Step) -> tuple[bool, bool]:
+        is_named = all(each.number.name & claim.context - {"change"} for each in step.operands)
+        return is_named, step.value * (claim.direction or 1) > 0
+
+    return max(found, key=lambda each: fit(each[0]), default=None)
 
 
 def in_prose(claim: Number, cited: Sequence[Operand], given: Sequence[Operand]) -> Iterator[Step]:
-    near = sorted(cited, key=lambda each: abs(each.number.start - claim.start))[:NEAREST]
+    # A table has too many cells for all to be tried: a sentence must name the line or the owner of one.
+    said = widened(tags(claim.sentence))
+    meant = [each for each in cited if claim.cell or not each.number.cell or _is_spoken_of(each.number, claim, said)]
+    near = sorted(meant, key=lambda each: abs(each.number.start - claim.start))[:NEAREST]
     restated = {each.fact for each in near}
     operands = [*near, *[each for each in given if each.fact not in restated][-NEAREST // 2 :]]
     yield from between(claim, permutations(operands, 2))
@@ -82,6 +100,8 @@ def in_prose(claim: Number, cited: Sequence[Operand], given: Sequence[Operand]) 
             yield from (Step(f"{{0}} × {times}", [each], each.exact * times, each.units) for times in (4, 12))
     if re.match(r" (?:a|per) month", claim.after):
         yield from (Step("{0} / 12", [each], each.exact / 12, each.units) for each in alike)
+    if re.match(r" (?:a|per) contract", claim.after):
+        yield from (Step("{0} × 100", [each], each.exact * 100, each.units) for each in alike)
     # The total of a line or a column, however many other figures stand between its parts.
     columns = defaultdict(list)
     for each in {each.fact: each for each in cited if _is_like(claim, each)}.values():
@@ -89,6 +109,10 @@ def in_prose(claim: Number, cited: Sequence[Operand], given: Sequence[Operand]) 
     for column in columns.values():
         if len(column) > 2:
             yield from summaries(claim, column)
+
+
+def _is_spoken_of(cell: Number, claim: Number, said: Keys) -> bool:
+    return bool(cell.name & said or (cell.owners & claim.owners and not claim.is_implied)) or claim.digits >= 3
 
 
 def summaries(claim: Number, parts: Sequence[Operand]) -> Iterator[Step]:
@@ -147,10 +171,10 @@ def _results(
             years = _years_between(first, second)
             if years > 1 and a / b > 0 and _COMPOUNDS.search(f"{claim.label} {claim.sentence}"):
                 yield f"(({{0}} / {{1}})^(1/{years}) - 1) × 100", ((a / b) ** (1 / years) - 1) * 100, PERCENT, True
-    if second.units == PERCENT and (
-        units != PERCENT or (is_precise and claim.value * claim.scale > 1 and second.figure.assumed)
-    ):
-        yield "{0} × {1}", a * b / 100, units if units - TIMES else units | PERCENT, False
+    if units == second.units == PERCENT and "tax" in second.number.context:
+        yield "{0} × (1 - {1})", a * (1 - b / 100), units, False
+    elif second.units == PERCENT != units:
+        yield "{0} × {1}", a * b / 100, units, False
         yield "{0} × (1 + {1})", a * (1 + b / 100), units, False
         if is_precise or second.figure.assumed:
             yield "{0} × (1 - {1})", a * (1 - b / 100), units, False
@@ -175,11 +199,16 @@ def _is_like(claim: Number, operand: Operand) -> bool:
 
 def _contradicts(claim: Number, step: Step) -> bool:
     """Whether the step runs the other way from the claim."""
+    if (claim.after.startswith(" CAGR") or "CAGR" in claim.label) and "^" not in step.formula:
+        return True
     if not step.is_change:
         return step.value * claim.sign < 0
     first, second = step.operands
     is_backwards = _signs_of_base(claim, first, second) > _signs_of_base(claim, second, first)
     is_relative = "/" in step.formula
+    # Any small amount is some 90% below any large one.
+    if is_relative and step.value < -50 and not claim.may_fall and not claim.direction:
+        return True
     return step.value * claim.direction < 0 or (is_backwards and (is_relative or claim.direction != 0))
 
 

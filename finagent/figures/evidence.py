@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
+from math import inf
 
 from finagent.errors import InputError
 from finagent.figures import inputs
@@ -135,12 +136,19 @@ class Evidence:
             return None
         fetched = (fact for fact in self.facts if fact not in self._pending and _may_be_put_in(fact))
         for known in (*sorted(fetched, key=lambda fact: fact not in self._cited), *reversed(self.worked)):
-            # Among hundreds of numbers, three digits agree with a rounded one by chance.
-            is_near = known in self._cited or known.worked_scales
-            may_be_rounded = put_in.digits >= (2 if is_near else 4) and (bool(is_near) or not known.in_series)
+            may_be_rounded = put_in.digits >= self._digits_to_trust(put_in, known)
             if scale := inputs.scale_between(put_in, known, may_be_rounded=may_be_rounded):
                 return _Traced(self.figure(known), known, scale)
         return _Traced(Figure(text=put_in.text, status="unverified"))
+
+    def _digits_to_trust(self, put_in: Input, known: Number) -> float:
+        """How many digits a rounded input needs. Among hundreds of numbers, a few digits agree with one by chance."""
+        if known in self._cited or known.worked_scales:
+            return 2
+        if known.in_series:
+            return inf
+        is_large = max(known.scale, known.implied_scale) > 1 and put_in.step != 1
+        return 3 if is_large else 4
 
 
 def _may_be_put_in(fact: Number) -> bool:
@@ -210,7 +218,9 @@ def _worked_fact(line: Line, traced: Sequence[_Traced], call: int) -> Number:
     fact.worked_scales = frozenset(
         {1, *scales, *(large / small for large, small in product(scales, scales) if large > small)}
     )
-    fact.owners = Keys(owner for each in known for owner in each.owners)
+    owners = {each.owners for each in known if each.owners}
+    # What is worked from many companies, such as a portfolio's return, is none of theirs.
+    fact.owners = Keys().union(*owners) if len(owners) <= 2 else Keys()
     fact.implied_units = Keys(unit for each in known for unit in each.units or each.implied_units) & CURRENCIES
     fact.call, fact.direction, fact.may_fall = call, fact.sign, True
     return fact

@@ -101,6 +101,8 @@ def scales(number: Number) -> set[float]:
 
 def _rates(claim: Number, fact: Number) -> Iterator[float]:
     """What the fact may be multiplied by to be in the claim's unit: nothing, if it is another kind of thing."""
+    if fact.units and not claim.is_figure:
+        return
     if fact.units or fact.implied_units & {"%", "bp"}:
         yield from conversions(claim.units, fact.units or fact.implied_units)
         # A formula writes 8% as 0.08.

@@ -5,18 +5,27 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from finagent.figures.numbers import CURRENCIES, MONTH, Keys, Number
-from finagent.finance.measures import Measure, aliases
+from finagent.finance import measures
 from finagent.language.words import terms
+
+
+def _called(key: str) -> str:
+    """A pattern for the names that the table of measures has for one."""
+    longest_first = sorted(measures.names(measures.MEASURES[key]), key=len, reverse=True)
+    return "|".join(re.escape(name).replace(r"\ ", "[ -]") + "s?" for name in longest_first)
+
 
 # The words that mean one thing. The first that fits is taken, and a word in none of them stands for itself.
 _SYNONYMS = {
-    "cap": r"market (?:cap|val)\w*|capitali\w+", "EV": r"enterprise value|EV", "P/E": r"P/?E|price.to.earnings",
-    "book": r"(?:price(?:.to.|/))?book|P/B", "EPS": r"EPS|earnings per share", "each": r"(?:per|a) share|apiece",
-    "net": r"net (?:income|profit|loss|earnings)|net(?= margin)|bottom.line", "revenue": r"revenues?|sales|top.line",
-    "earnings": r"earn(?:ings|ed|s)", "profit": r"profits?|income", "ROE": r"ROE|(?:return )?on equity",
-    "ROA": r"ROA|(?:return )?on assets", "free cash": r"FCF|free cash flows?", "operating": r"operati(?:ng|ons)",
+    "cap": r"market (?:cap|val)\w*|capitali\w+", "EV": _called("enterprise_value"), "P/E": r"P/?E|price.to.earnings",
+    "book": r"(?:price(?:.to.|/))?book|P/B", "EPS": _called("eps"), "each": r"(?:per|a) share|apiece",
+    "net": r"net (?:income|profit|loss|earnings)|net(?= margin)|bottom.line", "revenue": _called("revenue"),
+    "earnings": r"earn(?:ings|ed|s)", "profit": r"profits?|income", "ROE": _called("return_on_equity_pct") + "|on equity",
+    "ROA": _called("return_on_assets_pct") + "|on assets", "ROIC": _called("return_on_invested_capital_pct"),
+    "free cash": _called("free_cash_flow"), "research": _called("research_and_development"),
+    "operating": r"operati(?:ng|ons)",
     "volume": r"volume|turnover|shares (?:\w+ )?(?:changed hands|traded)", "dividend": r"dividends?|payouts?",
-    "drawdown": r"(?:max\w* )?drawdown|peak.to.trough", "capex": r"capex|capital (?:expenditures?|spending)",
+    "drawdown": r"(?:max\w* )?drawdown|peak.to.trough", "capex": _called("capital_expenditure"),
     "target": r"(?:(?:average|mean|consensus) )?(?:price )?targets?", "yield": r"yield\w*", "52": r"52.weeks?|year's",
     "high": r"high(?:est|s)?|peak\w*|top(?:ped|ping)? (?:out|end)|max\w*|upper|bullish|optimis\w+|as dear",
     "low": r"low(?:est|s)?|bottom\w*|trough|min\w*m|bearish|pessimis\w+|as cheap",
@@ -66,16 +75,17 @@ def tags(text: str) -> Keys:
     text = re.sub(MONTH, " ", text).strip(" :-")
     known = {tag for match in _WORD.finditer(text) for tag in list(_SYNONYMS)[(match.lastindex or 1) - 1].split()}
     others = {word for word in terms(_WORD.sub(" ", text)) if len(word) > 2} - _NO_NAME - {"day"}
-    return frozenset(known | others | set(re.findall(r"(?<=MA )\d+\b|\b\d+(?=.day)", text)))
+    maturities = {f"{count}{unit}" for count, unit in re.findall(r"\b(\d\d?)[ -](y|m)(?:ear|onth)s?\b", text)}
+    return frozenset(known | others | maturities | set(re.findall(r"(?<=MA )\d+\b|\b\d+(?=.day)", text)))
 
 
 @lru_cache(maxsize=10_000)
-def measure_in(text: str) -> Measure | None:
+def measure_in(text: str) -> measures.Measure | None:
     """The measure that a text names with the most words."""
     words = re.findall(r"[\w&/]+", text.lower())
     for size in range(min(len(words), 5), 0, -1):
         for start in range(len(words) - size + 1):
-            if measure := aliases().get(" ".join(words[start : start + size])):
+            if measure := measures.aliases().get(" ".join(words[start : start + size])):
                 return measure
     return None
 
@@ -91,6 +101,9 @@ def name(found: Sequence[Number], owners: Keys, heading: Keys) -> None:
         # In "the lowest target, $28" the name stands before the comma.
         label = number.label or number.before.rstrip(", ").rpartition(",")[2]
         label = re.sub(r"^(?:an?|per|each|every) (?:year|month|share)\b", "", label)
+        # In "a 3.1% yield at $257.70" the yield is the figure before.
+        if number is not found[0] and re.fullmatch(r" \w+ at +", number.before):
+            label, last = "at", Keys()
         # Words that run on to the next figure are its name: "a profit of $1B on sales of $9B".
         own = (tags(label) | tags("".join(_ENDS_NAME.split(number.after, 1)[:-1]))) - owners
         number.has_own_name = bool(own - _NO_MEASURE - {"total"})

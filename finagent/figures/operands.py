@@ -5,8 +5,9 @@ from itertools import permutations, product
 
 from finagent.figures.dating import order
 from finagent.figures.deriving import Operand, Step, between, in_prose, summaries
-from finagent.figures.naming import tags, widened
+from finagent.figures.naming import measure_in, tags, widened
 from finagent.figures.numbers import PERCENT, Keys, Number
+from finagent.finance.measures import MEASURES, Formula
 
 _OUTSIDE = 4  # How many figures beside a table, or in the question, its cells may be worked from.
 _MOST_NAMED = 40  # Words that fit more facts than these name none of them.
@@ -42,16 +43,29 @@ def in_table(claim: Number, cited: Sequence[Operand], given: Sequence[Operand]) 
             yield from between(claim, ((own, each) for each in neighbours))
     for own, other in product([*row, *(unlike if claim.digits >= 3 else ())], beside):
         yield from between(claim, [(own, other), (other, own)])
-    if not row:
+    if all(each.number.cell.column == claim.cell.column for each in table):
         yield from in_prose(claim, cited, given)
     if claim.digits >= 3:
         yield from between(claim, permutations(beside, 2))
         yield from _remainders(claim, column, beside)
 
 
+def in_source_row(claim: Number, cited: Sequence[Operand], facts: Sequence[Operand]) -> Iterator[Step]:
+    """A cell of the claim's row with one that stood beside it in its source, and that the answer leaves out."""
+    for own in _row_and_column(claim, cited)[0] if claim.digits > 1 else ():
+        source = [each for each in facts if each.fact.call == own.fact.call and own.fact.cell]
+        mates = [each for each in _row_and_column(own.fact, source)[0] if each.fact is not own.fact]
+        yield from between(claim, ((own, mate) for mate in mates if mate.units == own.units != PERCENT))
+
+
 def from_named(claim: Number, facts: Sequence[Operand], owners: Keys) -> Iterator[Step]:
     """Steps between facts that the answer names and does not show: "margin is up 40 bps since 2023"."""
     said = widened(tags(f"{claim.label} {'' if claim.cell else claim.sentence}"))
+    if claim.cell:
+        # "EBITDA margin" and "Net debt / EBITDA" are worked from the lines that the table of measures gives.
+        measure = measure_in(claim.label)
+        terms = Formula(measure.formula).terms if measure and measure.formula else ()
+        said = said.union(*(tags(MEASURES[term.key].label) for term in terms if term.key in MEASURES))
     named = [each for each in facts if _is_named(each.fact, said, owners)]
     if len(named) > _MOST_NAMED:
         return
@@ -65,11 +79,10 @@ def from_named(claim: Number, facts: Sequence[Operand], owners: Keys) -> Iterato
             and (a.when == b.when or _is_its_base(claim, a, b, named))
         ):
             pairs.append((first, second))
-    yield from (
-        step
-        for step in between(claim, pairs)
-        if step.is_change or step.operands[0].fact.name != step.operands[1].fact.name or "/" in step.formula
-    )
+    for step in between(claim, pairs):
+        # Values of one line are compared, never added.
+        if "+" not in step.formula or step.operands[0].fact.name != step.operands[1].fact.name:
+            yield step
 
 
 def _is_named(fact: Number, said: Keys, owners: Keys) -> bool:

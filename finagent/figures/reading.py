@@ -115,7 +115,7 @@ def _describe(line: str, start: int, end: int, found: Sequence[Number], heading:
     for number in found:
         number.before = line[max(edges[index], number.start - 120) : number.start]
         # The words up to an early "and" still belong to the figure before, as in "a share and".
-        words = re.split(r"[,;] |^(?: \w+){0,3} and " if index else "[,;] ", number.before)[-1].split()[-11:]
+        words = re.split(r"[,;] |^(?: \w+){0,3} and " if index else "[,;] |: an? ", number.before)[-1].split()[-11:]
         label = number.label = label if words == ["):"] else " ".join(words)
         index += 0 if number.whole else 2
         number.after = line[number.end : min(edges[index + 1], number.end + 60)] + "." * (index + 2 == len(edges))

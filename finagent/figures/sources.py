@@ -19,6 +19,10 @@ _LISTED = re.compile(r"(?m)^(?:[^|:\n(]{0,30} for )?([^|:\n]{1,80}?) \(([\w.^=&-
 _FIRM = re.compile(r"\b(?!Rival|The)((?:[A-Z]\w+ ){1,3})(?:plc|Ltd|Inc|Group|Corp)\b")
 _KEYED = re.compile(rf"\b(?i:{_NAME_KEY}): ([A-Z][^|;\n]{{0,60}})")
 _COLUMN = re.compile(rf"^\|? ?{_NAME_KEY} \|.*\n((?:.*\|.*\n?)+)", re.IGNORECASE | re.MULTILINE)
+_ROW_NAMES = re.compile(r"(?m)^\|? ?([A-Z][^|(\n]*?) \|(?: ([A-Z][^|\d\n]*?) \|)?")
+_TICKER = r"[A-Z\d][A-Z\d.:&-]*(?![a-z])"
+# A table with a column for each company.
+_ACROSS = re.compile(rf"(?m)^Company((?: \| {_TICKER}){{2,}})(?: \| Median)?$")
 _LOWER_CASE = re.compile(r"\b(?:gold|silver|copper|crude|bitcoin|ethereum)\b")
 _PHRASE = re.compile(
     r"(?<![\w&])(?=((?:[a-z]{0,2}[A-Z]|\d+[A-Z.])[\w&.-]{0,30}(?:'s(?= [A-Z]))?(?: [\w&][\w&.-]{0,30}){0,5}))"
@@ -65,15 +69,16 @@ class Names:
             groups = [[n, t] for n, t, at in listed if at or symbols.with_ticker(t) or (n.istitle() and _is_symbol(t))]
             groups += ([ticker] for ticker in re.findall(r"(?m)^([A-Z][\w.]*):[A-Z]{3}", text))
             groups += map(_KEYED.findall, text.splitlines())
-            rows = re.findall(
-                r"(?m)^\|? ?([A-Z][^|(\n]*?) \|(?: ([A-Z][^|\d\n]*?) \|)?", "".join(_COLUMN.findall(text))
-            )
+            across = _ACROSS.search(text)
+            groups += ([ticker] for ticker in re.findall(_TICKER, across[1] if across else ""))
+            rows = _ROW_NAMES.findall("" if across else "".join(_COLUMN.findall(text)))
             groups += ([first, second] if second and first.isupper() else [first] for first, second in rows)
             for group in list(filter(None, groups)) or [[name.strip()] for name in _FIRM.findall(text)]:
                 keys = frozenset(group).union(*(_listed(name.strip(), sure=True) for name in group))
                 firsts = (name.split()[0].rstrip(",") for name in group if " " in name.strip())
                 short = (w for w in firsts if _listed(w, True) & keys or (len(w) > 3 and not symbols.is_ordinary(w)))
-                for name in (*group, *short):
+                pairs = (" ".join(name.split()[:2]) for name in group if len(name.split()) > 2 and name.istitle())
+                for name in (*group, *short, *pairs):
                     self.known[name.rstrip(". ")] = self.known.get(name.rstrip(". "), _listed(name)) | keys
 
     def find(self, line: str) -> Iterator[tuple[int, int, Keys]]:

@@ -1,5 +1,6 @@
 """Traces each figure of an answer to a source, to working, or to a stated assumption. docs/figures.md has the rules."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -18,6 +19,8 @@ from finagent.tools.call import Call
 
 __all__ = ["check"]
 
+_ADDS_UP = re.compile(r"(?i)\b(?:together|combined)\b")
+_SUPPOSES = re.compile(r"(?i)\b(?:would|will|if|assum\w+|impl\w+|after|new|per|each|(?:a|per) (?:year|month))\b|'d\b")
 _DEEPEST = 20
 _ROUNDS = 4  # How long a chain may be, when the answer shows each of its steps.
 
@@ -60,10 +63,14 @@ class _Check:
         """What a claim does not say of its owner and its time, the question may."""
         names, facts = self.evidence.names, self.evidence.facts
         about = {keys for _, _, keys in names.find(question)}
+        put_in = {each.value for each in self.evidence.put_in}
         first_name = next((start for start, _, _ in names.find(self.answer)), len(self.answer))
         for claim in self.claims:
             if not (claim.owners or claim.is_implied) and len(about) == 1 and claim.start <= first_name:
                 claim.owners = Keys().union(*about)
+            # The 10-year yield in a company's cost of capital is not that company's.
+            if claim.digits >= 3 and claim.value in put_in and not any(names.find(f"{claim.sentence} {claim.label}")):
+                claim.owners = Keys()
             claim.times_near = claim.times_near or times_in(question)
             # After "Reddit is its largest holding", "the expense ratio" is the fund's again.
             is_unowned = claim.is_implied and not any(claim.name & f.name and same_owner(claim, f) for f in facts)
@@ -109,7 +116,7 @@ class _Check:
         return same_name(claim, fact, rivals) and same_time(claim, fact, line, self.asked)
 
     def _derived(self, claim: Number) -> Operand | None:
-        found = deriving.first_to_give(claim, self._steps(claim))
+        found = deriving.best_to_give(claim, self._steps(claim))
         if found is None:
             return None
         step, size = found
@@ -126,6 +133,7 @@ class _Check:
             return
         if claim.cell:
             yield from operands.in_table(claim, cited, self._given)
+            yield from operands.in_source_row(claim, cited, self._fetched)
         else:
             yield from deriving.in_prose(claim, cited, self._given)
         owners = claim.owners.union(*(keys for _, _, keys in self.evidence.names.find(claim.sentence)))
@@ -135,6 +143,10 @@ class _Check:
 
     def _is_slip(self, claim: Number) -> bool:
         """A shown figure with the wrong direction, unit or owner is a slip, whatever arithmetic also gives it."""
+        if _ADDS_UP.search(claim.label):
+            return False
+        if any(_has_its_own_line(claim, fact) for fact in self.evidence.facts):
+            return True
         for fact in self.alike[claim]:
             if (not same_direction(claim, fact) or fact.name & claim.name - {"change"}) and claim.digits > 1:
                 return True
@@ -177,6 +189,13 @@ def _repeats(claim: Number, assumption: Number) -> bool:
     return is_same and (
         claim is assumption or not claim.has_own_name or bool(claim.context & assumption.context) or not claim.owners
     )
+
+
+def _has_its_own_line(claim: Number, fact: Number) -> bool:
+    """Whether a result states the very thing that the claim does, which is then not to be worked out another way."""
+    is_same = claim.has_own_name and claim.name == fact.name and not claim.direction and "points" not in claim.units
+    is_then = not claim.when or claim.when <= fact.when
+    return is_same and is_then and could_be(claim, fact) and not _SUPPOSES.search(claim.sentence)
 
 
 def _copies(claim: Number, fact: Number) -> bool:

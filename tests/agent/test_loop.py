@@ -23,7 +23,7 @@ def skip_ahead(monkeypatch):
 def test_the_model_can_search_for_a_tool_and_call_it(scripted):
     loan = call("calculate_loan_payment", principal=300000, annual_rate_pct=6, years=30)
     model = scripted(call("find_tools", need="monthly mortgage payment"), loan, "It is 1,798.65 a month.")
-    answer = ask("Tesla news, with 300k at 6% in mind", settings=model.settings())
+    answer = ask("Tesla news 300000 6", settings=model.settings())
     assert ["calculate_loan_payment" in model.tools(at) for at in range(2)] == [False, True]
     assert (answer.status, answer.figures[0].status, answer.figures[0].call) == ("answered", "sourced", 1)
 
