@@ -10,7 +10,7 @@ from itertools import permutations
 from finagent.figures.dating import order, times_in
 from finagent.figures.figure import Figure
 from finagent.figures.matching import conversions, rounds_to, scales
-from finagent.figures.naming import tags, widened
+from finagent.figures.naming import MEASURES, tags, widened
 from finagent.figures.numbers import CURRENCIES, MONTH, PERCENT, TIMES, Keys, Number
 
 NEAREST = 8  # A step starts from the nearest figures only: enough pairs would yield any number.
@@ -85,7 +85,7 @@ def best_to_give(claim: Number, steps: Iterable[Step]) -> tuple[Step, float] | N
 
 
 def in_prose(claim: Number, cited: Sequence[Operand], given: Sequence[Operand]) -> Iterator[Step]:
-    # A table has too many cells for all to be tried: a sentence must name the line or the owner of one.
+    # A table has too many cells for all to be tried: a figure of some measure takes those that it names.
     said = widened(tags(claim.sentence))
     meant = [each for each in cited if claim.cell or not each.number.cell or _is_spoken_of(each.number, claim, said)]
     near = sorted(meant, key=lambda each: abs(each.number.start - claim.start))[:NEAREST]
@@ -112,7 +112,7 @@ def in_prose(claim: Number, cited: Sequence[Operand], given: Sequence[Operand]) 
 
 
 def _is_spoken_of(cell: Number, claim: Number, said: Keys) -> bool:
-    return bool(cell.name & said or (cell.owners & claim.owners and not claim.is_implied)) or claim.digits >= 3
+    return bool(cell.name & said) or not claim.name & MEASURES or claim.digits >= 3
 
 
 def summaries(claim: Number, parts: Sequence[Operand]) -> Iterator[Step]:
@@ -130,7 +130,7 @@ def summaries(claim: Number, parts: Sequence[Operand]) -> Iterator[Step]:
 def converted(claim: Number, amounts: Sequence[Operand], rates: Sequence[Operand]) -> Iterator[Step]:
     """Each amount in another currency, at a fetched rate."""
     for rate in rates:
-        base = Keys(_RATE_OF.findall(rate.fact.before))
+        base = Keys(_RATE_OF.findall(rate.fact.lead))
         for amount in amounts:
             for unit_rate in conversions(base, amount.units) if amount.units & CURRENCIES else ():
                 formula = "{0} × {1}" if unit_rate == 1 else "{0} / 100 × {1}"
@@ -141,7 +141,7 @@ def converted(claim: Number, amounts: Sequence[Operand], rates: Sequence[Operand
 
 
 def is_exchange_rate(fact: Number) -> bool:
-    return bool(_RATE_OF.search(fact.before))
+    return bool(_RATE_OF.search(fact.lead))
 
 
 def between(claim: Number, pairs: Iterable[tuple[Operand, Operand]]) -> Iterator[Step]:

@@ -41,8 +41,9 @@ class Input:
 
     @property
     def digits(self) -> int:
-        """How many are significant."""
-        return len(Decimal(self.text).normalize().as_tuple().digits)
+        """How many are significant. The zeros that end a whole number are not."""
+        number = Decimal(self.text)
+        return len((number if "." in self.text else number.normalize()).as_tuple().digits)
 
     @property
     def step(self) -> float:

@@ -58,7 +58,7 @@ MEASURES = frozenset({"cap", "EV", "P/E", "book", "EPS", "yield", "net", "revenu
 )
 # These tell one line from its plain sibling, so an answer that means such a line says so.
 _QUALIFIERS = frozenset(
-    {"high", "low", "previous", "from", "forward", "average", "estimate", "annual", "target", "open"}
+    {"high", "low", "previous", "from", "forward", "average", "estimate", "annual", "target", "open", "median"}
 )
 _NO_MEASURE = frozenset({"previous", "from", "day", "annual", "month", "each"})
 _RANGE = re.compile(r"(?i)\b(?:rang\w+|between|band|run\w*|span\w*|sw[iu]ng\w*)\b")
@@ -106,6 +106,8 @@ def name(found: Sequence[Number], owners: Keys, heading: Keys) -> None:
             label, last = "at", Keys()
         # Words that run on to the next figure are its name: "a profit of $1B on sales of $9B".
         own = (tags(label) | tags("".join(_ENDS_NAME.split(number.after, 1)[:-1]))) - owners
+        if number.units & CURRENCIES and (of := re.match(r" of (\S+)", number.after)) and measure_in(of[1]):
+            own |= tags(of[1])
         number.has_own_name = bool(own - _NO_MEASURE - {"total"})
         last = own if number.has_own_name and label != "to" else own | last - _NO_MEASURE
         around |= {"high", "low"} if _RANGE.search(number.before) else set()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from math import prod
 
+from finagent.finance.scales import POWERS
 from finagent.market.currencies import MINOR_UNITS, codes
 
 Keys = frozenset[str]
@@ -15,8 +16,7 @@ MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", 
 MONTH = rf"\b(?:{'|'.join(MONTHS)})(?:[a-z]{{0,3}}(?:ary|ber)|ch|il|e|y|ust|t)?\b\.?"
 # These codes are far more often a ticker or a word.
 CURRENCIES = (codes() | MINOR_UNITS.keys()) - {"ALL", "AMD", "BAM", "COP", "CUP", "IRR", "TOP"}
-_POWERS = "3 k thousand,5 lakh lac,6 m mn mm mln mil million,7 cr crore,9 b bn bln billion,12 t tn trn trillion"
-_SCALES = {word: 10.0 ** int(power) for power, *words in map(str.split, _POWERS.split(",")) for word in words}
+_SCALES = {word: 10.0**power for word, power in POWERS.items()}
 # A bare $ is never the peso or the Hong Kong dollar: a reader would take it for many times the amount.
 _SPELLINGS = {
     "USD CAD AUD NZD SGD": r"\$|dollars?", "USD": r"US ?\$|U\.?S\.? dollars?|usd", "SGD": r"S\$", "NZD": r"NZ\$",

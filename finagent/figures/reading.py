@@ -172,8 +172,11 @@ def _attribute(line: str, start: int, found: Sequence[Number], named: Sequence[N
 def _place_in_table(number: Number, line: str, header: Sequence[str], names: Names) -> None:
     column, cells = line.count("|", 0, number.start), line.split("|")
     first = next((cell for cell in cells[:column] if re.search(r"[A-Za-z]{2}|P/E|\d{4}", cell)), "")
-    number.label = f"{first} {header[column]} {number.before.rpartition('|')[2][-40:]}"
-    times = (dating.times_in(text) for text in (cells[column], header[column].title(), "|".join(cells[:column])))
+    # Beside the name of a line, "Value" says nothing. Beside that of a holding, it does.
+    is_generic = header[column].strip() == "Value" and first and not any(names.find(first))
+    number.label = f"{first} {'' if is_generic else header[column]} {number.before.rpartition('|')[2][-40:]}"
+    column_title = header[column].title().replace("Fy", "FY")
+    times = map(dating.times_in, (cells[column], column_title, "|".join(cells[:column])))
     number.when, number.when_else = next(filter(None, times), When()), When()
     if own := _all(names.find(header[column])):
         number.owners = own | _all(names.find(first))

@@ -145,7 +145,7 @@ class _Check:
         """A shown figure with the wrong direction, unit or owner is a slip, whatever arithmetic also gives it."""
         if _ADDS_UP.search(claim.label):
             return False
-        if any(_has_its_own_line(claim, fact) for fact in self.evidence.facts):
+        if "assum" in claim.name or any(_has_its_own_line(claim, fact) for fact in self.evidence.facts):
             return True
         for fact in self.alike[claim]:
             if (not same_direction(claim, fact) or fact.name & claim.name - {"change"}) and claim.digits > 1:
@@ -193,7 +193,9 @@ def _repeats(claim: Number, assumption: Number) -> bool:
 
 def _has_its_own_line(claim: Number, fact: Number) -> bool:
     """Whether a result states the very thing that the claim does, which is then not to be worked out another way."""
-    is_same = claim.has_own_name and claim.name == fact.name and not claim.direction and "points" not in claim.units
+    is_named = claim.has_own_name and (claim.name == fact.name or (len(fact.name) > 1 and fact.name < claim.name))
+    is_comparison = claim.direction or "points" in claim.units or ("x" in claim.units and fact.scale > 1)
+    is_same = is_named and not is_comparison
     is_then = not claim.when or claim.when <= fact.when
     return is_same and is_then and could_be(claim, fact) and not _SUPPOSES.search(claim.sentence)
 

@@ -153,3 +153,20 @@ def test_a_made_up_price_is_not_sourced_by_passing_through_the_calculator(script
 def test_a_model_that_answered_from_memory_may_fetch_the_data_when_told(scripted, price):
     model = scripted("Tesla is at $18,130.55.", QUOTE, f"Tesla is at ${price('TSLA')}.")
     assert [figure.status for figure in ask("Tesla?", settings=model.settings()).figures] == ["sourced"]
+
+
+def test_a_correction_may_be_answered_with_working(scripted, price):
+    value = float(price("TSLA")) * 37 / 12
+    said = f"That is ${value:,.2f}."
+    model = scripted(QUOTE, said, call("calculate", expression=f"{price('TSLA')} * 37 / 12"), said)
+    answer = ask("Spread my 37 Tesla shares over a year", settings=model.settings())
+    (figure,) = answer.figures
+    assert (figure.status, figure.call, figure.working) == ("sourced", 1, f"{price('TSLA')} * 37 / 12")
+    assert [each.origin.partition(":")[0] for each in figure.inputs] == ["get_stock_quote(TSLA)", "your question"]
+
+
+def test_the_user_is_told_of_a_figure_that_was_dropped(scripted, price):
+    said = f"Tesla is at ${price('TSLA')}."
+    answer = ask("Tesla?", settings=scripted(QUOTE, f"{said} It bounced off $18,130.55.", said).settings())
+    assert answer.text == said
+    assert "no source or working was found for them: $18,130.55." in answer.notices[0]

@@ -1,0 +1,152 @@
+"""Inputs, assumptions, and the working that leads from a figure to its sources."""
+
+import runpy
+from pathlib import Path
+
+import pytest
+
+from finagent.figures.tracing import check
+from finagent.render.trails import outline
+from finagent.settings import Settings
+from finagent.tools.builtin import builtin_specs
+from finagent.tools.call import Call
+from finagent.tools.context import Sources
+
+STATS = """Acme Corp (ACME:NYSE): 41.37 USD
+Enterprise value: 22.22B USD
+EBITDA: 2,503M USD
+Pre-tax income: 1.84B USD
+Dividend yield: 3.15%"""
+
+
+def run(tool, **arguments):
+    sources = Sources(Settings(market={"providers": ["sample"]}))
+    return Call.of(tool, arguments, *builtin_specs()[tool].run(arguments, sources))
+
+
+def verdicts(answer, *calls, question="", **more):
+    return ["assumed" if each.assumed else each.status for each in check(answer, calls, question, **more)]
+
+
+def test_a_result_leads_through_its_lines_to_each_source():
+    stats = Call(tool="stats", arguments={}, ok=True, text=STATS, source="test")
+    lines = run("calculate", expression="ev = 22.22\nmultiple = ev / 2.50")
+    assert outline(check("It trades at 8.9x.", [stats, lines], "")) == [
+        "8.9x = ev / 2.50\n  ev = 22.22\n    22.22B USD: stats(): test\n  2,503M USD: stats(): test"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("expression", "result", "verdict"),
+    [
+        ("22.22B - 2503M", "$19.7B", "sourced"),
+        ("22.22 - 2.503", "$19.7B", "sourced"),
+        ("22.22 - 2.503", "$19.7M", "unverified"),
+        ("22.22 - 2.503", "€19.7B", "unverified"),
+        ("41.37 * 0.0315 / 12", "$0.109", "sourced"),
+        ("41.37 * 1.0315^15", "$65.88", "sourced"),
+        ("41.37 * 250000", "$10.34M", "sourced"),
+        ("41.37 * 1.09", "$45.09", "unverified"),
+        ("41.37 * 9%", "$3.72", "unverified"),
+        ("price = 412", "$412", "unverified"),
+    ],
+)
+def test_a_result_is_as_good_as_its_inputs(expression, result, verdict):
+    question = "I hold two hundred and fifty thousand shares"
+    calls = [STATS, run("calculate", expression=expression)]
+    assert verdicts(f"That makes {result}.", *calls, question=question) == [verdict]
+
+
+def test_an_invented_input_taints_only_the_lines_that_use_it():
+    lines = run("calculate", expression="a = 41.37 * 12\nb = 77.7 * 3\nc = a + b")
+    assert verdicts("$496.44, $233.10 and $729.54", STATS, lines) == ["sourced", "unverified", "unverified"]
+
+
+def test_lines_that_each_use_the_two_before_have_a_short_trail():
+    lines = ["x0 = 41.37 * 2", "x1 = 41.37 * 3", *(f"x{n} = (x{n - 1} + x{n - 2}) / 2" for n in range(2, 150))]
+    [figure] = check("It settles at $110.32.", [STATS, run("calculate", expression="\n".join(lines))], "")
+    assert figure.status == "sourced"
+    assert len(list(figure.trail())) < 400
+
+
+def test_what_a_calculator_repeats_is_no_source():
+    loan = run("calculate_loan_payment", principal=300000, annual_rate_pct=6.37, years=30)
+    answer = "The rate is 6.37%, so you pay $1,871 a month."
+    assert verdicts(answer, loan, question="Borrow $300,000") == ["unverified", "unverified"]
+    assert verdicts(answer, loan, question="Borrow $300,000 at 6.37%") == ["sourced", "sourced"]
+    assert verdicts(answer, loan, planned=[loan]) == ["sourced", "sourced"]
+    assert verdicts(answer.replace("The rate is", "I assume"), loan, question="Borrow 300k") == ["assumed", "assumed"]
+
+
+@pytest.mark.parametrize(("price", "verdict"), [("41.37", "sourced"), ("58.2", "unverified")])
+def test_a_literal_in_a_query_is_an_input_unless_it_only_chooses_rows(price, verdict):
+    query = f"SELECT round(quantity * {price}, 2) AS value FROM holdings WHERE cost > 1234.5 LIMIT 77"
+    rows = Call(tool="query_database", arguments={"query": query}, ok=True, text="symbol | value\nx | 7446.6")
+    assert verdicts("They are worth $7,446.60.", STATS, rows) == [verdict]
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        ("Assuming a 21% tax rate, pre-tax income of $1.84B leaves $1.45B.", ["assumed", "sourced", "assumed"]),
+        ("Assuming a 21% tax rate, pre-tax income of $1.84B leaves $1.65B.", ["assumed", "sourced", "unverified"]),
+        ("Assuming 6% growth and a 9% discount rate, the return is 44%.", ["assumed", "assumed", "unverified"]),
+        ("| Input | Value | Basis |\n| Risk premium | 5.5% | Assumed |", ["assumed"]),
+        ("If Acme falls to $30, sell.", ["assumed"]),
+        ("Assuming Acme trades at $412.", ["unverified"]),
+        ("Assuming revenue of $9B.", ["unverified"]),
+        ("I assume Acme's gross margin is 46%.", ["unverified"]),
+        ("The tax rate is 21%.", ["unverified"]),
+    ],
+)
+def test_what_may_be_assumed(answer, expected):
+    assert verdicts(answer, STATS) == expected
+
+
+def test_the_cells_of_a_table_are_worked_from_one_another():
+    shown = "Portfolio: 90,412.00 USD\nHolding | Value (USD)\nBonds | 18,115.00\nGold | 7,310.00"
+    answer = """Of your $90,412:
+| Class | Now | Target value | Trade |
+| Bonds | $18,115 | $22,603 | +$4,488 |
+| Gold | $7,310 | $9,041 | +$1,931 |
+| Total | $25,425 | | |"""
+    working = {each.text: each.working for each in check(answer, [shown], "Go to 25% bonds and 10% gold")}
+    assert working["$22,603"] == "$90,412 × 25%"
+    assert working["+$4,488"] == "$22,603 - $18,115"
+    assert working["$25,425"] == "$18,115 + $7,310"
+    assert working["+$1,931"] is None
+
+
+def test_a_conversion_at_a_fetched_rate():
+    calls = ["SAP:ETR: 62.43 EUR", "EUR to USD: 1 EUR = 1.1620 USD"]
+    assert [verdicts(f"SAP is at €62.43, or {said}.", *calls)[1] for said in ("$72.54", "$53.73")] == [
+        "derived",
+        "unverified",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("get_metrics", {"tickers": ["KO", "PEP"], "metrics": ["revenue", "pe", "fcf yield"]}),
+        ("get_metrics", {"tickers": ["MSFT"], "metrics": ["revenue", "eps", "roic"], "period": "annual"}),
+        ("get_segments", {"ticker": "AAPL"}),
+        ("search_filings", {"ticker": "AAPL", "query": "revenue", "top_k": 1}),
+        ("get_economic_indicator", {"indicator": "inflation"}),
+        ("get_yield_curve", {}),
+        ("get_option_chain", {"ticker": "AAPL", "kind": "call", "within_pct": 3}),
+        ("calculate_bond", {"coupon_pct": 4.5, "years": 10, "price": 96.2}),
+    ],
+)
+def test_a_card_restated_is_sourced(tool, arguments):
+    call = run(tool, **arguments)
+    figures = check(call.text, [call], "A 4.5% bond at 96.2")
+    assert len(figures) > 5
+    assert [each.text for each in figures if each.status != "sourced"] == []
+
+
+def test_the_analysts_answers_that_the_rules_were_tuned_on():
+    folder = Path(__file__).parents[2] / "benchmarks"
+    total, marked, _, _ = runpy.run_path(str(folder / "figures.py"))["measure"](folder / "figures" / "analyst.txt", 2)
+    assert marked.pop("right") <= 0.04 * total.pop("right")
+    assert marked.total() >= 0.9 * total.total() > 30
