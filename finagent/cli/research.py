@@ -1,36 +1,74 @@
-"""`finagent research`."""
+"""`finagent research`, and the reports that are asked for in the chat."""
 
+import re
 import sys
+from itertools import count
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from finagent.cli import files, output
 from finagent.cli.options import Options
+from finagent.settings import Settings
+
+if TYPE_CHECKING:
+    from finagent.render.document import Document
+    from finagent.research.report import Report
+    from finagent.research.running import Research
 
 
 def research(
     options: Options,
-    subject: Annotated[list[str], typer.Argument(help="A company's name or symbol.")],
-    playbook: Annotated[str, typer.Option(help="company, peers, or a playbook of your own.")] = "company",
-    file: Annotated[Path | None, typer.Option("--output", "-o", help="Save the report as .md or .html.")] = None,
+    subject: Annotated[
+        list[str] | None,
+        typer.Argument(
+            help="A company's name or symbol. For the portfolio, nothing or an account.", show_default=False
+        ),
+    ] = None,
+    playbook: Annotated[str, typer.Option(help="company, peers, earnings, portfolio, or one of your own.")] = "company",
+    file: Annotated[Path | None, typer.Option("--output", "-o", help="Save the report as .html, .md or .xlsx.")] = None,
     restart: Annotated[bool, typer.Option("--restart", help="Forget an interrupted run and begin again.")] = False,
 ) -> None:
     """Work through a playbook and write a report. An interrupted run goes on where it stopped."""
-    files.check_writable(file, ".md", ".html")
+    files.check_writable(file, ".md", ".html", ".xlsx")
     settings = options.settings
 
-    from finagent.agent.playbooks.running import Research
+    from finagent.research.running import Research
+
+    run = Research(playbook, " ".join(subject or ()), settings, restart=restart)
+    report = _work(run)
+    if file and file.suffix.lower() == ".xlsx":
+        files.save_workbook(file, report.document.title, report.parts)
+    elif file:
+        files.save_document(file, report.document)
+    else:
+        _show(report.document)
+    run.close()
+
+
+def write_report(playbook: str, subject: str, settings: Settings) -> None:
+    """Show a report's first screen, and save all of it in the current folder under a name that is free."""
+    from finagent.research.running import Research
+
+    run = Research(playbook, subject, settings)
+    report = _work(run)
+    stem = "-".join(re.findall(r"\w+", f"finagent {run.name} {Path(playbook).stem}"))
+    names = (Path(f"{stem}{f'-{number}' if number > 1 else ''}.html") for number in count(1))
+    _show(report.opening)
+    files.save_document(next(name for name in names if not name.exists()), report.document)
+    run.close()
+
+
+def _work(run: "Research") -> "Report":
     from finagent.tools.consent import asking
 
-    run = Research(playbook, " ".join(subject), settings, restart=restart)
     with asking(output.asker()):
-        report = run.work(lambda line: output.complain(line, ""))
-    if file:
-        files.save_document(file, report)
-    elif sys.stdout.isatty():
-        output.console().print(report)
+        return run.work(lambda line: output.complain(line, ""))
+
+
+def _show(document: "Document") -> None:
+    if sys.stdout.isatty():
+        output.console().print(document)
     else:
-        output.write(report.markdown())
-    run.close()
+        output.write(document.markdown())

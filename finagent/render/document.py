@@ -2,19 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from html import escape
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
 from finagent.language.text import one_line
-from finagent.render import html, markdown, terminal
-from finagent.render.view import View
-
-_STYLE = """:root{color-scheme:light dark}body{font:16px/1.5 system-ui,sans-serif;max-width:52rem;margin:2rem auto;
-padding:0 1rem}h2{margin-top:2rem}table{border-collapse:collapse;font-variant-numeric:tabular-nums}
-th{border-bottom:1px solid #8886}pre{white-space:pre-wrap}"""
-_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+from finagent.render import markdown, terminal
+from finagent.render.grids import facts
+from finagent.render.page import page
+from finagent.render.view import KeyFigure, View
 
 
 @dataclass(frozen=True)
@@ -22,25 +18,30 @@ class Document:
     title: str
     lead: str
     sections: Sequence[tuple[str, View]]
+    key_figures: Sequence[KeyFigure] = ()
+    notices: Sequence[str] = ()
 
     def markdown(self) -> str:
         parts = [f"# {markdown.literal(one_line(self.title))}", markdown.literal(self.lead)]
+        parts += [f"**{markdown.literal(notice)}**" for notice in self.notices]
+        if self.key_figures:
+            parts.append("\n".join(f"- {markdown.literal(f'{name}: {text}')}" for name, text in self._key_figures))
         for heading, view in self.sections:
             parts += [f"## {markdown.literal(one_line(heading))}", markdown.answer(view)]
         return "\n\n".join(parts) + "\n"
 
     def html(self) -> str:
-        title = escape(one_line(self.title))
-        body = "\n".join(f"<h2>{escape(one_line(heading))}</h2>{html.answer(view)}" for heading, view in self.sections)
-        return (
-            f'<!doctype html>\n<html lang="en"><head><meta charset="utf-8"><title>{title}</title>\n'
-            f'<meta name="viewport" content="width=device-width">\n'
-            f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">\n<style>{_STYLE}</style></head>\n'
-            f"<body><h1>{title}</h1><p>{escape(self.lead)}</p>\n{body}\n</body></html>\n"
-        )
+        return page(self.title, self.lead, self.sections, self.key_figures, self.notices)
+
+    @property
+    def _key_figures(self) -> list[tuple[str, str]]:
+        return [(f"{label}, {period}" if period else label, each.text) for label, each, period in self.key_figures]
 
     def __rich__(self) -> RenderableType:
         parts: list[RenderableType] = [Text(one_line(self.title), "bold underline"), Text(self.lead)]
+        parts += [Text(notice, "yellow") for notice in self.notices]
+        if self.key_figures:
+            parts += [Text(), facts((name, Text(text, "bold")) for name, text in self._key_figures)]
         for heading, view in self.sections:
             parts += [Text(f"\n{one_line(heading)}", "bold"), terminal.answer(view)]
         return Group(*parts)

@@ -1,9 +1,9 @@
 """Cards and answers as HTML. Every piece of text is escaped, and nothing is loaded from elsewhere."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import replace
-from html import escape
+from html import escape, unescape
 from uuid import uuid4
 
 from markdown_it import MarkdownIt
@@ -14,27 +14,52 @@ from finagent.render.charts import svg
 from finagent.render.view import MARK, View
 from finagent.tools.cards import Card, Table
 
-_BOX = "border:1px solid #8886;border-radius:6px;padding:8px 12px;margin:8px 0"
-_FIGURE = "color:inherit;text-decoration:underline dotted #888;text-underline-offset:3px"
 # Letters, since Markdown treats bold differently beside punctuation.
 _OPENS, _CLOSES = "\ua66e", "\ua66c"
-_FAINT = "opacity:.7;font-size:90%"
+_ADDRESS = re.compile(r"https?://[!-~]+")
+_FIGURE = re.compile(r"[-+]?\d[\d,.]*[%TBMx]?(?: \w+)?|unknown|not meaningful|n/m|")
+LONGEST_UNBROKEN = 20
+
+STYLE = f"""{svg.STYLE}
+.fa-card{{border:1px solid #8886;border-radius:6px;padding:8px 12px;margin:8px 0}}
+.fa-title{{font-weight:700}}.fa-headline{{font-size:110%}}.fa-faint{{opacity:.7;font-size:80%;overflow-wrap:anywhere}}
+.fa-scroll{{overflow-x:auto;margin:8px 0}}
+.fa-card table{{border-collapse:collapse;font-size:13px;font-variant-numeric:tabular-nums}}
+.fa-card :is(td,th){{text-align:left;vertical-align:top;padding:3px 6px;border-bottom:1px solid #8883}}
+.fa-card th{{vertical-align:bottom;border-color:#888}}.fa-card .fa-number{{text-align:right}}
+.fa-card .fa-whole{{white-space:nowrap}}.fa-card del{{color:#d1543f}}.fa-card ins{{color:#1a9e77}}
+.fa-facts{{columns:19rem 2;column-gap:2rem;font-size:13px;margin:8px 0}}
+.fa-facts div{{display:flex;justify-content:space-between;gap:1rem;padding:3px 0;border-bottom:1px solid #8883;
+break-inside:avoid}}.fa-facts span:first-child{{opacity:.7;flex:none;max-width:60%}}
+.fa-facts span+span{{text-align:right;overflow-wrap:anywhere}}
+a.fa-figure{{color:inherit;text-decoration:underline dotted #888;text-underline-offset:3px;white-space:nowrap}}"""
 
 
 def answer(view: View) -> str:
-    parts = []
+    """For a notebook."""
     # Several answers can share a page, and a notebook's cells do.
     anchor = f"figure-{uuid4().hex[:8]}"
+    items = "".join(trail(figure, view.links, f"{anchor}-{at}") for at, figure in enumerate(view.figures))
+    working = items and f"<details><summary>Working and sources</summary><ul>{items}</ul></details>"
+    return f"<div><style>{STYLE}</style>{contents(view, anchor, working)}</div>"
+
+
+def contents(view: View, anchor: str, working: str = "") -> str:
+    """Each figure links to `anchor` and its number, which its `trail` must have."""
+    parts = []
     if view.adds_to_cards:
         parts.append(f"<pre>{escape(view.marked)}</pre>" if view.verbatim else _linked_prose(view, anchor))
     parts += [f"<p><mark>{escape(warning)}</mark></p>" for warning in view.warnings]
-    parts += map(card, view.cards)
-    if view.figures:
-        items = "".join(_trail(figure, f' id="{anchor}-{at}"') for at, figure in enumerate(view.figures))
-        parts.append(f"<details><summary>Working and sources</summary><ul>{items}</ul></details>")
+    parts += [*(card(each, view.links) for each in view.cards), working]
     if view.other_cards:
         parts.append(f"<details><summary>All the data</summary>{''.join(map(card, view.other_cards))}</details>")
-    return f"<div>{''.join(parts)}{_lines([*view.citations, *view.footer], _FAINT)}</div>"
+    return "".join(parts) + _lines([*view.citations, *view.footer], "fa-faint")
+
+
+def linked(figure: Figure, anchor: str, shown: str) -> str:
+    return (
+        f'<a href="#{anchor}" id="{anchor}-cited" title="{escape(trails.said(figure))}" class="fa-figure">{shown}</a>'
+    )
 
 
 def _linked_prose(view: View, anchor: str) -> str:
@@ -42,8 +67,7 @@ def _linked_prose(view: View, anchor: str) -> str:
 
     def link(held: re.Match[str]) -> str:
         at = int(held[1])
-        told = escape(trails.said(view.figures[at]))
-        return f'<a href="#{anchor}-{at}" title="{told}" style="{_FIGURE}">{held[2]}</a>'
+        return linked(view.figures[at], f"{anchor}-{at}", held[2])
 
     plain = replace(view, text=re.sub(f"[{_OPENS}{_CLOSES}]", " ", view.text))
     page = prose(plain.with_figures(lambda at, figure: f"{_OPENS}{at};{figure.text}{_CLOSES}"), view.links)
@@ -52,9 +76,25 @@ def _linked_prose(view: View, anchor: str) -> str:
     return re.sub(rf"{_OPENS}(\d+);(.*?){_CLOSES}", link, page, flags=re.DOTALL)
 
 
-def _trail(figure: Figure, attributes: str = "") -> str:
-    inputs = "".join(map(_trail, figure.inputs))
-    return f"<li{attributes}>{escape(trails.said(figure))}{inputs and f'<ul>{inputs}</ul>'}</li>"
+def trail(figure: Figure, links: Collection[str], anchor: str = "") -> str:
+    """An item of a list, with what the figure rests on in a list inside it."""
+    inputs = "".join(trail(each, links) for each in figure.inputs)
+    said, inputs = _with_links(trails.said(figure), links), inputs and f"<ul>{inputs}</ul>"
+    if not anchor:
+        return f"<li>{said}{inputs}</li>"
+    return f'<li id="{anchor}">{said} <a class="back" href="#{anchor}-cited" aria-label="Back">↑</a>{inputs}</li>'
+
+
+def _with_links(text: str, links: Collection[str]) -> str:
+    """An address that a tool returned becomes a link, shown by the name of its site."""
+
+    def link(found: re.Match[str]) -> str:
+        address = unescape(found[0]).rstrip(".,;")
+        if address not in links:
+            return found[0]
+        return f'<a href="{escape(address)}" rel="noreferrer">{escape(address.split("/")[2])}</a>'
+
+    return _ADDRESS.sub(link, escape(text))
 
 
 def prose(markdown: str, links: Collection[str] = ()) -> str:
@@ -66,32 +106,55 @@ def prose(markdown: str, links: Collection[str] = ()) -> str:
     return str(reader.render(written)).replace(MARK, f" <mark>{MARK.strip()}</mark>")
 
 
-def card(shown: Card) -> str:
-    parts = [f"<div><b>{escape(shown.title)}</b></div>", _lines(filter(None, [shown.headline]), "font-size:120%")]
-    if chart := shown.drawn:
-        parts.append(f"<style>{svg.STYLE}</style>{svg.drawn(chart)}")
+def card(shown: Card, links: Collection[str] = ()) -> str:
+    parts = [_lines([shown.title], "fa-title"), _lines([shown.headline], "fa-headline")]
+    chart = shown.drawn
+    if chart and chart.kind != "bars":
+        parts.append(svg.drawn(chart))
     if shown.facts:
-        parts.append(f"<table>{''.join(_row([escape(a), escape(b)]) for a, b in shown.facts.items())}</table>")
+        facts = (
+            f"<div><span>{escape(a)}</span><span>{_with_links(b, links)}</span></div>" for a, b in shown.facts.items()
+        )
+        parts.append(f'<div class="fa-facts">{"".join(facts)}</div>')
     if shown.table:
-        parts.append(_table(shown.table))
-    parts.append(_lines(filter(None, [*shown.notes, shown.source]), _FAINT))
-    return f'<div style="{_BOX}">{"".join(parts)}</div>'
+        parts.append(f'<div class="fa-scroll">{_table(shown.table)}</div>')
+    if chart and chart.kind == "bars":
+        parts.append(svg.drawn(chart))
+    parts.append(_lines([*shown.notes, shown.source], "fa-faint", links))
+    return f'<div class="fa-card">{"".join(parts)}</div>'
 
 
 def _table(table: Table) -> str:
-    rows = [[escape(cell) for cell in row] for row in table.rows]
-    for row, link in zip(rows, table.links, strict=False):
-        if re.fullmatch(r"https?://[!-~]+", link):
-            row[0] = f'<a href="{escape(link)}" rel="noreferrer">{row[0]}</a>'
-    return f"<table>{_row([escape(name) for name in table.columns], 'th')}{''.join(map(_row, rows))}</table>"
+    columns = range(1, len(table.columns))
+    # A table that was turned round has a row of dates or periods above its figures.
+    numeric = {
+        at
+        for at in columns
+        if sum(bool(_FIGURE.fullmatch("".join(row[at : at + 1]))) for row in table.rows) * 2 > len(table.rows)
+    }
+
+    def cell(tag: str, at: int, text: str, link: str = "") -> str:
+        # A date or a figure stays on one line.
+        kinds = {"fa-number": at in numeric, "fa-whole": tag == "td" and len(text) < LONGEST_UNBROKEN}
+        shown = _quotation(text) if text.startswith("> ") else escape(text)
+        if at == 0 and _ADDRESS.fullmatch(link):
+            shown = f'<a href="{escape(link)}" rel="noreferrer">{shown}</a>'
+        return f'<{tag} class="{" ".join(kind for kind, holds in kinds.items() if holds)}">{shown}</{tag}>'
+
+    head = "".join(cell("th", at, name) for at, name in enumerate(table.columns))
+    links = [*table.links, *[""] * len(table.rows)]
+    rows = (
+        "".join(cell("td", at, text, link) for at, text in enumerate(row))
+        for row, link in zip(table.rows, links, strict=False)
+    )
+    return f"<table><thead><tr>{head}</tr></thead>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
 
 
-def _row(cells: Sequence[str], tag: str = "td") -> str:
-    # A date or a figure stays on one line.
-    styles = (f"text-align:left;padding:2px 8px{';white-space:nowrap' * (len(cell) < 20)}" for cell in cells)
-    shown = (f'<{tag} style="{style}">{cell}</{tag}>' for style, cell in zip(styles, cells, strict=True))
-    return f"<tr>{''.join(shown)}</tr>"
+def _quotation(line: str) -> str:
+    """A quoted line, with the words that a comparison of filings has marked as removed or added."""
+    shown = re.sub(r"\[-([^\[\]]*)-\]", r"<del>\1</del>", escape(line.removeprefix("> ")))
+    return re.sub(r"\[\+([^\[\]]*)\+\]", r"<ins>\1</ins>", shown)
 
 
-def _lines(lines: Iterable[str], style: str) -> str:
-    return "".join(f'<div style="{style}">{escape(line)}</div>' for line in lines)
+def _lines(lines: Iterable[str], kind: str, links: Collection[str] = ()) -> str:
+    return "".join(f'<div class="{kind}">{_with_links(line, links)}</div>' for line in lines if line)

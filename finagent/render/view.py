@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from finagent.figures.figure import Figure
 from finagent.language.text import printable
@@ -11,6 +12,12 @@ MARK = " [unverified]"
 CAUTION = "Figures marked [unverified] could not be traced to the data. Do not rely on them."
 ASSUMED_MARK = "†"
 ASSUMED = f"{ASSUMED_MARK} is assumed, or rests on an assumption."
+
+
+class KeyFigure(NamedTuple):
+    label: str
+    figure: Figure
+    period: str = ""
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,12 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from finagent.agent.answer import Call
-from finagent.agent.playbooks.playbook import Deliverable, Playbook, State, Task
 from finagent.errors import InputError, SettingsError
+from finagent.figures.figure import Figure
 from finagent.figures.tracing import check
 from finagent.files import write_whole
 from finagent.language.text import printable
+from finagent.research.playbook import BUILT_IN, Deliverable, Playbook, State, Task, load
 from finagent.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -35,6 +36,8 @@ class Fetched(Call):
 
     text: str = ""
     cards: list[dict[str, Any]] = []  # noqa: RUF012
+    working: Any = None
+    personal: bool | None = None
     inner: "list[Fetched] | None" = None  # type: ignore[assignment]
 
     @classmethod
@@ -47,7 +50,6 @@ class Entry(BaseModel):
 
     call: Fetched | None = None
     text: str = ""
-    unverified: list[int] = []
     missing: str | None = None
 
 
@@ -59,17 +61,25 @@ class Saved(BaseModel):
     lookups: dict[str, list[Fetched]] = {}
     """The model's own calls, by task."""
     model: str | None = None
+    playbook: Playbook | None = None
+    """As it was when the run began."""
 
 
 class Progress:
-    def __init__(self, playbook: Playbook, subject: str, settings: Settings, *, restart: bool = False) -> None:
-        self.playbook, self.subject = playbook, subject
-        # Sample data must never finish a run that began on real data.
-        key = f"{playbook.model_dump_json()} {subject} {settings.providers == ('sample',)}"
-        self._path = settings.home / "research" / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.json"
-        stored = None if restart else _load(self._path)
-        self.resumed = stored is not None
-        self.saved = stored or Saved(started=datetime.now().astimezone())
+    def __init__(self, file: Path, subject: str, settings: Settings, *, restart: bool = False) -> None:
+        self.playbook, self.subject = load(file), subject
+        places = _places(file, self.playbook, subject, settings)
+        self._path = next(iter(places))
+        self.saved = Saved(started=datetime.now().astimezone(), playbook=self.playbook)
+        self.resumed = False
+        for path, playbook in places.items():
+            if restart:
+                with suppress(OSError):
+                    path.unlink()
+            elif stored := _load(path):
+                self._path, self.saved, self.resumed = path, stored, True
+                self.playbook = stored.playbook or playbook
+                break
         self._warned: set[str] = set()
         self._has_failed_to_save = False
         self._lock = threading.RLock()
@@ -112,7 +122,7 @@ class Progress:
             raise Refused(f"{name[:40]} is not a pending deliverable. Call get_pending_deliverables.")
         text = _of_type(wanted, printable(value).strip())
         shown = [call.evidence for call in self.evidence(task)]
-        figures = check(text, shown, f"{self.subject} {wanted.description}")
+        figures = self.traced(task, wanted, text)
         wrong = [figure for figure in figures if figure.status == "unverified"]
         # The check passes over a bare count.
         is_found = bool(figures) or any(text in _NUMBER_ALONE.findall(each) for each in shown)
@@ -122,7 +132,12 @@ class Progress:
             self._warned.add(name)
             listed = ", ".join(figure.text for figure in wrong)
             raise Refused(f"These figures are not in the data: {listed}. Copy each exactly, or leave it out.")
-        self.record(name, Entry(text=text, unverified=[figure.end for figure in wrong]))
+        self.record(name, Entry(text=text))
+
+    def traced(self, task: Task, wanted: Deliverable, text: str) -> list[Figure]:
+        calls = self.evidence(task)
+        planned = [call for call in calls if call not in self.saved.lookups.get(task.name, ())]
+        return check(text, calls, f"{self.subject} {wanted.description}", planned=planned) if text else []
 
     def complete(self, task: Task) -> None:
         with self._lock:
@@ -147,6 +162,23 @@ class Progress:
                     error.strerror,
                 )
             self._has_failed_to_save = True
+
+
+def _places(file: Path, playbook: Playbook, subject: str, settings: Settings) -> dict[Path, Playbook]:
+    """Where a run may be stored, each with its playbook. A new run goes to the first.
+
+    A user's playbook begins again once it is edited. A built-in one goes by its name, so that it outlives an upgrade.
+    """
+    books = {playbook.model_dump_json(): playbook}
+    if file.parent == BUILT_IN:
+        earlier = [load(each) for each in (BUILT_IN / "earlier").glob(file.name)]
+        books = {file.stem: playbook} | {each.model_dump_json(): each for each in earlier}
+    places = {}
+    for name, book in books.items():
+        # Sample data must never finish a run that began on real data.
+        key = f"{name} {subject} {settings.providers == ('sample',)}"
+        places[settings.home / "research" / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.json"] = book
+    return places
 
 
 def _of_type(wanted: Deliverable, text: str) -> str:

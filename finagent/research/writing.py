@@ -7,15 +7,15 @@ from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, SystemM
 from finagent.agent import context, replies
 from finagent.agent.graph import Agent
 from finagent.agent.personal import are_personal
-from finagent.agent.playbooks.playbook import Deliverable, Task
-from finagent.agent.playbooks.progress import Progress, Refused
-from finagent.agent.playbooks.tools import describe, playbook_tools
 from finagent.agent.prompts import prompt, rules
 from finagent.agent.turns import Turn
 from finagent.errors import ModelError
 from finagent.models.failures import NoModel, explain
 from finagent.models.finding import Models
 from finagent.models.info import ModelInfo
+from finagent.research.playbook import Deliverable, Task
+from finagent.research.progress import Progress, Refused
+from finagent.research.tools import describe, playbook_tools
 from finagent.selection import build_selector
 from finagent.settings import Settings
 from finagent.settings.tools import ToolUseSettings
@@ -24,6 +24,10 @@ from finagent.tools.registry import Registry
 
 TRIES = 3
 STEPS = 12
+
+
+class NoWriter(ModelError):
+    """No model is set up."""
 
 
 class Writer:
@@ -39,7 +43,7 @@ class Writer:
         try:
             model = self._models.connect()
         except NoModel as missing:
-            raise ModelError(f"Only a language model can write this, and none is set up. {missing.advice}") from None
+            raise NoWriter(f"Only a language model can write this, and none is set up. {missing.advice}") from None
         progress.saved.model = model.name
         # A small model loses its way among five tools, so for it code takes those steps.
         if model.calling != "guided" and self._may_see(task, model):

@@ -7,16 +7,15 @@ from typing import Any
 from langchain_core.messages import ToolCall
 
 from finagent.agent.graph import full_catalogue
-from finagent.agent.playbooks.playbook import REFERENCE, Deliverable, Task, load
-from finagent.agent.playbooks.progress import Entry, Fetched, Progress
-from finagent.agent.playbooks.report import report
-from finagent.agent.playbooks.writing import Writer
 from finagent.agent.turns import call_of
 from finagent.errors import InputError, ModelError, NoData
 from finagent.market.service import Market
-from finagent.render.document import Document
+from finagent.research.playbook import REFERENCE, Deliverable, Task, find, load
+from finagent.research.progress import Entry, Fetched, Progress
+from finagent.research.report import Report, report
+from finagent.research.writing import NoWriter, Writer
 from finagent.settings import Settings
-from finagent.tools.context import using
+from finagent.tools.context import Sources, using
 from finagent.tools.registry import Registry
 from finagent.tools.sources.running import run_tool
 
@@ -24,17 +23,23 @@ from finagent.tools.sources.running import run_tool
 class Research:
     def __init__(self, playbook: str, subject: str, settings: Settings, *, restart: bool = False) -> None:
         self._settings = settings
-        self._market = Market(settings)
-        book = load(playbook, settings)
+        self._sources = Sources(settings)
+        book = load(file := find(playbook, settings))
         self._tools = Registry(full_catalogue(settings))
         for task in book.tasks:
             for name in filter(None, [*task.tools, *(each.tool for each in task.deliverables)]):
                 self._tools.get(name)
-        self._listing = self._market.resolve(subject)
-        self._progress = Progress(book, self._listing.symbol, settings, restart=restart)
+        self.name = self._label = subject
+        """Of the subject, in short."""
+        if book.about is None:
+            if not subject.strip():
+                raise InputError("Name a company, as in `finagent research Nvidia`, or add --playbook portfolio.")
+            listing = self._sources.get(Market).resolve(subject)
+            self.name, self._label, subject = listing.ticker, listing.label, listing.symbol
+        self._progress = Progress(file, subject, settings, restart=restart)
         self._failure: ModelError | None = None
 
-    def work(self, tell: Callable[[str], None]) -> Document:
+    def work(self, tell: Callable[[str], None]) -> Report:
         """`tell` gets a line for each step."""
         progress, total = self._progress, len(self._progress.playbook.tasks)
         if progress.resumed:
@@ -48,7 +53,7 @@ class Research:
         if not any(entry.call or entry.text for entry in entries):
             progress.forget()
             raise NoData(" ".join(list(dict.fromkeys(entry.missing or "" for entry in entries))[:1]))
-        return report(progress, self._listing.label)
+        return report(progress, self._label)
 
     def close(self) -> None:
         """Once the report is safe. Until then a rerun repeats nothing."""
@@ -56,7 +61,7 @@ class Research:
 
     @cached_property
     def _writer(self) -> Writer:
-        return Writer(self._progress, self._tools, self._settings, self._listing.label)
+        return Writer(self._progress, self._tools, self._settings, self._label)
 
     def _do(self, task: Task) -> None:
         progress = self._progress
@@ -72,7 +77,8 @@ class Research:
             except ModelError as error:
                 self._failure, reason = error, str(error)
         for wanted in progress.pending(task):
-            progress.record(wanted.name, Entry(missing=reason))
+            is_left_out = wanted.optional and (isinstance(self._failure, NoWriter) or not progress.evidence(task))
+            progress.record(wanted.name, Entry(missing=None if is_left_out else reason))
 
     def _fetch(self, wanted: Deliverable) -> Entry:
         tool = self._tools.get(wanted.tool or "")
@@ -81,9 +87,11 @@ class Research:
         except InputError as error:
             return Entry(missing=str(error))
         asked = ToolCall(name=tool.name, args=arguments, id=None)
-        with using(self._market):
+        with using(self._sources):
             call = call_of(asked, run_tool(tool, asked, self._settings))
-        return Entry(call=Fetched.like(call)) if call.ok else Entry(missing=call.text.removeprefix("Error: "))
+        if call.ok:
+            return Entry(call=Fetched.like(call))
+        return Entry(missing=None if wanted.optional else call.text.removeprefix("Error: "))
 
     def _filled(self, value: Any) -> Any:
         """Arguments with their references replaced. A reference to several values is spread into its list."""

@@ -9,13 +9,20 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from finagent.agent import prompts
 from finagent.errors import InputError
+from finagent.research.findings import FINDINGS
 from finagent.settings import Settings
 from finagent.settings.sources import read_toml
 
 FORMAT = 1
+BUILT_IN = prompts.FOLDER / "playbooks"
 REFERENCE = re.compile(r"\{(\w+)((?:\.[\w:-]+)*)\}")
 
 Name = Annotated[str, Field(pattern=r"^\w{1,40}$")]
+
+
+def _is_unset(value: Any) -> bool:
+    """A run is stored under a hash of its playbook's dump, which a field that is not used must not change."""
+    return not value
 
 
 class _Part(BaseModel):
@@ -30,6 +37,12 @@ class Deliverable(_Part):
     arguments: dict[str, Any] = {}
     choices: tuple[str, ...] = ()
     max_words: int = Field(120, ge=1)
+    title: str = Field("", exclude_if=_is_unset)
+    """Takes the place of its first card's title."""
+    finding: str | None = Field(None, exclude_if=_is_unset)
+    """What code says of its data, at the start of the report."""
+    optional: bool = Field(False, exclude_if=_is_unset)
+    """Whether it is left out with no remark when its call fails, or when there is no model to write it."""
 
     @model_validator(mode="after")
     def _whole(self) -> Self:
@@ -39,6 +52,10 @@ class Deliverable(_Part):
             raise ValueError("a deliverable has choices if, and only if, its type is choice")
         if self.type != "data" and not self.description:
             raise ValueError("a deliverable that the model writes needs a description")
+        if self.finding and self.finding not in FINDINGS:
+            raise ValueError(f"there is no finding {self.finding}, only {', '.join(FINDINGS)}")
+        if self.finding and (tool := FINDINGS[self.finding][0]) != self.tool:
+            raise ValueError(f"the finding {self.finding} reads the data of {tool}")
         return self
 
 
@@ -50,6 +67,8 @@ class Task(_Part):
     """Earlier data that the model is shown, besides the task's own."""
     tools: tuple[str, ...] = ()
     """What else the model may call."""
+    opens: bool = Field(False, exclude_if=_is_unset)
+    """Whether its section follows the findings, whenever it is done."""
 
 
 class State(_Part):
@@ -60,6 +79,8 @@ class State(_Part):
 class Playbook(_Part):
     format: int = FORMAT
     title: str
+    about: Literal["portfolio"] | None = Field(None, exclude_if=_is_unset)
+    """Its subject, if that is no listing."""
     states: tuple[State, ...] = Field(min_length=1)
 
     @property
@@ -82,13 +103,17 @@ class Playbook(_Part):
         return self
 
 
-def load(name: str, settings: Settings) -> Playbook:
+def find(name: str, settings: Settings) -> Path:
     """`name` is a file's path, or the name of one in the state folder's `playbooks` or among the built-in ones."""
-    folders = (prompts.FOLDER / "playbooks", settings.home / "playbooks")
+    folders = (BUILT_IN, settings.home / "playbooks")
     known = {path.stem: path for folder in folders for path in sorted(folder.glob("*.toml"))}
     path = known.get(name, Path(name))
     if not path.is_file():
         raise InputError(f"There is no playbook {name}. Use {', '.join(known)}, or the path of a TOML file.")
+    return path
+
+
+def load(path: Path) -> Playbook:
     try:
         values = read_toml(path)
         if isinstance(values.get("format"), int) and values["format"] > FORMAT:

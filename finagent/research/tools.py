@@ -3,8 +3,8 @@
 from langchain_core.tools import BaseTool, ToolException, tool
 from pydantic import BaseModel, ConfigDict
 
-from finagent.agent.playbooks.playbook import Deliverable, Task
-from finagent.agent.playbooks.progress import Progress, Refused
+from finagent.research.playbook import Deliverable, Task
+from finagent.research.progress import Progress, Refused
 
 
 class _Delivery(BaseModel):

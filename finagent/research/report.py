@@ -1,0 +1,106 @@
+"""A run's results as a document."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from finagent.agent.showing import cards_of, links_of, sources_of
+from finagent.figures.figure import Figure
+from finagent.render.document import Document
+from finagent.render.part import Part
+from finagent.render.view import View
+from finagent.research.findings import FINDINGS
+from finagent.research.findings.summary import Summary
+from finagent.research.playbook import Deliverable, Task
+from finagent.research.progress import Progress
+from finagent.tools.call import Call
+from finagent.tools.cards import OUT_OF_DATE, Card
+
+SAMPLE = "Sample data: the market figures in this report are made up."
+STALE = f"A source could not be reached, so some data is old. It is marked {OUT_OF_DATE}."
+
+
+@dataclass(frozen=True)
+class Report:
+    document: Document
+    parts: Sequence[Part]
+    """Each section's calls, for a workbook."""
+
+    @property
+    def opening(self) -> Document:
+        """Its first screen."""
+        whole = self.document
+        return Document(whole.title, whole.lead, whole.sections[:1], whole.key_figures, whole.notices)
+
+
+def report(progress: Progress, label: str) -> Report:
+    tasks = sorted(progress.playbook.tasks, key=lambda task: not task.opens)
+    calls = [call for task in progress.playbook.tasks for call in _calls(task, progress)]
+    summary, views = _summary(progress), [(task, _section(task, progress)) for task in tasks]
+    findings = summary.view(links_of(calls))
+    sections = [("Findings", findings), *((task.title, view) for task, view in views)]
+    sections = [(title, view) for title, view in sections if view.text or view.cards or view.notices]
+    sections.append(("Sources", View("\n\n".join(dict.fromkeys(sources_of(calls))), verbatim=True)))
+    title = progress.playbook.title.replace("{subject}", label)
+    if progress.playbook.about == "portfolio" and label:
+        title += f": {label}"
+    parts = [Part(task.title, _calls(task, progress), view.marked, view.warnings) for task, view in views]
+    parts.insert(0, Part("Findings", [], findings.text.replace("**", "")))
+    document = Document(title, _lead(progress), sections, summary.key_figures, _notices(calls))
+    return Report(document, [part for part in parts if part.calls or part.text or part.notices])
+
+
+def _lead(progress: Progress) -> str:
+    lead = f"Made by finagent on {progress.saved.started:%Y-%m-%d}. It states facts, and is not advice."
+    if any(entry.text for entry in progress.saved.entries.values()):
+        lead = f"Made by finagent on {progress.saved.started:%Y-%m-%d}. It is not advice."
+        lead += f" The prose is by {progress.saved.model}, and its figures are checked against the data."
+    return lead
+
+
+def _notices(calls: Sequence[Call]) -> list[str]:
+    notices = [SAMPLE] if any("sample" in (call.source or "").split("+") for call in calls) else []
+    return [*notices, STALE] if any(call.origin.endswith(OUT_OF_DATE) for call in calls) else notices
+
+
+def _summary(progress: Progress) -> Summary:
+    summary = Summary()
+    for wanted in (each for task in progress.playbook.tasks for each in task.deliverables):
+        if wanted.finding and (call := progress.saved.entries[wanted.name].call):
+            FINDINGS[wanted.finding][1](summary, call)
+    return summary
+
+
+def _calls(task: Task, progress: Progress) -> list[Call]:
+    entries = (progress.saved.entries[wanted.name] for wanted in task.deliverables)
+    return [*(entry.call for entry in entries if entry.call), *progress.saved.lookups.get(task.name, [])]
+
+
+def _section(task: Task, progress: Progress) -> View:
+    text, cards = "", []
+    figures: list[Figure] = []
+    missing: dict[str, list[str]] = {}
+    for wanted in task.deliverables:
+        entry = progress.saved.entries[wanted.name]
+        name = wanted.title or wanted.name.replace("_", " ").capitalize()
+        if entry.missing:
+            missing.setdefault(entry.missing, []).append(name)
+        cards += _titled(cards_of([entry.call]), wanted) if entry.call else []
+        # A user's own tool has text and no card.
+        if body := entry.call.text if entry.call and not entry.call.cards else entry.text:
+            is_labelled = wanted.type != "text" or sum(each.type == "text" for each in task.deliverables) > 1
+            text += f"**{name}:** " if is_labelled else ""
+            for figure in progress.traced(task, wanted, entry.text):
+                figures.append(
+                    figure.model_copy(update={"start": len(text) + figure.start, "end": len(text) + figure.end})
+                )
+            text += f"{body}\n\n"
+    cards += cards_of(progress.saved.lookups.get(task.name, []))
+    is_empty = not (text or cards) and len(missing) == 1
+    notices = [f"{'Not available' if is_empty else ', '.join(names)}: {reason}" for reason, names in missing.items()]
+    return View(text.rstrip(), figures=figures, cards=cards, notices=notices, links=links_of(progress.evidence(task)))
+
+
+def _titled(cards: Sequence[Card], wanted: Deliverable) -> list[Card]:
+    if not (wanted.title and cards):
+        return list(cards)
+    return [cards[0].model_copy(update={"title": wanted.title}), *cards[1:]]
