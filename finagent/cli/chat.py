@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from finagent.cli import output, threads, tools
+from finagent.cli import output, research, threads, tools
 from finagent.cli.options import Options, Resume, Thread
 from finagent.errors import FinagentError, InputError
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 WELCOME = """finagent{market}. /help lists the commands, and Ctrl-D leaves.
 Try "Apple price", "100 pounds in yen" or "$500 a month at 8% for 20 years"."""
+LONGEST_REQUEST = 200
 FAREWELLS = ("/quit", "/exit", "quit", "exit")
 
 
@@ -52,7 +53,7 @@ def chat(options: Options, thread: Thread = None, resume: Resume = False) -> Non
 class Chat:
     def __init__(self, options: Options) -> None:
         self._options = options
-        self._question = ""
+        self._question = self._model_name = ""
         self._has_asked = False
         self._last: Answer | None = None
         # A thread that cannot be opened is refused at the start. A new one can wait, and so can its imports.
@@ -67,6 +68,8 @@ class Chat:
             "/sources": self._sources,
             "/data": self._data,
             "/export": self._export,
+            "/research": self._research,
+            "/portfolio": self._portfolio,
         }
 
     @cached_property
@@ -93,8 +96,38 @@ class Chat:
             self.commands[name.lower()](rest.strip())
         elif line.startswith("/"):
             raise InputError(f"{name[:30]} is not a command. /help lists them.")
-        else:
+        elif not self._writes_report(line):
             self._ask(line)
+
+    def _writes_report(self, line: str) -> bool:
+        """No tool writes the user's files, so a request for a report is served here."""
+        from finagent.language.reader import read
+        from finagent.language.requests import report_request
+
+        request = report_request(read(line)) if len(line) <= LONGEST_REQUEST else None
+        if request is None:
+            return False
+        subject = "" if request.playbook == "portfolio" else request.subject or self._subject()
+        if subject is not None:
+            self._write_report(request.playbook, subject)
+        return subject is not None
+
+    def _subject(self) -> str | None:
+        """The one instrument that the last answer was about."""
+        calls = self._last.calls if self._last else ()
+        values = (call.arguments.get("tickers") or call.arguments.get("ticker") for call in calls if call.ok)
+        names = {name for value in values if value for name in ([value] if isinstance(value, str) else value)}
+        return names.pop() if len(names) == 1 else None
+
+    def _write_report(self, playbook: str, subject: str) -> None:
+        from finagent.filings import contact
+        from finagent.tools import consent
+
+        settings = self._options.settings
+        if self._model_name:
+            settings = settings.model_copy(update={"model": self._model_name})
+        with contact.asking(consent.enter):
+            research.write_report(playbook, subject, settings)
 
     def _ask(self, question: str, *, direct: bool = True) -> None:
         from finagent.cli import turn
@@ -124,6 +157,7 @@ class Chat:
         """Show the model, or change it: /model ollama:NAME"""
         if name:
             self._session.use_model(name)
+            self._model_name = name
         output.write(f"The model is {self._session.model_name or 'none'}.")
 
     def _think(self, question: str) -> None:
@@ -140,6 +174,18 @@ class Chat:
         if not (thread and Threads(settings).count(thread)):
             raise InputError("Nothing has been stored yet. Ask a question first.")
         threads.export_thread(settings, thread, Path(file.strip("\"'") or f"finagent-{thread}.md").expanduser())
+
+    def _research(self, rest: str) -> None:
+        """Write a report: /research Nvidia, or add peers or earnings"""
+        *names, last = rest.split() or [""]
+        playbook, name = (last.lower(), " ".join(names)) if last.lower() in ("peers", "earnings") else ("company", rest)
+        if not (subject := name or self._subject()):
+            raise InputError("Name a company, as in /research Nvidia.")
+        self._write_report(playbook, subject)
+
+    def _portfolio(self, only: str) -> None:
+        """Write a review of your portfolio, or of one account"""
+        self._write_report("portfolio", only)
 
     def _tools(self, _: str) -> None:
         """List the tools"""

@@ -26,6 +26,7 @@ STYLE = f"""{svg.STYLE}
 .fa-scroll{{overflow-x:auto;margin:8px 0}}
 .fa-card table{{border-collapse:collapse;font-size:13px;font-variant-numeric:tabular-nums}}
 .fa-card :is(td,th){{text-align:left;vertical-align:top;padding:3px 6px;border-bottom:1px solid #8883}}
+.fa-card th:only-child{{font-weight:400;opacity:.7;font-size:11px}}
 .fa-card th{{vertical-align:bottom;border-color:#888}}.fa-card .fa-number{{text-align:right}}
 .fa-card .fa-whole{{white-space:nowrap}}.fa-card del{{color:#d1543f}}.fa-card ins{{color:#1a9e77}}
 .fa-facts{{columns:19rem 2;column-gap:2rem;font-size:13px;margin:8px 0}}
@@ -120,7 +121,9 @@ def card(shown: Card, links: Collection[str] = ()) -> str:
         parts.append(f'<div class="fa-scroll">{_table(shown.table)}</div>')
     if chart and chart.kind == "bars":
         parts.append(svg.drawn(chart))
-    parts.append(_lines([*shown.notes, shown.source], "fa-faint", links))
+    # A note that ends in an address has no full stop to part it from the next.
+    notes = " ".join(note if note.endswith(".") else f"{note} ·" for note in shown.notes).removesuffix(" ·")
+    parts.append(_lines([notes, shown.source], "fa-faint", links))
     return f'<div class="fa-card">{"".join(parts)}</div>'
 
 

@@ -21,12 +21,13 @@ dt,dd small{font-size:12px;opacity:.75;font-weight:400}dd small{display:block}
 dd{margin:0;font-size:1.15rem;font-weight:600}section>ul{padding-left:1.1rem}section>ul>li{margin:.3rem 0}
 nav{display:flex;flex-wrap:wrap;gap:.1rem 1rem;font-size:13px;margin-top:1rem}
 .fa-card{border:0;padding:0;margin:1.1rem 0 1.6rem}.fa-card table{width:100%}
+mark{background:#e0b01e2e;color:inherit;padding:.1rem .3rem;border-radius:3px}
 .working{font-size:12.5px}.working ul{opacity:.8;padding-left:1rem}.working li{scroll-margin-top:30vh}
 :target:is(li){background:#e0b01e33;outline:3px solid #e0b01e33}
 @media (max-width:600px){body{margin:1rem auto}h1{font-size:1.4rem}dl{grid-template-columns:1fr 1fr}}
 @page{margin:16mm 14mm;@bottom-right{content:counter(page) " / " counter(pages);font:8pt sans-serif}}
 @media print{:root{color-scheme:light}body{font-size:12.5px;margin:0;padding:0;max-width:none}nav,.back{display:none}
-h2,.fa-title,.fa-headline{break-after:avoid}tr,li,dl,.fa-card:has(.fa-chart){break-inside:avoid}
+h2,.fa-title,.fa-headline{break-after:avoid}.fa-faint{break-before:avoid}tr,li,dl{break-inside:avoid}
 .fa-scroll{overflow:visible}.fa-card table{font-size:11px}.working,pre{font-size:10px}.fa-card{margin:.6rem 0 1rem}}"""
 
 

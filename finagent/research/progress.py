@@ -123,7 +123,7 @@ class Progress:
         text = _of_type(wanted, printable(value).strip())
         shown = [call.evidence for call in self.evidence(task)]
         figures = self.traced(task, wanted, text)
-        wrong = [figure for figure in figures if figure.status == "unverified"]
+        wrong = [figure for figure in figures if figure.is_doubted]
         # The check passes over a bare count.
         is_found = bool(figures) or any(text in _NUMBER_ALONE.findall(each) for each in shown)
         if wanted.type == "number" and (wrong or not is_found):
@@ -131,13 +131,17 @@ class Progress:
         if wrong and name not in self._warned:
             self._warned.add(name)
             listed = ", ".join(figure.text for figure in wrong)
-            raise Refused(f"These figures are not in the data: {listed}. Copy each exactly, or leave it out.")
+            raise Refused(
+                f"These figures are not in the data: {listed}. Copy each exactly, show its working, or fetch it."
+            )
         self.record(name, Entry(text=text))
 
     def traced(self, task: Task, wanted: Deliverable, text: str) -> list[Figure]:
         calls = self.evidence(task)
         planned = [call for call in calls if call not in self.saved.lookups.get(task.name, ())]
-        return check(text, calls, f"{self.subject} {wanted.description}", planned=planned) if text else []
+        # The numbers of a playbook's own sums were given by its author, as those of a question are.
+        sums = " ".join(str(call.arguments.get("expression", "")) for call in planned)
+        return check(text, calls, f"{self.subject} {wanted.description} {sums}", planned=planned) if text else []
 
     def complete(self, task: Task) -> None:
         with self._lock:

@@ -1,9 +1,10 @@
 """A run's results as a document."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from finagent.agent.showing import cards_of, links_of, sources_of
+from finagent.agent.showing import cards_of, links_of
 from finagent.figures.figure import Figure
 from finagent.render.document import Document
 from finagent.render.part import Part
@@ -13,10 +14,13 @@ from finagent.research.findings.summary import Summary
 from finagent.research.playbook import Deliverable, Task
 from finagent.research.progress import Progress
 from finagent.tools.call import Call
-from finagent.tools.cards import OUT_OF_DATE, Card
+from finagent.tools.cards import OUT_OF_DATE, Card, Table
 
 SAMPLE = "Sample data: the market figures in this report are made up."
 STALE = f"A source could not be reached, so some data is old. It is marked {OUT_OF_DATE}."
+
+# A tool's advice on what to ask next means nothing to the reader of a report.
+_CHAT_ADVICE = re.compile(r"(?<=\.) (Ask for|Name a) [^.]*\.$")
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,7 @@ def report(progress: Progress, label: str) -> Report:
     findings = summary.view(links_of(calls))
     sections = [("Findings", findings), *((task.title, view) for task, view in views)]
     sections = [(title, view) for title, view in sections if view.text or view.cards or view.notices]
-    sections.append(("Sources", View("\n\n".join(dict.fromkeys(sources_of(calls))), verbatim=True)))
+    sections.append(("Sources", _sources(progress)))
     title = progress.playbook.title.replace("{subject}", label)
     if progress.playbook.about == "portfolio" and label:
         title += f": {label}"
@@ -60,6 +64,23 @@ def _lead(progress: Progress) -> str:
 def _notices(calls: Sequence[Call]) -> list[str]:
     notices = [SAMPLE] if any("sample" in (call.source or "").split("+") for call in calls) else []
     return [*notices, STALE] if any(call.origin.endswith(OUT_OF_DATE) for call in calls) else notices
+
+
+def _sources(progress: Progress) -> View:
+    rows = [
+        [task.title, call.origin, call.spelt]
+        for task in progress.playbook.tasks
+        for made in _calls(task, progress)
+        for call in made.inner or [made]
+    ]
+    return View(
+        "",
+        cards=[
+            Card(title="The data behind each section", table=Table(columns=["Section", "Source", "Call"], rows=rows))
+        ]
+        if rows
+        else [],
+    )
 
 
 def _summary(progress: Progress) -> Summary:
@@ -83,7 +104,7 @@ def _section(task: Task, progress: Progress) -> View:
         entry = progress.saved.entries[wanted.name]
         name = wanted.title or wanted.name.replace("_", " ").capitalize()
         if entry.missing:
-            missing.setdefault(entry.missing, []).append(name)
+            missing.setdefault(_CHAT_ADVICE.sub("", entry.missing), []).append(name)
         cards += _titled(cards_of([entry.call]), wanted) if entry.call else []
         # A user's own tool has text and no card.
         if body := entry.call.text if entry.call and not entry.call.cards else entry.text:

@@ -19,6 +19,7 @@ from finagent.market.service import Market
 from finagent.settings import Settings
 from finagent.tools.arguments import Arguments, explain_invalid
 from finagent.tools.call import Call
+from finagent.tools.charting import Charted
 from finagent.tools.context import Sources, current_sources, is_source
 from finagent.tools.fetched import Fetched
 from finagent.tools.result import Result, outputs_of
@@ -72,6 +73,8 @@ class ToolSpec:
     """Whether its result names other instruments, so that "its price" after it may be about one of those."""
     sheets: Callable[[Call], list[Sheet]] | None = None
     """Its own layout in a workbook, as for live formulas. If it gives no sheets, the general layout is used."""
+    charted: Charted | None = None
+    """The call that draws what this tool gave, for "chart it"."""
 
     @property
     def name(self) -> str:
@@ -226,6 +229,7 @@ def tool_spec(
     also_takes: Sequence[str] = (),
     lists_others: bool = False,
     sheets: Callable[[Call], list[Sheet]] | None = None,
+    charted: Charted | None = None,
 ) -> Callable[[Callable[..., Result]], ToolSpec]:
     """Define a built-in tool. Its docstring is its description. `keywords` and `words` are separated by commas."""
 
@@ -245,6 +249,7 @@ def tool_spec(
             also_takes,
             lists_others,
             sheets,
+            charted,
         )
 
     return define

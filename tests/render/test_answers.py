@@ -61,4 +61,5 @@ def test_a_figure_leads_through_its_formula_to_each_source():
     assert outline(taxed().figures) == ["21%: assumed", trail]
     page = taxed()._repr_html_()
     (anchor,) = re.findall(r'<strong><a href="#([\w-]+)"[^>]*>\$42</a>†</strong>', page)
-    assert f'<li id="{anchor}">$42 = $200 × 21% (rests on an assumption)<ul><li>$200: get_metrics(ACME)' in page
+    assert f'<li id="{anchor}">$42 = $200 × 21% (rests on an assumption) <a class="back" href="#{anchor}-cited"' in page
+    assert "</a><ul><li>$200: get_metrics(ACME)" in page

@@ -67,6 +67,8 @@ def cash(summary: Summary, call: Call) -> None:
 def _results(summary: Summary, rows: Rows, topic: str, against: str) -> None:
     if revenue := rows.latest("revenue"):
         sentence = f"Revenue was {summary.cite(rows.figure(revenue))} in {period(revenue)}"
+        if revenue["end"]:
+            sentence += f" (to {revenue['end']})"
         if change := rows.latest("revenue_growth_pct"):
             sentence += (
                 f", {direction(change['value'])} {summary.cite(rows.figure(change, unsigned=True))} on {against}"

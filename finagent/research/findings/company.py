@@ -92,14 +92,13 @@ def insiders(summary: Summary, call: Call) -> None:
 
     def side(verb: str) -> str:
         total = data[verb]
-        if not (total and total["shares"]):
-            return f"none {verb}"
         text = f"{formats.number(total['shares'], 0)} shares"
         shares = sourced(text, f"The sum of the shares {verb} from {dates}, without awards, gifts and tax", call)
         return f"{counted(total['insiders'], 'insider')} {verb} {summary.cite(shares)}"
 
     scope = f"From {dates}" if data["complete"] else f"In the reports that were read, which are not all from {dates}"
-    summary.say("Insiders", f"{scope}, {side('bought')} and {side('sold')}.")
+    sides = [side(verb) for verb in ("bought", "sold") if data[verb] and data[verb]["shares"]]
+    summary.say("Insiders", f"{scope}, {' and '.join(sides) or 'no purchase or sale by an insider was reported'}.")
 
 
 def surprise(summary: Summary, call: Call) -> None:

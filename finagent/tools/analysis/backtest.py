@@ -11,7 +11,7 @@ from finagent.language.parameters import End, Fill, StartDay, Ticker
 from finagent.market.currencies import MINOR_UNITS, to_major
 from finagent.market.service import Market
 from finagent.market.spans import Span
-from finagent.tools import formats, series
+from finagent.tools import charting, formats, series
 from finagent.tools.amounts import MONTHLY, PAYING_IN, SIP, Lenient, counted
 from finagent.tools.cards import Card
 from finagent.tools.charts import Chart
@@ -31,6 +31,7 @@ _LUMP_SUM = Fill("amount", beside=f"{PAYING_IN}, backtest, bought, worth, lump s
         end up, turned""",
     bare=True,
     accepts=lambda arguments: "amount" in arguments or "monthly_amount" in arguments,
+    charted=charting.again,
     examples=[
         "If I had invested $10,000 in Apple in 2015, what would it be worth today?",
         "What if I'd put 200 a month into VOO since 2018?",

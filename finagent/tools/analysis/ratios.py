@@ -15,7 +15,7 @@ from finagent.finance.measures.working import Evaluator, Working
 from finagent.language.parameters import AnyCase, Company, Fill
 from finagent.market.records import Frequency
 from finagent.market.service import Market
-from finagent.tools import formats
+from finagent.tools import charting, formats
 from finagent.tools.cards import Card, Table
 from finagent.tools.company import reporting
 from finagent.tools.company.measure_sheets import measure_sheets
@@ -49,6 +49,7 @@ RATIOS = (
         current ratio, liquidity, revenue growth, sales growth, earnings growth, eps growth""",
     words="ratio, trend, key, and, over time, year on year, year over year, yoy",
     sheets=measure_sheets,
+    charted=charting.accounts,
     examples=[
         "What are Apple's profit margins?",
         "ROE of HDFC Bank",

@@ -10,7 +10,7 @@ from finagent.finance.prices import why_not_daily
 from finagent.language.parameters import Fill, Ticker, Unset
 from finagent.market.service import Market
 from finagent.market.spans import Span
-from finagent.tools import formats, series
+from finagent.tools import charting, formats, series
 from finagent.tools.cards import Card
 from finagent.tools.charts import Chart
 from finagent.tools.spec import Result, tool_spec
@@ -26,6 +26,7 @@ OVERBOUGHT, OVERSOLD = 70, 30
         relative strength index, macd, sma, ema, dma, moving average, moving averages, bollinger, bollinger bands,
         overbought, oversold, momentum""",
     words="simple, exponential, above, below, trading, signal, line, histogram, bands, or, level, analyse, analyze",
+    charted=charting.again,
     examples=[
         "RSI for Nvidia",
         "Is Apple above its 200-day moving average?",

@@ -10,7 +10,7 @@ from finagent.economy.service import Economy
 from finagent.errors import FinagentError
 from finagent.fetching.parallel import in_parallel
 from finagent.language.parameters import Fill, Unset
-from finagent.tools import formats
+from finagent.tools import charting, formats
 from finagent.tools.amounts import counted
 from finagent.tools.cards import Card, Table
 from finagent.tools.charts import Chart
@@ -28,6 +28,7 @@ _SPREADS = {"10y_2y": (120, 24), "10y_3m": (120, 3), "30y_5y": (360, 60)}
         breakeven inflation rate, 2-year treasury yield, 2-year yield, two-year treasury yield, 1-year treasury yield,
         6-month treasury yield, 3-year treasury yield, 7-year treasury yield, 20-year treasury yield""",
     words="inverted, shape, look like, chart",
+    charted=charting.again,
     examples=[
         "yield curve",
         "Is the Treasury curve inverted?",

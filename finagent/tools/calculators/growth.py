@@ -7,7 +7,7 @@ from pydantic import Field
 
 from finagent.finance import interest
 from finagent.language.parameters import Fill, Unset
-from finagent.tools import formats
+from finagent.tools import charting, formats
 from finagent.tools.amounts import MONTHLY, PAYING_IN, SIP, Lenient, fraction_warning, rate, term
 from finagent.tools.calculators.growth_sheet import growth_sheet
 from finagent.tools.calculators.shared import EARNING, INFLATION, READING, monthly_saving
@@ -24,6 +24,7 @@ from finagent.tools.spec import Result, tool_spec
         corpus, maturity, value, balance, worth, growing, end up, at the end""",
     bare=True,
     sheets=growth_sheet,
+    charted=charting.again,
     examples=[
         "$500 a month at 8% for 20 years",
         "What will 10,000 grow to at 6% over 15 years?",

@@ -9,7 +9,7 @@ from finagent.errors import InputError
 from finagent.finance import checks
 from finagent.finance.withdrawals import Terms, draw, pot_per_unit
 from finagent.language.parameters import Fill, Unset
-from finagent.tools import formats
+from finagent.tools import charting, formats
 from finagent.tools.amounts import Lenient, counted, fraction_warning, rate
 from finagent.tools.calculators import shared
 from finagent.tools.calculators.shared import READING, compounded, every, money, span
@@ -31,6 +31,7 @@ def _is_whole(arguments: Mapping[str, Any]) -> bool:
     keywords="last, last me, run out, swp, systematic withdrawal",
     words="how long, how many years, when, my money, my savings, money",
     accepts=_is_whole,
+    charted=charting.again,
     examples=[
         "How long will 500,000 last if I withdraw 3,000 a month at 5%?",
         "When does my retirement money run out?",

@@ -12,7 +12,7 @@ from finagent.market.dividends import last_year
 from finagent.market.records import Event, History, KeyStats, Record
 from finagent.market.service import Market, in_parallel
 from finagent.market.spans import Span
-from finagent.tools import formats, series
+from finagent.tools import charting, formats, series
 from finagent.tools.amounts import counted
 from finagent.tools.cards import Card, Table
 from finagent.tools.charts import Chart
@@ -30,6 +30,7 @@ MAX_YEARS = 10
     words="""pay, paid, paying, payment, history, historical, record, per share, how much, last, recent, annual, amount,
         past, pay out, paid out, when, date, how often, frequency, list, schedule, info, details, track record, any, go,
         shareholders, next dividend, next ex dividend, next ex-dividend, ex-date""",
+    charted=charting.again,
     examples=[
         "Does Coca-Cola pay a dividend?",
         "Johnson & Johnson dividend history",

@@ -7,7 +7,7 @@ from pydantic import Field
 from finagent.language.parameters import Fill, Ticker
 from finagent.market.records import KeyStats
 from finagent.market.service import Market
-from finagent.tools import formats
+from finagent.tools import charting, formats
 from finagent.tools.cards import Card
 from finagent.tools.spec import Result, tool_spec
 
@@ -68,6 +68,7 @@ def _short_interest(stats: KeyStats) -> str:
         average trading volume, average daily trading volume, trading volume, trading at, trade at, who, how many,
         which, where, key, basic, main, financial, operate, located, trade on, trading on, work, employ, people, there,
         size, info, information""",
+    charted=charting.prices,
     examples=[
         "What is Apple's market cap?",
         "Tesla P/E ratio",

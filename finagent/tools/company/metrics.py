@@ -22,6 +22,7 @@ from finagent.market import spans
 from finagent.market.company_figures import CompanyFigures
 from finagent.market.records import Listing
 from finagent.market.service import Market
+from finagent.tools import charting
 from finagent.tools.company import reporting
 from finagent.tools.company.measure_sheets import measure_sheets
 from finagent.tools.company.metrics_card import Measured, is_compound, metrics_card
@@ -96,6 +97,7 @@ def _is_whole(arguments: Mapping[str, Any]) -> bool:
     priority=1,
     accepts=_is_whole,
     sheets=measure_sheets,
+    charted=charting.accounts,
     examples=[
         "Apple revenue 2019",
         "Microsoft R&D by year",

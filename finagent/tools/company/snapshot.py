@@ -6,6 +6,7 @@ from finagent.errors import FinagentError
 from finagent.language.parameters import Security
 from finagent.market.records import KeyStats, News, Quote, Record, Statement
 from finagent.market.service import Market, in_parallel
+from finagent.tools import charting
 from finagent.tools.cards import Card
 from finagent.tools.company.key_stats import SNAPSHOT_STATS, stats_facts
 from finagent.tools.company.news import news_card
@@ -19,6 +20,7 @@ from finagent.tools.spec import Result, tool_spec
     keywords="""snapshot, overview, summary, rundown, run down, lowdown, tell me about, everything, full picture,
         all about, profile, info, information, details, at a glance, full report, what is, who is""",
     words="full, complete, whole, brief, you have, you've got, some, all, more, general, overall, picture",
+    charted=charting.prices,
     examples=[
         "Tell me about Apple",
         "Give me an overview of Tesla",

@@ -15,6 +15,7 @@ from finagent.finance.measures.working import Evaluator, Working
 from finagent.language.parameters import AnyCase, Company, Fill, Unset
 from finagent.market.records import Frequency, Period, Statement
 from finagent.market.service import Market
+from finagent.tools import charting
 from finagent.tools.cards import Card, Table
 from finagent.tools.company.reporting import (
     PERIOD_CUES,
@@ -84,6 +85,7 @@ def statement_card(statement: Statement, *, only: Collection[str] = ()) -> Card:
         generate, bring in, carry, sitting on, hold, and, carrying, books, balance, earned, posted, did it,
         generated, its, quarter by quarter, operating, long term, breakdown, data""",
     sheets=statement_sheets,
+    charted=charting.accounts,
     examples=[
         "What was Apple's revenue last quarter?",
         "Microsoft annual income statement",

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from finagent.language.parameters import Fill
 from finagent.market.service import Market
+from finagent.tools import charting
 from finagent.tools.prices.quote import PRICE_WORDS, quote_card
 from finagent.tools.spec import Result, tool_spec
 
@@ -16,6 +17,7 @@ from finagent.tools.spec import Result, tool_spec
     keywords=PRICE_WORDS + ", worth, value, rate",
     words="crypto, coin, token, cryptocurrency, one, 1, where, last, terms, percent",
     bare=True,
+    charted=charting.coin,
     examples=[
         "What's the price of Bitcoin?",
         "ETH in euros",

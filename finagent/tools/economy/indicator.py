@@ -11,7 +11,7 @@ from finagent.economy.countries import country_names
 from finagent.economy.records import Indicator, Observation, Series
 from finagent.economy.service import Economy
 from finagent.language.parameters import AnyCase, End, Fill, FirstDay, Unset
-from finagent.tools import formats
+from finagent.tools import charting, formats
 from finagent.tools.cards import Card, Table
 from finagent.tools.charts import Chart
 from finagent.tools.spec import Result, tool_spec
@@ -61,6 +61,7 @@ _AFTER_A_MATURITY = ", ".join([*_CUES.values(), *_PLACES.values()])
 @tool_spec(
     group="economy",
     words="figure, number, data, reading, trend, history, chart, level, how high",
+    charted=charting.again,
     examples=[
         "What is inflation in the US right now?",
         "UK inflation",

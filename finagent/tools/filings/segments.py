@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from finagent.filings.edgar import Edgar
 from finagent.filings.reports import Reports
 from finagent.language.parameters import Company
-from finagent.tools import formats
+from finagent.tools import charting, formats
 from finagent.tools.cards import Card, Table
 from finagent.tools.charts import Chart
 from finagent.tools.filings.parameters import ReportYear
@@ -26,6 +26,7 @@ ROUNDING_PCT = 0.02
         revenue by geography, revenue by business, revenue by division, sales by segment, sales by product,
         sales by region, sales by geography, geographic revenue, geographic breakdown""",
     words="breakdown, break down, split, annual",
+    charted=charting.again,
     examples=[
         "Apple revenue by segment",
         "How much of Nike's sales come from China?",

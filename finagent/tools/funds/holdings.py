@@ -2,7 +2,7 @@
 
 from finagent.language.parameters import FundTicker
 from finagent.market.service import Market
-from finagent.tools import formats
+from finagent.tools import charting, formats
 from finagent.tools.cards import Card, Table
 from finagent.tools.charts import Chart
 from finagent.tools.spec import Result, tool_spec
@@ -16,6 +16,7 @@ from finagent.tools.spec import Result, tool_spec
     words="""top, top 10, top ten, top 5, top five, biggest, largest, main, breakdown, allocation, etf, fund, which,
         companies, exposure, split, mix, charge, management, portfolio, actually, annual fee, annual charge""",
     lists_others=True,
+    charted=charting.again,
     examples=[
         "What does SPY hold?",
         "top 10 holdings of QQQ",

@@ -12,7 +12,7 @@ from finagent.market.discovery.records import Return, SectorReturn
 from finagent.market.discovery.sector_names import CUES, SECTORS, find_sector
 from finagent.market.service import Market
 from finagent.market.spans import Span
-from finagent.tools import formats
+from finagent.tools import charting, formats
 from finagent.tools.cards import Card, Table
 from finagent.tools.charts import Chart
 from finagent.tools.spec import Result, tool_spec
@@ -26,6 +26,7 @@ MOST_PARTS = 6
     words="""best, worst, best performing, worst performing, top performing, performing, performed, perform, doing,
         done, do, did, how, which, leading, lagging, up, down, strongest, weakest, performance, return, us,
         by, market""",
+    charted=charting.again,
     examples=[
         "Which sectors are doing best today?",
         "sector performance this year",

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field
 from finagent.errors import InputError
 from finagent.finance import checks, payoffs
 from finagent.language.parameters import Unset
-from finagent.tools import formats
+from finagent.tools import charting, formats
 from finagent.tools.amounts import Lenient, counted
 from finagent.tools.cards import Card, Table
 from finagent.tools.charts import Chart
@@ -28,6 +28,7 @@ def _listed(value: Any) -> Any:
 
 @tool_spec(
     group="options",
+    charted=charting.again,
     examples=[
         "payoff of a bull call spread: long the 100 at 5, short the 110 at 2",
         "What is the most I can lose on this iron condor?",

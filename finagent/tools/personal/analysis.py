@@ -15,7 +15,7 @@ from finagent.market.records import Record
 from finagent.market.service import Market
 from finagent.market.spans import Span
 from finagent.portfolio.source import Portfolio
-from finagent.tools import series
+from finagent.tools import charting, series
 from finagent.tools.cards import Card
 from finagent.tools.personal import holding_cards, return_cards
 from finagent.tools.personal.shared import Only, all_notes, part
@@ -84,6 +84,7 @@ def _is_whole(arguments: Mapping[str, Any]) -> bool:
     words="""how is, how's, how has, compare, the market, performance, perform, performed, performing, done,
         doing, return""",
     accepts=_is_whole,
+    charted=charting.again,
     examples=[
         "Have I beaten the S&P 500 this year?",
         "How did my portfolio do in 2024?",

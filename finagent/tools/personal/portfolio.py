@@ -8,7 +8,7 @@ from pydantic import Field
 
 from finagent.market.service import Market
 from finagent.portfolio.source import Portfolio
-from finagent.tools import formats
+from finagent.tools import charting, formats
 from finagent.tools.amounts import counted
 from finagent.tools.cards import Card, Table
 from finagent.tools.charts import Chart
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     words="""doing, performing, performance, worth, value, total, up, down, up or down, gain, loss, return, allocation,
         summary, overview, breakdown, all, everything, which, holdings, positions, how is, how's, how are, going,
         looking, overall, status, balance, money weighted return, unrealised, unrealized, realised, realized""",
+    charted=charting.again,
     examples=[
         "How is my portfolio doing?",
         "what do I own",

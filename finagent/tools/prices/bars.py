@@ -10,7 +10,7 @@ from finagent.market import spans
 from finagent.market.bars import merged
 from finagent.market.service import Market
 from finagent.market.spans import Interval, Span
-from finagent.tools import formats, series
+from finagent.tools import charting, formats, series
 from finagent.tools.cards import Card, Table
 from finagent.tools.spec import Result, tool_spec
 
@@ -30,6 +30,7 @@ INTERVAL_CUES = {
     keywords="""bars, candles, candlesticks, ohlc, ohlcv, open high low close, volume, volume history,
         open at, opened at, opening price""",
     words="trading, price, prices, data, history, historical, intraday, interval",
+    charted=charting.again,
     examples=[
         "daily OHLC for Apple last month",
         "5-minute bars for Tesla today",

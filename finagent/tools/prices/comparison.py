@@ -9,7 +9,7 @@ from finagent.language.parameters import Tickers
 from finagent.market.currencies import major
 from finagent.market.records import KeyStats, Quote
 from finagent.market.service import Market, in_parallel
-from finagent.tools import formats
+from finagent.tools import charting, formats
 from finagent.tools.cards import Card, Table
 from finagent.tools.charts import Chart
 from finagent.tools.prices.quote import day_change, quoted_price
@@ -25,6 +25,7 @@ from finagent.tools.spec import Result, tool_spec
     words="""and, between, which, which one, higher, lower, or, by, than, put, line up, each other, both, trading,
         pe ratio, p/e ratio""",
     bare=True,
+    charted=charting.prices,
     examples=[
         "Compare Apple and Microsoft",
         "KO vs PEP",

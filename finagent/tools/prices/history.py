@@ -6,7 +6,7 @@ from finagent.language.parameters import End, Quoted, Start, Window
 from finagent.market.records import History, Point
 from finagent.market.service import Market
 from finagent.market.spans import LONGEST_CLOSURE, Span
-from finagent.tools import formats, series
+from finagent.tools import charting, formats, series
 from finagent.tools.cards import Card, Table
 from finagent.tools.spec import Result, tool_spec
 
@@ -25,6 +25,7 @@ MAX_ROWS = 10
         faring, travelled, behaved, climbed, slid, jumped, swing, line, view, got on, closing price, each day,
         day by day, whole, full, daily interval, daily bars, end of""",
     bare=True,
+    charted=charting.prices,
     examples=[
         "Show me Apple's price chart for the past year",
         "How has Tesla done over the last 6 months?",

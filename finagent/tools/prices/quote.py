@@ -8,7 +8,7 @@ from finagent.language.parameters import AnyCase, Fill, Quoted, Unset
 from finagent.market.currencies import MINOR_UNITS, major, to_major
 from finagent.market.records import Quote
 from finagent.market.service import Market
-from finagent.tools import formats
+from finagent.tools import charting, formats
 from finagent.tools.cards import Card
 from finagent.tools.spec import Result, tool_spec
 
@@ -86,6 +86,7 @@ def quote_card(quote: Quote) -> Card:
         etf, fund, futures, percent, where, gone up, gone down, go up, go down, market price, last, real time, ticker,
         on the day, day, value, points, would, session, spot price, single, 1 share""",
     bare=True,
+    charted=charting.prices,
     examples=[
         "What is Apple trading at?",
         "TSLA",
