@@ -42,6 +42,9 @@ class Catalogue:
         self.sources = Sources(settings)
         # A selector that the caller built keeps its own top k.
         self._may_widen = selector is None
+        chosen = settings.selection
+        self.is_size_set = selector is not None or "top_k" in chosen.model_fields_set or chosen.strategy == "standard"
+        """Whether the user has said how many tools a model gets."""
 
     def get(self, name: str) -> BaseTool | None:
         return self.tools.get(name) or (self.finder if name == FIND_TOOLS else None)

@@ -1,6 +1,7 @@
 """Selects tools once for each question, and adds those that the model finds or asks for on the way."""
 
 import asyncio
+import json
 import time
 from typing import Any
 
@@ -10,10 +11,14 @@ from finagent.agent.answer import FIND_TOOLS
 from finagent.agent.catalogue import Catalogue
 from finagent.agent.middleware.base import Behaviour, Flow, Step, call_next
 from finagent.agent.questions import LONGEST_QUESTION
+from finagent.agent.schemas import native
 from finagent.agent.turns import Opening, Turn, noting
 from finagent.errors import FinagentError
 from finagent.models.info import allowance
 from finagent.settings import Settings
+
+# The characters of selected tools' definitions that keep a small model's first prompt under 700 tokens.
+SMALL_DEFINITIONS = 1250
 
 
 class SelectTools(Behaviour):
@@ -44,10 +49,26 @@ class SelectTools(Behaviour):
         if widens:
             offered = yield lambda: self._catalogue.offer(turn, count, is_capable=is_capable).offered
         always = self._catalogue.always_offered(is_capable=is_capable)
+        # Only native calling sends whole definitions.
+        narrows = not turn.offered and model is not None and model.size == "small" and model.calling == "native"
+        if narrows and not self._catalogue.is_size_set:
+            offered = self._within_budget(offered, always)
         tools = self._tools([*(offer["tool"] for offer in offered), *always], turn)
         # Tools that the user's middleware declares are in the request already.
         reply = yield from call_next(step.override(tools=[*tools, *step.request.tools]))
-        return noting(reply, offered=offered) if widens else reply
+        return noting(reply, offered=offered) if widens or narrows else reply
+
+    def _within_budget(self, offered: list[dict[str, Any]], always: list[str]) -> list[dict[str, Any]]:
+        """The best tool, and then those whose definitions still fit. `find_tools` reaches the others."""
+        kept: list[dict[str, Any]] = []
+        left = SMALL_DEFINITIONS
+        for offer in offered:
+            definition = json.dumps(native(self._catalogue.tools[offer["tool"]]), separators=(",", ":"))
+            size = 0 if offer["tool"] in always else len(definition)
+            if size <= left or not kept:
+                kept.append(offer)
+                left -= size
+        return kept
 
     def _tools(self, names: list[str], turn: Turn) -> list[BaseTool]:
         """The list only ever grows, and only when it must: a change loses the model its reasoning and its cache."""
