@@ -13,13 +13,15 @@ demo: .venv/.installed
 	@printf '%s\n' \
 		'What is Apple trading at?' \
 		'and over the last 5 years?' \
-		'Compare Shell, Toyota and Reliance' \
-		'How is the Indian market?' \
-		'100 pounds in yen' \
+		'P/E, EV/EBITDA, ROIC and revenue growth of Nvidia, AMD and Intel' \
+		'DCF of Microsoft' \
+		"Tesla's latest 10-K" \
+		'Yield curve' \
+		'40 Nike shares in euros' \
 		'$$500 a month at 8% for 20 years' \
-		'If I had put $$10,000 in Nvidia in 2020' \
 		| $(BIN)/finagent chat --demo --model none
-	@printf '\nNext: `make run` opens the chat on live data, and `$(BIN)/finagent --demo` on the sample market.\n'
+	@$(BIN)/finagent research NVDA --demo --model none -o .venv/nvda.html </dev/null
+	@printf '\nNext: open .venv/nvda.html. `make run` opens the chat on live data, and `$(BIN)/finagent --demo` on the sample market.\n'
 
 run: .venv/.installed
 	@$(BIN)/finagent

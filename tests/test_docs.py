@@ -1,4 +1,5 @@
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -41,3 +42,22 @@ def test_the_playbook_of_the_research_page_runs(capsys):
     Path("dividend.toml").write_text(blocks("research.md", "toml")[0])
     assert main(["research", "KO", "--playbook", "dividend.toml"]) == 0
     assert "## Payments\n\n**Coca-Cola (KO:NYSE) dividends**" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("job", "shown", "saved"),
+    [
+        (0, ["Median", "a share"], ["comps.xlsx", "dcf.xlsx", "peers.html"]),
+        (1, ["Operating margin", "By region", "Risk factors"], ["earnings.html"]),
+        (2, ["S&P 500", "BND", "NVDA"], ["checkup.html", "trades.csv"]),
+    ],
+)
+def test_the_worked_jobs_run_with_no_model(capsys, monkeypatch, job, shown, saved):
+    monkeypatch.setenv("FINAGENT_SELECTION__EMBEDDINGS", "none")
+    if "trades.csv" in saved:
+        Path("trades.csv").write_text(blocks("jobs.md", "csv")[0])
+    for line in blocks("jobs.md", "sh")[job].splitlines():
+        assert main(shlex.split(line)[1:]) == 0, line
+    out = capsys.readouterr().out
+    assert [text for text in shown if text not in out] == []
+    assert sorted(path.name for path in Path().iterdir()) == saved
