@@ -48,7 +48,7 @@ def test_the_playbook_of_the_research_page_runs(capsys):
     ("job", "shown", "saved"),
     [
         (0, ["Median", "a share"], ["comps.xlsx", "dcf.xlsx", "peers.html"]),
-        (1, ["Operating margin", "By region", "Risk factors"], ["earnings.html"]),
+        (1, ["Operating margin", "By region", "1 passage added"], ["earnings.html"]),
         (2, ["S&P 500", "BND", "NVDA"], ["checkup.html", "trades.csv"]),
     ],
 )
