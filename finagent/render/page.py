@@ -24,7 +24,11 @@ nav{display:flex;flex-wrap:wrap;gap:.1rem 1rem;font-size:13px;margin-top:1rem}
 mark{background:#e0b01e2e;color:inherit;padding:.1rem .3rem;border-radius:3px}
 .working{font-size:12.5px}.working ul{opacity:.8;padding-left:1rem}.working li{scroll-margin-top:30vh}
 :target:is(li){background:#e0b01e33;outline:3px solid #e0b01e33}
-@media (max-width:600px){body{margin:1rem auto}h1{font-size:1.4rem}dl{grid-template-columns:1fr 1fr}}
+@media screen and (max-width:600px){body{margin:1rem auto}h1{font-size:1.4rem}dl{grid-template-columns:1fr 1fr}
+.fa-card table{font-size:12px}.fa-card :is(td,th){padding:3px 5px}
+.fa-card :is(td,th):first-child:not(:only-child){position:sticky;left:0;background:Canvas}
+.fa-scroll{background:linear-gradient(Canvas,Canvas) right/18px 100% local no-repeat,
+linear-gradient(to left,#8889,#8880) right/18px 100% scroll no-repeat}}
 @page{margin:16mm 14mm;@bottom-right{content:counter(page) " / " counter(pages);font:8pt sans-serif}}
 @media print{:root{color-scheme:light}body{font-size:12.5px;margin:0;padding:0;max-width:none}nav,.back{display:none}
 h2,.fa-title,.fa-headline{break-after:avoid}.fa-faint{break-before:avoid}tr,li,dl{break-inside:avoid}

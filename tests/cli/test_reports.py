@@ -97,7 +97,7 @@ def test_a_models_commentary_follows_the_findings_with_its_figures_traced(finage
 def test_the_portfolio_is_reviewed_and_saved_as_a_workbook(finagent):
     Path("held.csv").write_text("symbol,quantity\nKO,10\nMSFT,5\n")
     finagent("portfolio", "import", "held.csv", "--demo")
-    value = finagent("portfolio", "show", "--demo", "--json").json["data"]["value"]
+    value = finagent("portfolio", "show", "--demo", "--json").json["value"]
     out = finagent("research", "--playbook", "portfolio", "--demo").out
     assert f"The portfolio is worth {value:,.2f} USD." in out
     assert "## Performance\n\n**Not available: " in out
@@ -138,7 +138,7 @@ def test_a_request_for_a_report_is_read_strictly(question, meant):
 
 def test_the_chat_saves_a_report_and_overwrites_nothing(finagent):
     Path("finagent-KO-peers.html").write_text("Mine")
-    run = finagent("chat", "--demo", stdin="Write a report on Coca-Cola and its peers\n/research KO earnings\n")
+    run = finagent("chat", "--demo", typed="Write a report on Coca-Cola and its peers\n/research KO earnings\n")
     assert Path("finagent-KO-peers.html").read_text() == "Mine"
     assert "<h2>The peer group</h2>" in Path("finagent-KO-peers-2.html").read_text(encoding="utf-8")
     assert "Saved finagent-KO-earnings.html." in run.err

@@ -30,9 +30,9 @@ def standing(summary: Summary, call: Call) -> None:
     rows = Rows(call)
     ratios = [row for key in rows.keys if (row := rows.latest(key)) and row["unit"] in ("%", "x")]
     for row in ratios[:MOST_RATIOS]:
-        name = MEASURES[row["metric"]].label
-        summary.say(name, _beside_peers(summary, rows, row))
-        summary.feature(name, rows.figure(row), "trailing")
+        topic = "Growth and margins" if row["metric"].endswith(("growth_pct", "margin_pct")) else "Returns and debt"
+        summary.say(topic, _beside_peers(summary, rows, row))
+        summary.feature(MEASURES[row["metric"]].label, rows.figure(row), "trailing")
 
 
 def against_its_past(summary: Summary, call: Call) -> None:
