@@ -157,7 +157,9 @@ class _Spot:
             return None
         readings: dict[str, Any] = {"place": place.name}
         if place.country:
-            readings |= {"country": place.country, "exchange": name}
+            readings["exchange"] = name
+            if not places.is_part_of_a_country(name):
+                readings["country"] = place.country
         if place.name in _REGIONS:
             readings["region"] = _REGIONS[place.name]
         # "Show us", "currency" and "bond" are mostly plain words.

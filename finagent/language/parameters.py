@@ -81,11 +81,27 @@ class Fill:
     sets: Mapping[str, Any] = field(default_factory=dict)
     """Other arguments that follow from this one."""
     when: Callable[[Any], bool] | None = None
-    """A test that the value must pass."""
+    """A test that the value must pass. That of a `condition` is given the mention of its figure."""
+    needs: str = ""
+    """Another parameter, without which this one is not filled in this way."""
     ahead: bool = False
     """For dates and `days`: the tool looks forward, so "this week" runs to Sunday, and "next month" can be had."""
     opens: bool = False
     """For a `start`: "in 2015" is when something began, and not that year alone."""
+
+
+@dataclass(frozen=True)
+class NotWith:
+    """Phrases that keep a parameter from being filled, wherever they stand: the tool would not honour them."""
+
+    phrases: str
+    when: Callable[[Any], bool] = lambda value: True
+    """The values that they rule out, such as an index beside "with dividends"."""
+
+
+def is_a(*kinds: str) -> Callable[[str], bool]:
+    """A test of whether an instrument's name may stand for a listing of one of these kinds."""
+    return lambda name: any(listing.kind in kinds for listing in symbols.find(name))
 
 
 def _listed(value: Any) -> Any:
@@ -111,10 +127,6 @@ def _day(last: bool) -> BeforeValidator:
     return BeforeValidator(convert)
 
 
-def _is_a_yield(name: str) -> bool:
-    return any(listing.kind == "yield" for listing in symbols.find(name))
-
-
 def _choice(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
@@ -126,7 +138,7 @@ Unset = SkipJsonSchema[None]
 _Name = Annotated[str, Field(description="Name or symbol")]
 Ticker = Annotated[_Name, Fill("instrument")]
 # A bond's "yield" is its level, and a share's is its dividend.
-Quoted = Annotated[Ticker, Fill("instrument", before="yield on, yield", after="yield", plain=False, when=_is_a_yield)]
+Quoted = Annotated[Ticker, Fill("instrument", before="yield on, yield", after="yield", plain=False, when=is_a("yield"))]
 Company = Annotated[_Name, Fill("company")]
 Security = Annotated[_Name, Fill("security")]
 FundTicker = Annotated[_Name, Fill("fund")]

@@ -59,6 +59,9 @@ QUALIFIERS = Phrases(
 ).forms - {"a"}
 # Beside a stated time these name a second one: "worth today in ten years", "in 2020 and now".
 PRESENT = Phrases("now, today, current, currently, latest, present, presently").forms
+# What a sum may gain in all as well as each year, and the words that make it each year's.
+GAINS = Phrases("return, returning, growth, growing, earns, earning, yields, yielding").forms
+YEARLY = Phrases("annual, annually, yearly, year, yr, y, annum, pa, p.a., apr, rate, interest").forms
 
 FUTURE = Phrases("will, ill").forms
 

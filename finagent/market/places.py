@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from finagent.errors import InputError
-from finagent.market.exchanges import find_exchange
+from finagent.market.exchanges import BY_COUNTRY, find_exchange
 from finagent.market.records import Listing
 from finagent.market.symbols import from_google
 from finagent.market.symbols.text import key, rows, without_possessive
@@ -14,6 +14,8 @@ _AROUND = re.compile(
     r"^(?:(?:major|main|stock|share|markets?|stocks|shares|indexes|indices|in|of|the) )+"
     r"|(?: (?:stock|share|equity|markets?|stocks|shares|equities|exchanges?|index|indexes|indices|prices|overview))+$"
 )
+# No one exchange lists most of these countries' large companies.
+_DIVIDED_MARKETS = ("US", "CN")
 
 
 class Place(NamedTuple):
@@ -30,6 +32,13 @@ def find_place(text: str) -> Place | None:
         if exchange := find_exchange(phrase):
             return _place(_names()[exchange.country.lower()])
     return None
+
+
+def is_part_of_a_country(text: str) -> bool:
+    """Whether it names a city, or an exchange whose list is not the whole country's."""
+    if exchange := find_exchange(text) or find_exchange(core_words(text)):
+        return exchange.country in _DIVIDED_MARKETS or exchange != BY_COUNTRY[exchange.country]
+    return core_words(text) in _cities()
 
 
 def country_code(text: str) -> str:
@@ -70,13 +79,18 @@ def _rows() -> dict[str, list[str]]:
 def _names() -> dict[str, str]:
     return {
         key(alias): name
-        for name, (code, _, aliases) in _rows().items()
-        for alias in (name, code, *aliases.split(", "))
+        for name, (code, _, *other_names) in _rows().items()
+        for alias in (name, code, *", ".join(other_names).split(", "))
         if alias
     }
 
 
 @cache
+def _cities() -> frozenset[str]:
+    return frozenset(key(city) for fields in _rows().values() for cities in fields[3:] for city in cities.split(", "))
+
+
+@cache
 def _place(name: str) -> Place:
-    code, symbols, _ = _rows()[name]
+    code, symbols, *_ = _rows()[name]
     return Place(name, code or None, tuple(map(from_google, symbols.split())))

@@ -12,6 +12,7 @@ from finagent.language.numbers import may_share_a_scale
 from finagent.language.phrases import Word
 from finagent.language.question import Question, measure_names
 from finagent.market.currencies import MINOR_UNITS, major
+from finagent.planning.ambiguities import compares_periods, may_be_a_total
 from finagent.planning.claims import Claim, choice_claims, compound_claims, may_be_a_word, mention_claims
 from finagent.planning.profiles import FIGURES, INSTRUMENTS, PLACES, Profile
 
@@ -81,10 +82,12 @@ class Binder:
             if len(set(taken)) < len(taken):
                 continue
             choices = [
-                each for each in choice_claims(self.words, self.tool, taken) if self._may_stand(each.span, claims)
+                each
+                for each in choice_claims(self.words, self.tool, taken)
+                if self._may_stand(each.span, claims) and not self._is_ruled_out(each)
             ]
             claims = sorted(claims + choices, key=lambda claim: claim.span.start)
-            if self._money_agrees(claims) and (calls := self._calls(claims)):
+            if self._are_allowed(claims) and self._money_agrees(claims) and (calls := self._calls(claims)):
                 yield self._explain(claims, calls, continued)
 
     def _options(self, mention: Mention) -> list[Claim | None]:
@@ -114,6 +117,18 @@ class Binder:
         if (forms or {self.words[span[0]].form}) <= loose:
             return False
         return all(set(span).isdisjoint(other) or set(span).issuperset(other) for other in self._units)
+
+    def _is_ruled_out(self, claim: Claim) -> bool:
+        return self.tool.rules_out(claim.slot.name, claim.value, self.words)
+
+    def _are_allowed(self, claims: Sequence[Claim]) -> bool:
+        filled = {"", *(claim.slot.name for claim in claims)}
+        return not (
+            any(claim.slot.fill.needs not in filled for claim in claims)
+            or any(map(self._is_ruled_out, claims))
+            or may_be_a_total(claims, self.words)
+            or any(compares_periods(*pair, self.words) for pair in pairwise(claims))
+        )
 
     def _money_agrees(self, claims: Sequence[Claim]) -> bool:
         amounts = [claim.mention for claim in claims if claim.mention and claim.slot.kind == "amount"]

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from itertools import pairwise
 from typing import Any
 
 from dateutil.relativedelta import relativedelta
@@ -141,16 +142,34 @@ def _weights(slot: Slot, question: Question, words: Sequence[Word]) -> Iterator[
 
 
 def _conditions(slot: Slot, question: Question, words: Sequence[Word]) -> Iterator[Claim]:
-    """ "P/E under 10"."""
+    """ "P/E under 10" or "P/E between 10 and 15"."""
     figures = {question.positions(each).start: each for each in question.sure if each.currency in (None, "USD")}
     fields = slot.choices.longest(words)
-    for comparator, sign in vocabulary.COMPARATORS.longest(words):
-        figure = figures.get(comparator.stop)
-        value = figure and figure.readings.get("rate", figure.readings.get("amount"))
+    for start, bounds in _comparisons(question, words, figures):
+        values = [figure.readings.get("rate", figure.readings.get("amount")) for _, figure in bounds]
+        if None in values or (slot.fill.when and not all(slot.fill.when(figure) for _, figure in bounds)):
+            continue
         for span, name in fields:
-            if figure and value is not None and linked(span.stop, comparator.start, ("of", "is"), words):
-                whole = range(span.start, question.positions(figure).stop)
-                yield Claim(slot, f"{name} {sign} {value:.15g}", whole, also=slot.fill.sets)
+            if linked(span.stop, start, ("of", "is"), words):
+                tests = [f"{name} {sign} {value:.15g}" for (sign, _), value in zip(bounds, values, strict=True)]
+                # Each bound is a claim, on the words up to the end of its figure.
+                stops = [span.start, *(question.positions(figure).stop for _, figure in bounds)]
+                for test, (first, stop) in zip(tests, pairwise(stops), strict=True):
+                    yield Claim(slot, test, range(first, stop), also=slot.fill.sets)
+
+
+def _comparisons(
+    question: Question, words: Sequence[Word], figures: Mapping[int, Mention]
+) -> Iterator[tuple[int, list[tuple[str, Mention]]]]:
+    """Where each starts, and its signs with their figures. `figures` are by their first word."""
+    for comparator, sign in vocabulary.COMPARATORS.longest(words):
+        if comparator.stop in figures:
+            yield comparator.start, [(sign, figures[comparator.stop])]
+    for at, low in figures.items():
+        stop = question.positions(low).stop
+        high = figures.get(stop + 1)
+        if at and high and (words[at - 1].form, words[stop].form) == ("between", "and") and low.scale == high.scale:
+            yield at - 1, [(">=", low), ("<=", high)]
 
 
 def _text(slot: Slot, question: Question, words: Sequence[Word]) -> Iterator[Claim]:

@@ -13,7 +13,7 @@ from finagent.language.words import Speller
 from finagent.market import symbols
 from finagent.planning.binding import Binder, Fit
 from finagent.planning.calls import PlannedCall, planned
-from finagent.planning.profiles import FIGURES, INSTRUMENTS, PERIODS, PLACES, Profile
+from finagent.planning.profiles import FIGURES, INSTRUMENTS, PERIODS, Profile
 from finagent.tools.spec import ToolSpec
 
 # Past these a question is for a model, which also bounds the time that planning takes.
@@ -26,7 +26,7 @@ class Planner:
     def __init__(self, specs: Iterable[ToolSpec]) -> None:
         self.tools = {spec.name: Profile(spec) for spec in specs}
         self._common = vocabulary.SUM_FILLER.forms | vocabulary.COMPARING.forms | vocabulary.COMPARATORS.forms
-        self._common |= vocabulary.JOINERS
+        self._common |= vocabulary.JOINERS | {"between"}
         own = (tool.forms for tool in self.tools.values())
         self.known = self._common.union(*own, vocabulary.QUALIFIERS, measure_names().forms)
         self._speller = Speller(" ".join(self.known))
@@ -112,9 +112,10 @@ class Planner:
         earlier = self.tools[previous[0].tool]
         if alone and not (question.fragment is not None and alone[0].tool == earlier.name):
             # "And is the market open?" may be about the place, and "it" about the instrument, of the turn before.
-            tool, kinds = self.tools[alone[0].tool], PLACES | INSTRUMENTS
-            lacks_subject = tool.kinds & kinds and not tool.names(kinds) & set(alone[0].arguments)
-            had_place = earlier.names(PLACES) & set(previous[0].arguments)
+            tool = self.tools[alone[0].tool]
+            subjects = tool.places | tool.names(INSTRUMENTS)
+            lacks_subject = subjects and not subjects & set(alone[0].arguments)
+            had_place = earlier.places & set(previous[0].arguments)
             if not (lacks_subject and (had_place or (rest.has_pronoun and tool.kinds & INSTRUMENTS))):
                 # After a company's price, "any news?" is about that company and not the whole market.
                 about = [] if tool.kinds & INSTRUMENTS else self._same_subject(rest, previous)
@@ -236,6 +237,10 @@ def _replaces_plainly(fit: Fit, previous: PlannedCall) -> bool:
             )
             if is_unitless or (mention.currency and tool.kinds & INSTRUMENTS):
                 return False
+        # After one quarter, "and 2023?" may be that year or its same quarter.
+        quarter = tool.names(frozenset({"quarter"}))
+        if slot.kind == "fiscal_year" and quarter & set(previous.arguments) - set(claim.also):
+            return False
         # The amount was in the old listing's currency.
         if slot.kind in INSTRUMENTS and tool.names(frozenset({"amount"})) & set(previous.arguments):
             found = [symbols.find(name) for name in (*_subjects(tool, previous), claim.value)]

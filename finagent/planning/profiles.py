@@ -1,13 +1,13 @@
 """A tool's declarations, in the form in which a question is fitted to them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, get_args, get_origin
 
 from pydantic import ValidationError
 
-from finagent.language.parameters import Fill
-from finagent.language.phrases import Phrases
+from finagent.language.parameters import Fill, NotWith
+from finagent.language.phrases import Phrases, Word
 from finagent.language.question import measure_names
 from finagent.language.text import phrases
 from finagent.language.vocabulary import FREQUENCIES
@@ -54,6 +54,12 @@ class Profile:
             if isinstance(fill, Fill)
             for each in _by_frequency(fill)
         ]
+        self._vetoes = [
+            (name, Phrases(veto.phrases), veto.when)
+            for name, field in spec.arguments.model_fields.items()
+            for veto in field.metadata
+            if isinstance(veto, NotWith)
+        ]
         self.kinds = {slot.kind for slot in self.slots}
         cues = [each for slot in self.slots for each in (slot.before, slot.after, slot.beside, slot.choices)]
         self.forms = frozenset().union(*(each.forms for each in (self.keywords, self.words, *cues)))
@@ -63,6 +69,14 @@ class Profile:
 
     def names(self, kinds: frozenset[str]) -> set[str]:
         return {slot.name for slot in self.taking(*kinds)}
+
+    @property
+    def places(self) -> set[str]:
+        """The parameters that say where. A tool may know more countries than the reader does, as choices."""
+        return self.names(PLACES) | {slot.name for slot in self.slots if slot.name in PLACES}
+
+    def rules_out(self, name: str, value: Any, words: Sequence[Word]) -> bool:
+        return any(name == own and found.spans(words) and when(value) for own, found, when in self._vetoes)
 
     def missing(self, arguments: Mapping[str, Any]) -> list[str]:
         fields = self.spec.arguments.model_fields

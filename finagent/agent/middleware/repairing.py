@@ -12,6 +12,7 @@ from finagent.agent.reasoning import with_calls
 from finagent.agent.repairs import about_the_subject, with_right_names
 from finagent.agent.subject import instruments_in
 from finagent.agent.turns import facts, noting
+from finagent.language.reader import read
 from finagent.language.text import printable
 from finagent.models.failures import BadReply, is_unreadable_call
 
@@ -54,7 +55,9 @@ class Repair(Behaviour):
                 return None
             calls.append(replies.new_call(broken["name"], arguments))
         # JSON is an answer if it was asked for, or if the model writes it again when told that it is no call.
-        may_be_json = insists or "json" in f"{step.turn.question} {step.request.system_prompt}".lower()
+        may_be_json = (
+            insists or read(step.turn.question).says("json") or "json" in str(step.request.system_prompt).lower()
+        )
         if not calls and may_be_json and replies.is_json_answer(text, self._catalogue.has):
             return reply.model_copy(update={"content": text})
         if calls := calls or replies.written_calls(text, self._catalogue.has):

@@ -259,7 +259,8 @@ def _letters(text: str) -> str:
 def _countries() -> dict[str, str]:
     """Country codes by the words for a country and its cities."""
     countries = {"adr": "US", "adrs": "US"}
-    for section, (name, code, _, aliases) in rows("places"):
+    for section, (name, code, _, *other_names) in rows("places"):
+        aliases = ", ".join(filter(None, other_names))
         if section == "country":
             countries |= dict.fromkeys(map(key, [name, *aliases.split(", ")]), code)
     return countries

@@ -9,7 +9,7 @@ from pydantic import Field
 from finagent.errors import FinagentError, InputError
 from finagent.finance.performance import Performance, Relation, measure, relate
 from finagent.finance.prices import Prices
-from finagent.language.parameters import End, Start, Tickers, Window
+from finagent.language.parameters import End, NotWith, Start, Tickers, Window, is_a
 from finagent.market import places
 from finagent.market.currencies import major
 from finagent.market.records import History, Listing
@@ -39,6 +39,7 @@ class _Analysis:
     group="analysis",
     keywords="""performance, performed, perform, total return, annual return, annualised return, annualized return,
         cagr, volatility, volatile, drawdown, sharpe, sharpe ratio, beta, correlation, correlated, return,
+        average annual return, average yearly return,
         risk metrics, risk and return, risk-adjusted, outperform, outperformed, underperformed, beat, beaten""",
     bare=True,
     words="""max, maximum, worst, analyse, analyze, analysis, compare, vs, versus, against, between,
@@ -66,7 +67,12 @@ class _Analysis:
 )
 def analyze_performance(
     market: Market,
-    tickers: Tickers,
+    tickers: Annotated[
+        Tickers,
+        NotWith("total return, dividends", when=is_a("index")),
+        # The beta is always to the home index.
+        NotWith("beta vs, beta versus, beta against, beta to, beta with"),
+    ],
     window: Annotated[Window, Field(description="Default 1Y")] = "1Y",
     start: Start = None,
     end: End = None,

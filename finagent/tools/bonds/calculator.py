@@ -109,7 +109,7 @@ def calculate_bond(
         float | Unset,
         Field(description="Default 100"),
         Lenient,
-        Fill("amount", before="face value, par value", after="face value, par value, par", plain=False),
+        Fill("amount", before="face value, par value", after="face value, par value, face, par", plain=False),
     ] = None,
     rate_change_bp: Annotated[float | Unset, Field(description="A move in yield to price"), Lenient] = None,
     discount_rate_pct: Annotated[float | Unset, Field(description="Only for a T-bill quoted so"), Lenient] = None,

@@ -10,10 +10,13 @@ from finagent.language.parameters import Fill, Unset
 from finagent.tools import charting, formats
 from finagent.tools.amounts import MONTHLY, PAYING_IN, SIP, Lenient, fraction_warning, rate, term
 from finagent.tools.calculators.growth_sheet import growth_sheet
-from finagent.tools.calculators.shared import EARNING, INFLATION, READING, monthly_saving
+from finagent.tools.calculators.shared import INFLATION, INTEREST, READING, RETURN, is_whole_months, monthly_saving
 from finagent.tools.cards import Card
 from finagent.tools.charts import Chart
 from finagent.tools.spec import Result, tool_spec
+
+# Savings plans quote a return as if it compounded monthly. A lump sum's is left to `calculate_time_value`.
+_PLAN_RETURN = Fill("rate", before=RETURN, after=RETURN, beside=INTEREST, plain=False, needs="monthly_contribution")
 
 
 @tool_spec(
@@ -51,14 +54,17 @@ def calculate_compound_growth(
         Fill(
             "amount",
             before="start with, starting with, initial, principal, lump sum",
-            after="now, upfront, lump sum, in savings, saved",
+            after="initial, initial investment, initially, now, upfront, lump sum, in savings, saved",
             beside=f"{PAYING_IN}, i have, we have, i've got, leave, grow, become, be worth, future value of, fv of",
             never_then="in",
             never="save, save for, invest for, to have, to get, to make, to, into, become, end up with, want, need",
         ),
+        Fill("amount", before="future value of, fv of", plain=False),
     ] = 0,
-    annual_rate_pct: Annotated[float, Field(description="Percent a year"), Lenient, Fill("rate", beside=EARNING)],
-    years: Annotated[float, Lenient, Fill("duration", beside="in, after")],
+    annual_rate_pct: Annotated[
+        float, Field(description="Percent a year"), Lenient, Fill("rate", beside=INTEREST), _PLAN_RETURN
+    ],
+    years: Annotated[float, Lenient, Fill("duration", beside="in, after", when=is_whole_months)],
     monthly_contribution: Annotated[float, Field(description="Added each month, default 0"), Lenient, MONTHLY, SIP] = 0,
     inflation_pct: Annotated[
         float | Unset,

@@ -24,7 +24,7 @@ def _is_clear(arguments: Mapping[str, Any]) -> bool:
 @tool_spec(
     group="calculators",
     keywords="""return, roi, profit, gain, loss, bought, paid, sold, cagr, annualised, annualized, make, made, lose,
-        lost""",
+        lost, percent change, percentage change, percent increase, percentage increase""",
     words="""investment, total, percent, percentage, share, shares, stock, price, held, holding, worth, up, went, rose,
         fell, received, got, them, they're, gone, trade, later, bought in, purchased, capital, annual return,
         am i down""",

@@ -14,7 +14,7 @@ from finagent.language.parameters import AnyCase, Fill, Unset
 from finagent.tools import formats
 from finagent.tools.amounts import Lenient, counted, fraction_warning, rate, term
 from finagent.tools.calculators.loan_sheets import loan_sheets
-from finagent.tools.calculators.shared import READING, money
+from finagent.tools.calculators.shared import READING, is_whole_months, money
 from finagent.tools.cards import Card, Table
 from finagent.tools.spec import Result, tool_spec
 
@@ -23,7 +23,7 @@ _LOANS = "loan, mortgage, home loan, car loan, auto loan, personal loan, student
 _DOWN_BEFORE = "down payment, down payment of, deposit of, put down, putting down"
 _DOWN_AFTER = "down, down payment, deposit"
 
-_TERM = Fill("duration", beside=f"term, tenure, monthly payment, {_LOANS}", never_then="mortgage")
+_TERM = Fill("duration", beside=f"term, tenure, monthly payment, {_LOANS}", never_then="mortgage", when=is_whole_months)
 # A rate is fixed for a few years of a longer loan, unless it is fixed for as long as mortgages run.
 _FIXED_TERM = Fill(
     "duration", after="fixed, fixed rate, mortgage", beside=_LOANS, plain=False, when=lambda years: years >= 15
@@ -41,7 +41,8 @@ def _is_whole(arguments: Mapping[str, Any]) -> bool:
 @tool_spec(
     group="calculators",
     keywords=f"""{_LOANS}, emi, borrow, borrowing, borrowed, repayment, instalment, installment, monthly payment,
-        monthly repayment, monthly instalment, payment, car note, financing, amortize, amortise""",
+        monthly repayment, monthly instalment, payment, car note, financing, amortize, amortise,
+        amortization schedule, amortisation schedule""",
     words="""total interest, total cost, cost, pay each month, pay per month, pay a month, pay monthly, cost per month,
         cost a month, monthly cost, how much interest, will i pay, do i pay, would i pay, take out, taking out""",
     accepts=_is_whole,
@@ -77,7 +78,7 @@ def calculate_loan_payment(
             "amount",
             before=f"{_LOANS}, borrow, borrowing, borrowed, financing, amortize, amortise, take out, taking out",
             after=_LOANS,
-            beside="for",
+            beside="for, amortization schedule, amortisation schedule",
             never="payment of, repayment of, instalment of, emi of, pay, paying, deposit, interest of",
         ),
     ] = None,

@@ -60,7 +60,10 @@ def calculate_rate(
         float,
         Field(description="The rate that is known, in percent a year"),
         Lenient,
-        Fill("rate", beside="interest, return, yield, rate, nominal, nominal rate, nominal return, apr"),
+        Fill(
+            "rate",
+            beside="interest, return, yield, rate, nominal, nominal rate, nominal return, apr, muni, municipal bond",
+        ),
     ],
     kind: Annotated[Kind, Field(description="The rate to find"), AnyCase, Fill("choice", choices=_ASKS_FOR)],
     compounding: Annotated[

@@ -12,9 +12,12 @@ from finagent.tools.amounts import counted, rate, term
 READING = "Taken as"
 """The label of the fact that restates the question."""
 
-EARNING = """interest, interest rate, rate, return, returns, rate of return, annual return, annual rate,
-    annual interest, annual interest rate, growth, earning, earns, paying, yielding, yields, growing at,
-    compounded, compounding"""
+INTEREST = """interest, interest rate, rate, annual rate, annual interest, annual interest rate, earning, earns, paying,
+    yielding, yields, compounded, compounding"""
+# Unlike a rate of interest, these say what a year adds, compounding included.
+RETURN = """return, returning, rate of return, annual return, average return, average annual return, growth,
+    annual growth, growth rate, growing at"""
+EARNING = f"{INTEREST}, {RETURN}"
 
 INFLATION = Fill(
     "rate",
@@ -55,6 +58,11 @@ AnyCompounding = BeforeValidator(_compounding_name)
 COMPOUNDING_CUES = {name: _cues(name) for name in _ADVERBS}
 
 
+def is_whole_months(years: float) -> bool:
+    """A calculator that works by the month would round "90 days"."""
+    return abs(years * 12 - round(years * 12)) < 0.005
+
+
 def money(amount: float) -> str:
     """An amount that was given: 10,000 or 22.50."""
     return formats.price(amount).removesuffix(".00")
@@ -80,5 +88,4 @@ def monthly_saving(start: float, monthly: float | None, annual_rate_pct: float) 
 
 
 def span(years: float) -> str:
-    months = round(years * 12)
-    return term(months) if abs(years * 12 - months) < 0.005 else counted(round(years, 4 if years < 1 else 2), "year")
+    return term(round(years * 12)) if is_whole_months(years) else counted(round(years, 4 if years < 1 else 2), "year")

@@ -25,18 +25,27 @@ _PAYING_IN = "save, saving, invest, investing, deposit, add, adding, plus, annui
 _ASKS_FOR = {
     "future_value": """future value, fv, grow to, become, be worth, end up with, will i have, would i have, turn into,
         accumulate, maturity value, maturity amount""",
-    "present_value": """present value, pv, worth today, worth now, how much to start with, how much to invest today,
+    "present_value": """how much can i borrow, how much could i borrow,
+        present value, pv, worth today, worth now, how much to start with, how much to invest today,
         need to invest today, need to invest now, should i invest today, need today""",
     "annual_rate_pct": """what rate, what interest rate, what return, what annual return, what rate of return,
         rate needed, return needed, required rate, required return""",
-    "years": "how long, how many years, years to, time to",
+    "years": "how long, how many years, how many months, years to, time to",
 }
+_EFFECTIVE = f"{shared.RETURN}, apy, aer, cagr"
+_YEARLY_RETURN = Fill(
+    "rate", before=_EFFECTIVE, after=_EFFECTIVE, plain=False, needs="present_value", sets={"compounding": "annual"}
+)
+_OWED = "pay off, repay, clear"
 
 
 def _is_whole(arguments: Mapping[str, Any]) -> bool:
     """A question must leave one unknown, and no doubt about which way its payments go."""
     given = {name for name in (*_AMOUNTS, "annual_rate_pct", "years", "multiple") if name in arguments}
     asked = arguments.get("solve_for")
+    if arguments.get("payments_go") == "out" and asked != "present_value":
+        is_debt = arguments.get("future_value") == 0
+        return is_debt and asked == "years" and given == {*_AMOUNTS, "annual_rate_pct"}
     if "multiple" in given:
         return asked in ("years", "annual_rate_pct") and len(given - {"present_value"}) == 2 and _leaves(given, asked)
     if asked in ("years", "annual_rate_pct"):
@@ -58,7 +67,7 @@ def _leaves(given: set[str], asked: Any) -> bool:
 @tool_spec(
     group="calculators",
     keywords="time value, time value of money, tvm, annuity, ordinary annuity, compound interest",
-    words="take, does it take, will it take, would it take, my money, money, need, do i need, an investment",
+    words="take, does it take, will it take, would it take, my money, money, need, do i need, an investment, grow",
     bare=True,
     accepts=_is_whole,
     examples=[
@@ -89,9 +98,17 @@ def calculate_time_value(
             "amount",
             before="from, start with, starting with, principal, lump sum, turn, turns",
             after="now, today, upfront, lump sum",
-            beside="invest, invested, investing, investment, deposit, deposited, put, savings, for, at",
+            beside="""invest, invested, investing, investment, deposit, deposited, put, savings, for, at, be worth,
+            grow to, grow, become, future value of, fv of, i have, we have""",
             never="present value of, pv of",
             never_then="in",
+        ),
+        Fill(
+            "amount",
+            before=_OWED,
+            beside="loan, debt, balance, credit card, credit card debt, credit card balance",
+            plain=False,
+            sets={"future_value": 0, "payments_go": "out"},
         ),
     ] = None,
     future_value: Annotated[
@@ -111,9 +128,17 @@ def calculate_time_value(
         Field(description="Each regular payment"),
         Lenient,
         Fill("amount", every="payments_per_year", beside=_PAYING_IN),
+        Fill(
+            "amount",
+            every="payments_per_year",
+            before="pay, paying, payment",
+            after="payment",
+            plain=False,
+            sets={"payments_go": "out"},
+        ),
     ] = None,
     annual_rate_pct: Annotated[
-        float | Unset, Field(description="Percent a year"), Lenient, Fill("rate", beside=shared.EARNING)
+        float | Unset, Field(description="Percent a year"), Lenient, Fill("rate", beside=shared.EARNING), _YEARLY_RETURN
     ] = None,
     years: Annotated[float | Unset, Lenient, Fill("duration", beside="in, after")] = None,
     compounding: Annotated[

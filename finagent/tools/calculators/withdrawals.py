@@ -17,7 +17,7 @@ from finagent.tools.cards import Card
 from finagent.tools.charts import Chart
 from finagent.tools.spec import Result, tool_spec
 
-_TAKING = "withdraw, withdrawing, withdrawal, withdrawals, take out, taking out, spend, spending, draw, drawing"
+_TAKING = "withdraw, withdrawing, withdrawal, withdrawals, take out, taking, taking out, spend, spending, draw, drawing"
 # "Withdraw 4%" is a share of the pot, and no rate of growth.
 _GROWTH = Fill("rate", beside=shared.EARNING, never=_TAKING, never_then=_TAKING)
 

@@ -26,7 +26,7 @@ MAX_YEARS = 10
 @tool_spec(
     group="company",
     keywords="""dividend, div, divi, payout, distribution, ex dividend, ex div, dividend yield, yield, divvy, dps,
-        dividend per share""",
+        dividend per share, quarterly dividend""",
     words="""pay, paid, paying, payment, history, historical, record, per share, how much, last, recent, annual, amount,
         past, pay out, paid out, when, date, how often, frequency, list, schedule, info, details, track record, any, go,
         shareholders, next dividend, next ex dividend, next ex-dividend, ex-date""",

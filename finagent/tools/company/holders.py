@@ -17,7 +17,7 @@ LISTS = {"institution": ("Institutions", 10), "fund": ("Funds", 5), "insider": (
     group="company",
     keywords="""holder, shareholder, stockholder, ownership, who owns, owner, institutional ownership,
         institutional holder, institutional investor, insider ownership, ownership structure""",
-    words="who, top, largest, biggest, major, main, institutional, of the stock, shares",
+    words="who, top, largest, biggest, major, main, institutional, the most, of the stock, shares",
     lists_others=True,
     examples=[
         "Who owns Apple?",

@@ -13,6 +13,11 @@ from finagent.tools.spec import Result, tool_spec
 
 SNAPSHOT_STATS = ("Market cap", "P/E", "Dividend yield", "52-week low", "52-week high")
 SHORT_CUES = "short interest, short float, short ratio, days to cover, shares short, shorted, sold short"
+_YEAR_RANGE = ", ".join(
+    f"52 {weeks} {end}"
+    for weeks in ("week", "wk", "w")
+    for end in ("high", "low", "range", "high and low", "low and high", "high/low", "high low")
+)
 
 
 def stats_facts(stats: KeyStats) -> dict[str, str]:
@@ -61,9 +66,8 @@ def _short_interest(stats: KeyStats) -> str:
         headcount, headquarters, headquartered, hq, website, shares outstanding, outstanding shares, enterprise value,
         price to book, p/b, pb, day range, day high, day low, fundamentals, year high, year low, based, how big,
         people work, staff, vital stats, shares traded, traded today, market worth, worth on the stock market,
-        workforce, boss, p e, price to earnings ratio, float, 52 week high, 52 week low, 52 week range,
-        52 week high and low, 52 week low and high, 52 week high/low, 52 wk high, 52 wk low, 52w high, 52w low,
-        52w range, 52 wk range, forward pe, forward p/e""",
+        workforce, boss, p e, price to earnings ratio, float, {_YEAR_RANGE}, 52w high, 52w low, 52w range,
+        forward pe, forward p/e""",
     words="""ratio, multiple, forward pe, forward p/e, trailing, ttm, average volume, avg volume, average daily volume,
         average trading volume, average daily trading volume, trading volume, trading at, trade at, who, how many,
         which, where, key, basic, main, financial, operate, located, trade on, trading on, work, employ, people, there,
@@ -101,7 +105,7 @@ def get_company_key_stats(
     stats = market.stats(ticker, full=short_interest)
     facts = stats_facts(stats) | {label[:40]: text[:80] for label, text in stats.profile.items()}
     # Named, so that a figure which was asked for and is absent is not taken for an oversight.
-    expected = list(SNAPSHOT_STATS if stats.listing.kind == "stock" else SNAPSHOT_STATS[-2:])
+    expected = list(SNAPSHOT_STATS)
     if short_interest:
         expected.append("Short interest")
     if stats.eps is not None and stats.eps < 0 and "P/E" in expected:

@@ -83,7 +83,7 @@ def statement_card(statement: Statement, *, only: Collection[str] = ()) -> Card:
     keywords="financials, financial statement, financial results, accounts, " + ", ".join(STATEMENT_CUES.values()),
     words="""statement, stmt, total, last, recent, report, reported, figures, numbers, make, made, spend, spent,
         generate, bring in, carry, sitting on, hold, and, carrying, books, balance, earned, posted, did it,
-        generated, its, quarter by quarter, operating, long term, breakdown, data""",
+        generated, its, quarter by quarter, breakdown, data""",
     sheets=statement_sheets,
     charted=charting.accounts,
     examples=[

@@ -11,7 +11,9 @@ from finagent.tools.amounts import Lenient
 from finagent.tools.cards import Card
 from finagent.tools.spec import Result, tool_spec
 
-_CONVERTED = Fill("amount", beside="convert, change, exchange, swap, turn, have, for, worth, buy, get, equal, make")
+_CONVERTED = Fill(
+    "amount", beside="convert, change, exchange, swap, turn, have, for, worth, buy, get, equal, make, is, are"
+)
 
 
 @tool_spec(

@@ -9,15 +9,20 @@ from finagent.errors import InputError, NoData
 from finagent.filings import forms
 from finagent.filings.edgar import Edgar
 from finagent.filings.records import Filing
-from finagent.language.parameters import Company, End, Fill, Start
+from finagent.filings.reports import Reports
+from finagent.language.parameters import Company, End, Fill, NotWith, Start
 from finagent.tools.cards import Card, Table
-from finagent.tools.filings.parameters import Form
+from finagent.tools.filings.parameters import Form, ReportYear
 from finagent.tools.spec import Result, tool_spec
 
 
 def _dates_mean_filing(arguments: Mapping[str, Any]) -> bool:
     """The year of "Tesla's 2023 10-K" is the one reported on, and that report was filed in 2024."""
     is_dated = "start" in arguments or "end" in arguments
+    if "fiscal_year" in arguments:
+        return (
+            not is_dated and "form" in arguments and forms.kind_of(arguments["form"]) in (forms.ANNUAL, forms.QUARTERLY)
+        )
     return not is_dated or "form" not in arguments or forms.kind_of(arguments["form"]) is forms.CURRENT
 
 
@@ -46,6 +51,11 @@ def list_filings(
     start: Start = None,
     end: End = None,
     limit: Annotated[int, Field(description="1 to 200. Default 10", ge=1, le=200), Fill("count")] = 10,
+    fiscal_year: Annotated[
+        ReportYear,
+        Field(description="The year reported on, in place of dates"),
+        NotWith("filed in, file in, filed during"),
+    ] = None,
 ) -> Result:
     """A company's SEC filings by date of filing, newest first, with links."""
     if start and end and start > end:
@@ -55,8 +65,16 @@ def list_filings(
     def matching(filings: Sequence[Filing]) -> list[Filing]:
         return [each for each in filings if kind.matches(each) or kind.matches(forms.original(each))]
 
-    listed = edgar.submissions(edgar.filer(ticker), start, end, lambda filings: len(matching(filings)) >= limit)
-    found = matching(listed.filings)
+    if fiscal_year:
+        if start or end:
+            raise InputError("Give fiscal_year or dates of filing, not both.")
+        reports = Reports(edgar, ticker)
+        found = reports.require(kind, fiscal_year)
+        reports.note_amendments(found)
+        listed = reports.listed.model_copy(update=reports.stamp([]))
+    else:
+        listed = edgar.submissions(edgar.filer(ticker), start, end, lambda filings: len(matching(filings)) >= limit)
+        found = matching(listed.filings)
     if not found:
         when = f"{f' from {start}' if start else ''}{f' up to {end}' if end else ''}"
         raise NoData(
@@ -65,11 +83,10 @@ def list_filings(
     # An amendment is often only a signature or one part, and is not what "the latest 10-K" means.
     latest = next(filter(kind.matches, found), found[0])
     shown = found[:limit] if latest in found[:limit] else [*found[: limit - 1], latest]
+    scope = f" for fiscal {fiscal_year}" if fiscal_year else " of these dates" if end else ""
     card = Card(
         title=f"{listed.filer.label} filings",
-        headline=f"the latest {latest.form}{' of these dates' if end else ''} was filed on {latest.filed}"
-        if form
-        else "",
+        headline=f"the latest {latest.form}{scope} was filed on {latest.filed}" if form else "",
         facts={"Link": latest.link} if form else {},
         table=Table(
             columns=["Filed", "Form", "What", "Period or event"],

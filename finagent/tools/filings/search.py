@@ -9,11 +9,16 @@ from finagent.filings.edgar import Edgar
 from finagent.filings.items import SectionName
 from finagent.filings.records import Filer, Passage
 from finagent.filings.reports import Reports
-from finagent.language.parameters import Company, Fill, Unset
+from finagent.language.parameters import Company, Fill, NotWith, Unset
 from finagent.language.text import one_line
 from finagent.tools.cards import Card, quoted
 from finagent.tools.filings.parameters import SECTION_CUES, AnySpelling, Form, ReportYear
 from finagent.tools.spec import Result, tool_spec
+
+# With no topic, the section is its own query.
+_WHOLE_SECTION = "risk factors"
+_RISKS = Fill("choice", choices={_WHOLE_SECTION: _WHOLE_SECTION})
+_NO_TOPIC = NotWith("about, regarding", when=lambda query: query == _WHOLE_SECTION)
 
 
 @tool_spec(
@@ -49,7 +54,11 @@ def search_filings(
     edgar: Edgar,
     ticker: Company,
     query: Annotated[
-        str, Field(description="A question or key words", max_length=2000), Fill("text", before="about, regarding")
+        str,
+        Field(description="A question or key words", max_length=2000),
+        Fill("text", before="about, regarding"),
+        _RISKS,
+        _NO_TOPIC,
     ],
     form: Form = None,
     fiscal_year: ReportYear = None,

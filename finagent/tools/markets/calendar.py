@@ -45,6 +45,8 @@ KIND_CUES = {
 }
 LARGE_ECONOMIES = ("US", "EU", "GB", "JP", "CN", "DE", "IN")
 EURO_AREA = ("eu", "euro area", "eurozone", "euro zone")
+# A country's exchanges share their holidays, but not their listings.
+_CLOSED_TOGETHER = Fill("exchange", when=places.is_part_of_a_country, sets={"kind": "holidays"})
 
 
 @tool_spec(
@@ -71,7 +73,7 @@ def get_calendar(
     kind: Annotated[CalendarKind, AnyCase, Fill("choice", choices=KIND_CUES)],
     start: StartAhead = None,
     end: End = None,
-    country: Annotated[str | Unset, Field(description="Optional"), Fill("country")] = None,
+    country: Annotated[str | Unset, Field(description="Optional"), Fill("country"), _CLOSED_TOGETHER] = None,
 ) -> Result:
     """Calendar of earnings, economic releases, IPOs, splits or exchange holidays. Default: the next seven days."""
     home = market.settings.market.home

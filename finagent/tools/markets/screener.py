@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
+from finagent.language.mentions import Mention
 from finagent.language.parameters import Fill, Unset
 from finagent.market import places
 from finagent.market.discovery import screening, sector_names
@@ -30,7 +31,8 @@ INDUSTRY_CUES = {
 }
 SORT_CUES = {
     "market_cap": "largest, biggest, most valuable, by market cap",
-    "dividend_yield_pct": "highest dividend yield, highest yield, highest yielding, by dividend yield, by yield",
+    "dividend_yield_pct": """highest dividend yield, highest yield, highest yielding, by dividend yield, by yield,
+        high dividend, highest dividend, high dividend yield, highest dividend paying""",
     "pe_ratio": "lowest p/e, lowest pe, lowest p/e ratio, lowest pe ratio",
     "short_float_pct": "most shorted, highest short interest",
 }
@@ -40,6 +42,11 @@ def _listed(value: Any) -> Any:
     return (
         re.split(r"\s*(?:;|,(?!\d)| and (?=[a-z]))\s*", value.strip(), flags=re.I) if isinstance(value, str) else value
     )
+
+
+def _is_a_share_price(figure: Mention) -> bool:
+    """In "stocks under $5 billion" it is a market cap."""
+    return figure.currency is not None and bool(figure.value < 1000)
 
 
 def _is_plain(arguments: Mapping[str, Any]) -> bool:
@@ -76,6 +83,7 @@ def screen_stocks(
         Field(description='Such as "pe < 15", "market_cap > 10B", "dividend_yield > 3", "revenue_growth > 20"'),
         BeforeValidator(_listed),
         Fill("condition", choices=FIELD_CUES),
+        Fill("condition", choices={"price": "stocks, shares, stocks trading, stocks priced"}, when=_is_a_share_price),
     ] = None,
     country: Annotated[str | Unset, Field(description="Default: the home market"), Fill("country")] = None,
     sector: Annotated[

@@ -39,7 +39,8 @@ _COLUMNS: Columns = {
 @tool_spec(
     group="options",
     keywords="""options, option chain, options chain, option contracts, option prices, option expiries, calls, puts,
-        option expirations, option expiration dates, implied volatility, implied move, expected move, put/call ratio""",
+        option expirations, option expiration dates, implied volatility, implied move, expected move, put/call ratio,
+        put call ratio""",
     words="""available, listed, near the money, at the money, contract, expiring, expiry, expiration, expiration date,
         quote, snapshot, greeks, strike prices, market price""",
     examples=[

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from finagent.errors import InputError
 from finagent.finance import checks
-from finagent.language.parameters import Fill, Unset
+from finagent.language.parameters import Fill, NotWith, Unset
 from finagent.market.currencies import major, to_major
 from finagent.market.rates import currency_code
 from finagent.market.service import Market
@@ -33,6 +33,8 @@ _Targets = Annotated[
     ),
     Weighted,
     Fill("weight", choices=ASSET_CLASSES),
+    # Those are the weights that it has now.
+    NotWith("from"),
 ]
 _NEW_MONEY = Fill(
     "amount", before="with, using, adding", after="new cash, new money, of new cash, of new money", plain=False

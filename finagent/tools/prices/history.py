@@ -1,8 +1,9 @@
 """Prices over a period, or on one day."""
 
 from datetime import date
+from typing import Annotated
 
-from finagent.language.parameters import End, Quoted, Start, Window
+from finagent.language.parameters import End, NotWith, Quoted, Start, Window, is_a
 from finagent.market.records import History, Point
 from finagent.market.service import Market
 from finagent.market.spans import LONGEST_CLOSURE, Span
@@ -11,6 +12,8 @@ from finagent.tools.cards import Card, Table
 from finagent.tools.spec import Result, tool_spec
 
 MAX_ROWS = 10
+# "What was Apple worth in 2010?" may ask for the whole company.
+_Priced = Annotated[Quoted, NotWith("worth, value", when=is_a("stock"))]
 
 
 @tool_spec(
@@ -47,7 +50,7 @@ MAX_ROWS = 10
     ],
 )
 def get_stock_price_history(
-    market: Market, ticker: Quoted, window: Window = "1M", start: Start = None, end: End = None
+    market: Market, ticker: _Priced, window: Window = "1M", start: Start = None, end: End = None
 ) -> Result:
     """Past prices and price change over a window (default 1M) or between dates."""
     span = Span.of(window, start, end)

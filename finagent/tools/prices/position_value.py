@@ -15,15 +15,13 @@ from finagent.market.service import Market
 from finagent.tools import formats
 from finagent.tools.amounts import Lenient, counted
 from finagent.tools.cards import Card
-from finagent.tools.prices.quote import quoted_price
+from finagent.tools.prices.quote import QUOTED_BY_THE_OUNCE, quoted_price
 from finagent.tools.spec import Result, tool_spec
 
 Weight = Literal["ounce", "gram", "kilogram"]
 
 GRAMS_IN_A_TROY_OUNCE = 31.1034768
 _OUNCES = {"ounce": 1, "gram": 1 / GRAMS_IN_A_TROY_OUNCE, "kilogram": 1000 / GRAMS_IN_A_TROY_OUNCE}
-# Gold, silver, platinum and palladium.
-_QUOTED_BY_THE_OUNCE = ("GC=F", "SI=F", "PL=F", "PA=F")
 _WEIGHTS = {"ounce": "ounce, oz, troy ounce", "gram": "gram, g", "kilogram": "kilogram, kilo, kg"}
 
 
@@ -94,7 +92,7 @@ def get_position_value(
     unit, size = _unit(quote.listing, weight)
     each, shown_in = to_major(quote.price, quote.currency) * size, major(quote.currency)
     records: list[Quote] = [quote]
-    facts = {"Price": quoted_price(quote) + (" a troy ounce" if listing.yahoo in _QUOTED_BY_THE_OUNCE else "")}
+    facts = {"Price": quoted_price(quote) + (" a troy ounce" if listing.yahoo in QUOTED_BY_THE_OUNCE else "")}
     if currency and currency.strip().upper() != shown_in:
         records.append(rate := market.rate(shown_in, currency))
         facts["Rate"] = f"1 {shown_in} = {formats.price(rate.price, rate.currency, digits=4)}"
@@ -122,7 +120,7 @@ def get_position_value(
 
 def _unit(listing: Listing, weight: Weight | None) -> tuple[str, float]:
     """The name of one unit, and how many quoted units it holds."""
-    if listing.yahoo in _QUOTED_BY_THE_OUNCE:
+    if listing.yahoo in QUOTED_BY_THE_OUNCE:
         return ("troy ounce", 1) if weight in (None, "ounce") else (str(weight), _OUNCES[str(weight)])
     if weight:
         raise InputError(f"{listing.label} is not priced by the troy ounce. Leave out weight.")

@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from finagent.language.parameters import AnyCase, Fill, Quoted, Unset
+from finagent.language.parameters import AnyCase, Fill, NotWith, Quoted, Unset
+from finagent.market import symbols
 from finagent.market.currencies import MINOR_UNITS, major, to_major
 from finagent.market.records import Quote
 from finagent.market.service import Market
@@ -78,6 +79,14 @@ def quote_card(quote: Quote) -> Card:
     return Card(title=quote.listing.label, headline=headline, facts=facts)
 
 
+# Gold, silver, platinum and palladium.
+QUOTED_BY_THE_OUNCE = ("GC=F", "SI=F", "PL=F", "PA=F")
+
+
+def _is_not_by_the_ounce(name: str) -> bool:
+    return not any(listing.yahoo in QUOTED_BY_THE_OUNCE for listing in symbols.find(name))
+
+
 @tool_spec(
     group="prices",
     priority=3,
@@ -110,7 +119,7 @@ def quote_card(quote: Quote) -> Card:
 )
 def get_stock_quote(
     market: Market,
-    ticker: Quoted,
+    ticker: Annotated[Quoted, NotWith("ounce, oz", when=_is_not_by_the_ounce)],
     detail: Annotated[
         Literal["open", "bid_ask", "extended"] | Unset,
         Field(description="Only if asked for"),
