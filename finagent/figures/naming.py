@@ -53,13 +53,14 @@ _MAY_MEAN = {
     "profit": "net gain", "yield": "dividend", "dividend": "yield each", "interest": "gain", "gain": "profit",
     "book": "equiti", "equiti": "book ROE", "asset": "ROA", "cash": "free", "estimate": "forward", "P/E": "earnings",
     "EPS": "earnings each", "cap": "value", "EV": "value", "annual": "gain", "from": "previous", "previous": "from",
+    "high": "rang", "low": "rang",
 }  # fmt: skip
 MEASURES = frozenset({"cap", "EV", "P/E", "book", "EPS", "yield", "net", "revenue", "ROA", "ROE", "operating"}).union(
     terms("cash volume beta gross RSI EBITDA volatility drawdown sharpe correlation debt liabilities")
 )
 # These tell one line from its plain sibling, so an answer that means such a line says so.
 _QUALIFIERS = frozenset(
-    {"high", "low", "previous", "from", "forward", "average", "estimate", "annual", "target", "open", "median"}
+    {"high", "low", "previous", "from", "forward", "average", "estimate", "annual", "target", "open", "median", "rang"}
 )
 _NO_MEASURE = frozenset({"previous", "from", "day", "annual", "month", "each"})
 _RANGE = re.compile(r"(?i)\b(?:rang\w+|between|band|run\w*|span\w*|sw[iu]ng\w*)\b")

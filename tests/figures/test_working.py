@@ -117,6 +117,11 @@ def test_the_cells_of_a_table_are_worked_from_one_another():
     assert working["+$1,931"] is None
 
 
+def test_a_price_is_not_taken_for_an_end_of_the_days_range():
+    quote = "Acme (ACME:NYSE): 41.37 USD\nDay range: 40.12 USD to 41.90 USD"
+    assert verdicts("$41.37 today, after a low of $40.12.", quote, question="Acme?") == ["sourced", "sourced"]
+
+
 def test_a_conversion_at_a_fetched_rate():
     calls = ["SAP:ETR: 62.43 EUR", "EUR to USD: 1 EUR = 1.1620 USD"]
     assert [verdicts(f"SAP is at €62.43, or {said}.", *calls)[1] for said in ("$72.54", "$53.73")] == [
