@@ -204,8 +204,14 @@ def _merit(fit: Fit) -> tuple[int, ...]:
 
 
 def _preference(fit: Fit) -> tuple[int, ...]:
-    """Among tools, each of which explains every word. A tool's own keyword outranks the table of measures."""
-    return fit.asking, -len(fit.calls), len(fit.keywords), fit.likeliness, fit.tool.spec.priority
+    """Among tools, each of which explains every word.
+
+    A tool's own keyword outranks the table of measures, unless it only names a line of the books for some year: the
+    table gives that line, and the tool a whole statement.
+    """
+    kinds = {claim.slot.kind for claim in fit.claims}
+    is_one_line = "measure" not in kinds and bool(kinds & {"fiscal_year", "years", "quarters"})
+    return fit.asking, -len(fit.calls), 0 if is_one_line else len(fit.keywords), fit.likeliness, fit.tool.spec.priority
 
 
 def _is_sole(best: Fit, fits: Iterable[Fit], *, in_order: bool = True) -> bool:

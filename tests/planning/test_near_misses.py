@@ -60,6 +60,7 @@ def test_it_steps_aside(questions):
         (["NSE losers"], "get_market_movers category=losers country=IN"),
         (["NYSE holidays"], "get_calendar kind=holidays country=NYSE"),
         (["Nike total return"], "analyze_performance tickers=['Nike']"),
+        (["Nike revenue 2018"], "get_metrics tickers=['Nike'] metrics=['revenue'] fiscal_year=2018"),
         (["silver price per ounce"], "get_stock_quote ticker=silver"),
         (["Japan inflation", "unemployment?"], "get_economic_indicator indicator=unemployment country=JP"),
         (["shares under $2"], "screen_stocks filters=['price < 2']"),
