@@ -166,7 +166,7 @@ class Selector(ABC):
         scores = total(parts)
         best = places.best(scores)
         offered = places.fill([best[0], *needed, *best])
-        return parts | {"needed": lift(scores, sorted(offered, key=lambda i: -scores[i]))}
+        return parts | {"needed": lift(scores, places.ranked(offered, scores))}
 
     def _pick(self, scores: Scores, places: Places) -> list[int]:
         best = places.best(scores)
@@ -206,7 +206,7 @@ class Selector(ABC):
             sure = max(called, 1)
             order = own[:1] + kept[:sure] + _alternate(own[1:], kept[sure:], lead=2)
         else:
-            sure = max(called, places.count - 1, 1)
+            sure = max(called, places.size - 1, 1)
             order = kept[:sure] + own[:1] + kept[sure:] + own[1:]
         return parts | {"conversation": lift(scores, places.fill(order), self.min_score)}
 

@@ -51,7 +51,7 @@ class HybridSelector(SemanticToolSelector):
         scores = total(whole)
         # The surest first, since a narrow offer has room for only the first few.
         needed = [
-            *best_first(scores, np.count_nonzero(whole["rule"])),
+            *best_first(scores, int(np.count_nonzero(whole["rule"]))),
             *(int(part.argmax()) for part in parts if np.sum(part > part.max() - CLEAR_LEAD) == 1),
             *sorted(self._rules.owners(asked[0]), key=lambda position: -scores[position]),
             *unheard,

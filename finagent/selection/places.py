@@ -15,14 +15,14 @@ Parts = dict[str, Scores]
 class Places(NamedTuple):
     """The size of an offer. Tools are known by their positions in the catalogue."""
 
-    count: int
+    size: int
     free: frozenset[int] = frozenset()
     """Tools that stand in the offer where they rank, and use up no place."""
 
     def fill(self, order: Iterable[int]) -> list[int]:
         """The first tools in `order`, each once, until the places are gone."""
         taken: list[int] = []
-        left = self.count
+        left = self.size
         for position in dict.fromkeys(order):
             if not left:
                 break
@@ -32,7 +32,13 @@ class Places(NamedTuple):
         return taken
 
     def best(self, scores: Scores) -> list[int]:
-        return self.fill(best_first(scores, self.count + len(self.free)))
+        return self.fill(best_first(scores, self.size + len(self.free)))
+
+    def ranked(self, offered: list[int], scores: Scores) -> list[int]:
+        """By score, but ending on a tool that counts, since an offer stops there."""
+        order = sorted(offered, key=lambda position: -scores[position])
+        last = [position for position in order if position not in self.free][-1:]
+        return [position for position in order if position not in last] + last
 
 
 def total(parts: Parts) -> Scores:

@@ -35,6 +35,7 @@ def test_what_is_called_the_users_own_gets_the_tool_that_declares_it(tools, stra
     selector = build_selector(strategy, [*tools, diary], top_k=2, settings=NO_EMBEDDER)
     question = f"Send an email to a contact with the weather forecast for rain in the city of {whose} diaries"
     assert ("lookup" in names(selector.select(question))) == is_offered
+    assert ("lookup" in names(selector.offer(question, free=["lookup"]))) == is_offered
 
 
 def test_a_tool_with_no_examples_is_compared_by_descriptions():
