@@ -248,3 +248,51 @@ def test_a_tag_that_falls_short_of_its_line_is_disclosed(ask):
     text, data = ask(one_year({"Revenues": 100, "OperatingIncomeLoss": 14, "Depreciation": 3}), "ebitda, tax rate")
     assert [row["value"] for row in data["rows"]] == pytest.approx([17 * MILLION, 2 / 12 * 100])
     assert "D&A is depreciation alone" in text
+
+
+def test_growth_does_not_count_a_recasting_that_left_out_the_year_before(ask):
+    facts = Facts().report("10-K", "2023-02-10", 2022, {year(2022): income(110), year(2021): income(100)})
+    facts.report("10-K", "2024-02-10", 2023, {year(2023): income(84), year(2022): income(70)})
+    text, data = ask(facts, "revenue, revenue growth", fiscal_year=2023, periods=2)
+    assert [row["value"] for row in data["rows"]] == pytest.approx([84 * MILLION, 20, 70 * MILLION, 10])
+    assert "Growth for FY2022 is on the figures before their restatement, which left out FY2021." in text
+    assert "like for like" not in text
+    assert "restated after the figure for Dec 2021 was last filed" in ask(facts, "revenue CAGR", from_year=2021)[0]
+    assert "like for like" not in ask(facts, "revenue CAGR", from_year=2022)[0]
+
+
+@pytest.mark.parametrize(("whole", "is_marked"), [(100, False), (120, True)])
+def test_quarters_that_do_not_add_up_to_their_year_say_so(ask, whole, is_marked):
+    quarters = ("01-01/2024-03-31", "04-01/2024-06-30", "07-01/2024-09-30", "10-01/2024-12-31")
+    periods = {year(2024): income(whole), **{f"2024-{each}": income(25, 2.5) for each in quarters}}
+    text, _ = ask(Facts().report("10-K", "2025-02-10", 2024, periods), "revenue", fiscal_year=2024, quarter=2)
+    assert ("Revenue: the quarters of FY2024 do not add up to the year" in text) == is_marked
+
+
+def test_a_quarters_cash_flow_is_from_the_statement_and_not_from_a_note(values):
+    facts = one_year({"Revenues": 120})
+    facts.report("10-Q", "2025-05-01", 2025, {"2025-01-01/2025-03-31": income(30, ShareBasedCompensation=5.3)})
+    half, second = income(61, ShareBasedCompensation=11.1), income(31, AllocatedShareBasedCompensationExpense=5)
+    facts.report("10-Q", "2025-08-01", 2025, {"2025-01-01/2025-06-30": half, "2025-04-01/2025-06-30": second})
+    assert values(facts, "stock compensation", fiscal_year=2025, quarter=2) == [5.8]
+
+
+def test_the_balance_on_adopting_a_standard_does_not_replace_the_day_befores(values):
+    sheets = {day: {"Assets": assets, "Liabilities": 50} for day, assets in (("2024-12-31", 900), ("2025-01-01", 960))}
+    facts = one_year({"Revenues": 120}, {"Assets": 900}).report(
+        "10-K", "2026-02-10", 2025, {year(2025): income(130), **sheets}
+    )
+    assert values(facts, "total assets", fiscal_year=2024) == [900]
+
+
+@pytest.mark.parametrize(("tagged", "shares"), [(9.9, 9.9), (0.0099, None)])
+def test_shares_outstanding_on_the_wrong_scale_are_left_out(values, tagged, shares):
+    flows = {"Revenues": 120, "WeightedAverageNumberOfSharesOutstandingBasic": 10}
+    facts = one_year(flows, {"CommonStockSharesOutstanding": tagged})
+    assert values(facts, "shares outstanding, revenue", fiscal_year=2024) == [shares, 120]
+
+
+def test_a_gross_profit_on_part_of_the_revenue_gives_way_to_revenue_less_its_cost(values):
+    tags = {"Revenues": 100, "CostOfRevenue": 87, "GrossProfit": 11, "OperatingIncomeLoss": 3}
+    facts = one_year(tags | {"SellingGeneralAndAdministrativeExpense": 10})
+    assert values(facts, "gross profit", fiscal_year=2024) == [13]

@@ -11,7 +11,7 @@ from threading import Lock
 from typing import Any
 
 from finagent.filings.facts.reports import COVER_SHARES, NEVER_NEGATIVE, NO_TAG, Report, Span, read_reports
-from finagent.filings.facts.versions import SAME_END_DAYS, Version, Versions, is_same, read_versions
+from finagent.filings.facts.versions import MATERIAL, SAME_END_DAYS, Version, Versions, is_same, read_versions
 from finagent.finance.measures import MEASURES
 from finagent.finance.measures.books import QUARTER_DAYS, Books, FiscalPeriod, Reported, calendar_year, numbered
 
@@ -21,6 +21,7 @@ _CAVEATS = {
     COVER_SHARES: "Shares outstanding are as on the report's cover, some weeks after the period's end.",
     "Depreciation": "D&A is depreciation alone, as no amortisation is tagged, so EBITDA may be too low.",
 }
+_ORDINARY_SHARES = "Figures per share are as filed, usually for an ordinary share. An ADR may stand for more or fewer."
 _TO_DATE = {1: "the first quarter", 2: "six months", 3: "nine months", 4: "the year"}
 # Earnings per share can be subtracted only while the number of shares stays about the same.
 _STEADY_SHARES = 0.05
@@ -52,15 +53,47 @@ def _books(reply: Mapping[str, Any]) -> Books:
         before = next((each for each in ends if (end - each).days in QUARTER_DAYS), None)
         flows = _differences(versions, end, before) if before else {}
         for key, line in lines[Span(end, 1)].items():
-            # A year's figure is sometimes tagged with the dates of its last quarter too.
-            is_the_years = (year := lines[Span(end, 4)].get(key)) and year.value == line.value
-            if not (is_the_years and key in flows):
+            if key not in flows or _is_the_quarters(key, line, versions, end):
                 flows[key] = line
         if flows.keys() & _MAIN_LINES:
             quarters.append(numbered(end, flows | lines[Span(end, 0)], years))
     # An amendment may have no statements.
     taxonomy = next((report.taxonomy for report in reversed(reports) if report.own_end), None)
-    return Books(years, quarters, currency, "IFRS" if taxonomy == "ifrs-full" else "US GAAP")
+    return Books(years, _checked(quarters, years), currency, "IFRS" if taxonomy == "ifrs-full" else "US GAAP")
+
+
+def _is_the_quarters(key: str, line: Reported, versions: Versions, end: date) -> bool:
+    """Whether a figure with a quarter's dates is its line, judged by the figures to date that end with it."""
+    # A year's figure is sometimes tagged with the dates of its last quarter too.
+    if (year := versions.get((key, Span(end, 4)))) and year[-1].value == line.value:
+        return False
+    # A cash flow statement has no quarter. One under another tag is from a note: rounded, or another measure.
+    to_date = (each for length in (2, 3, 4) for each in versions.get((key, Span(end, length)), []))
+    tags = {each.tag for each in to_date if each.citation in line.citations}
+    return MEASURES[key].statement != "cash_flow" or not tags or line.tag in tags
+
+
+def _checked(quarters: Sequence[FiscalPeriod], years: Sequence[FiscalPeriod]) -> list[FiscalPeriod]:
+    """With a caveat on each line whose four quarters do not add up to the year."""
+    caveats: dict[int | None, dict[str, str]] = defaultdict(dict)
+    for year in years:
+        own = [each.lines for each in quarters if each.fiscal_year == year.fiscal_year]
+        for key, line in year.lines.items():
+            parts = [lines[key].value for lines in own if key in lines]
+            is_summed = len(own) == len(parts) == 4 and MEASURES[key].kind == "flow" and key not in ("eps", "basic_eps")
+            if is_summed and abs(sum(parts) - line.value) > MATERIAL * sum(map(abs, parts)):
+                caveats[year.fiscal_year][key] = (
+                    f"{MEASURES[key].label}: the quarters of {year.name} do not add up to the year, which was "
+                    "restated or tagged differently."
+                )
+
+    def marked(quarter: FiscalPeriod) -> FiscalPeriod:
+        lines = dict(quarter.lines)
+        for key, caveat in caveats[quarter.fiscal_year].items():
+            lines[key] = replace(lines[key], caveat=f"{lines[key].caveat} {caveat}".strip())
+        return replace(quarter, lines=lines)
+
+    return [marked(quarter) for quarter in quarters]
 
 
 def _latest(key: str, filed: Sequence[Version]) -> Reported:
@@ -70,14 +103,18 @@ def _latest(key: str, filed: Sequence[Version]) -> Reported:
         # After a split the company's own figure is preferred to ours.
         if not is_same(key, source, version.value) or version.split != source.split:
             source = version
+    may_be_adr = MEASURES[key].unit == "per share" and source.citation.form.startswith("20-F")
     found = Reported(
         round(source.value, 6),
         source.tag,
         (source.citation,),
         split=source.split,
-        caveat=_CAVEATS.get(source.tag, ""),
+        caveat=_ORDINARY_SHARES if may_be_adr else _CAVEATS.get(source.tag, ""),
         basis=filed[-1].basis,
     )
+    if older := [each for each in filed if each.basis < found.basis]:
+        before = _latest(key, older)
+        found = replace(found, superseded=(*before.superseded, before))
     if is_same(key, filed[0], source.value):
         return found
     return replace(found, first_reported=round(filed[0].value, 6), first_citation=filed[0].citation)
@@ -100,8 +137,8 @@ def _differences(versions: Versions, end: date, before: date) -> dict[str, Repor
                     continue
                 how += ", which is approximate for EPS"
             citations = (*whole.citations, *part.citations)
-            found[key] = replace(
-                whole, value=value, citations=citations, derived=how, first_reported=None, first_citation=None
+            found[key] = Reported(
+                value, whole.tag, citations, how, split=whole.split, caveat=whole.caveat, basis=whole.basis
             )
     return found
 

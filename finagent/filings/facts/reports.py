@@ -7,7 +7,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -45,6 +45,9 @@ _ACCESSION = re.compile(r"\d{10}-\d\d-\d{6}")
 _FORM = re.compile(rf"(?:{'|'.join(PERIODIC_FORMS)})T?(?:/A)?")
 # A period with fewer tags than this is a mention in a note, and not a statement.
 _FEWEST_TAGS = 3
+_AVERAGE_SHARES = "WeightedAverageNumberOfSharesOutstandingBasic"
+# Two counts of shares that differ by this factor are on different scales.
+_OFF_SCALE = 100
 
 
 class Span(NamedTuple):
@@ -85,6 +88,8 @@ class Report:
                 continue
             if span == own_balance and self.cover_shares:
                 tags[COVER_SHARES] = self.cover_shares
+            if self._is_opening_balance(span):
+                continue
             found = {
                 key: line
                 for key, rule in _RULES[self.taxonomy].items()
@@ -95,7 +100,20 @@ class Report:
                 found.setdefault("total_debt", Found(0, NO_TAG))
             if _is_misscaled(found):
                 del found["diluted_shares"]
+            if "shares_outstanding" in found and not self._is_plausible_count(found["shares_outstanding"].value):
+                del found["shares_outstanding"]
             yield from ((span, key, line) for key, line in found.items())
+
+    def _is_opening_balance(self, span: Span) -> bool:
+        """On adopting a new standard, a report gives the year's first day too, with the adjustments made."""
+        day_before = span.end - timedelta(days=1)
+        return not span.quarters and span.end != self.own_end and Span(day_before, 0) in self.tags
+
+    def _is_plausible_count(self, shares: float) -> bool:
+        """False if it is tagged in thousands or millions, as the report's other counts show."""
+        averages = [tags[_AVERAGE_SHARES] for tags in self.tags.values() if _AVERAGE_SHARES in tags]
+        others = [count for count in (self.cover_shares, *averages) if count]
+        return not others or any(count / _OFF_SCALE < shares < count * _OFF_SCALE for count in others)
 
 
 def read_reports(facts: Mapping[str, Any], cik: int) -> tuple[list[Report], str | None]:
@@ -171,4 +189,4 @@ def _is_misscaled(found: Mapping[str, Found]) -> bool:
     if not {"diluted_shares", "eps", "net_income"} <= found.keys() or not found["eps"].value:
         return False
     implied = abs(found["net_income"].value / found["eps"].value)
-    return not implied / 100 < found["diluted_shares"].value < implied * 100
+    return not implied / _OFF_SCALE < found["diluted_shares"].value < implied * _OFF_SCALE

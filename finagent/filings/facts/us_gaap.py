@@ -164,6 +164,14 @@ def _cost_of_revenue(tags: Tags) -> Found | None:
     return cost if profit is None or unexplained < revenue.value * _UNEXPLAINED_SHARE else None
 
 
+def _gross_profit(tags: Tags) -> Found | None:
+    """A note may tag the margin on a part of revenue, such as a club's sales without its membership fees."""
+    stated, left = read("GrossProfit", tags), read(less(_revenue, _cost_of_revenue), tags)
+    needed = read(all_of("OperatingIncomeLoss", _OVERHEADS, plus=_RESEARCH), tags)
+    is_part = stated and left and needed and stated.value < needed.value <= left.value and not agree(stated, left)
+    return None if is_part else stated
+
+
 def _profit_plus_tax(tags: Tags) -> Found | None:
     if any("DiscontinuedOperation" in tag for tag in tags):
         return None
@@ -211,7 +219,7 @@ RULES: dict[str, Rule] = {
     "noninterest_income": "NoninterestIncome",
     "premiums": _premiums,
     "cost_of_revenue": _cost_of_revenue,
-    "gross_profit": "GrossProfit",
+    "gross_profit": _gross_profit,
     "research_and_development": _RESEARCH,
     "selling_general_administrative": _OVERHEADS,
     "operating_expense": _operating_expense,

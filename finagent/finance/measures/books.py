@@ -45,6 +45,8 @@ class Reported:
     """The provider that gave it, in books whose other lines are from filings."""
     basis: int = 0
     """Rises with each material restatement of the line. Figures with the same basis may be added."""
+    superseded: tuple["Reported", ...] = ()
+    """The figure on each earlier basis, oldest first."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,20 @@ class FiscalPeriod:
     def label(self) -> str:
         """The month in which it ended, as statements are headed."""
         return f"{self.end:%b %Y}" if self.end else str(self.fiscal_year)
+
+    def comparable_with(self, earlier: "FiscalPeriod") -> "FiscalPeriod":
+        """With its lines as they stood before any restatement that did not reach back to `earlier`.
+
+        A report recasts only the years that it shows. Growth on the year before those would count the recasting.
+        """
+        caveat = f"Growth for {self.name} is on the figures before their restatement, which left out {earlier.name}."
+        lines = dict(self.lines)
+        for key in self.lines.keys() & earlier.lines.keys():
+            basis = earlier.lines[key].basis
+            alike = [each for each in lines[key].superseded if each.basis <= basis < lines[key].basis]
+            if alike and alike[-1].value != lines[key].value:
+                lines[key] = replace(alike[-1], caveat=caveat)
+        return replace(self, lines=lines)
 
 
 @dataclass(frozen=True)
@@ -161,6 +177,8 @@ def _combined(parts: Sequence[Reported], value: float, how: str) -> Reported:
     if len({part.basis for part in parts}) > 1:
         how += ", some from before a restatement"
     citations = sorted({each for part in parts for each in part.citations}, key=lambda each: each.filed, reverse=True)
+    last = parts[0]
+    caveat = next((part.caveat for part in parts if part.caveat), "")
     return Reported(
-        round(value, 6), parts[0].tag, tuple(citations), how, caveat=parts[0].caveat, source=parts[0].source
+        round(value, 6), last.tag, tuple(citations), how, caveat=caveat, source=last.source, basis=last.basis
     )

@@ -100,7 +100,9 @@ class Evaluator:
 
     def _by_formula(self, measure: Measure, period: FiscalPeriod, within: tuple[str, ...]) -> Working:
         whole = Formula(measure.formula)
-        known = {term: self._term(term, period, within) for term in whole.terms}
+        prior = self.books.prior(period) if any(term.at == "prior" for term in whole.terms) else None
+        compared = period.comparable_with(prior) if prior else period
+        known = {term: self._term(term, compared, within) for term in whole.terms}
         formula = whole.chosen(lambda term: known[term].value is not None)
         inputs = {term: known[term] for term in formula.terms}
         failed = Working(measure.key, period, formula=formula)

@@ -13,6 +13,7 @@ from finagent.finance.measures.table import term_in_words
 from finagent.finance.measures.working import Working
 from finagent.language.parameters import Fill, Unset
 from finagent.tools import formats
+from finagent.tools.amounts import counted
 
 NOT_MEANINGFUL = "n/m"
 MOST_LISTED = 4
@@ -89,18 +90,33 @@ def _given(values: dict[str, Any]) -> dict[str, Any]:
 def citation_notes(citations: Sequence[Citation]) -> list[str]:
     notes = [f"{each.form} filed {each.filed}: {each.link}" for each in citations[:MOST_LINKS]]
     if len(citations) > MOST_LINKS:
-        notes.append(f"The data has the links of {len(citations) - MOST_LINKS} earlier filings.")
+        notes.append(f"The data has the links of {counted(len(citations) - MOST_LINKS, 'earlier filing')}.")
     return notes
 
 
-def source_notes(workings: Iterable[Working], who: str = "") -> list[str]:
+def source_notes(workings: Sequence[Working], who: str = "") -> list[str]:
     """Where the filings' data falls short: a tag that is not quite the line, or a line that a provider gave."""
     lines = [(step.key, step.reported) for working in workings for step in working.steps() if step.reported]
     notes = [who + line.caveat for _, line in lines if line.caveat]
+    notes += [who + note for working in workings if (note := _across_restatement(working))]
     for source in sorted({line.source for _, line in lines if line.source}):
         names = (term_in_words(Term(key)) for key, line in lines if line.source == source)
         notes.append(f"{who}From {source}, as the SEC's data lacks it: {some(names)}.")
     return list(dict.fromkeys(notes))
+
+
+def _across_restatement(rate: Working) -> str:
+    """A warning, if a rate of growth sets a restated line against a figure from before the restatement."""
+    if not (MEASURES[rate.key].of and rate.inputs):
+        return ""
+    steps = [(step, step.reported.basis) for step in rate.steps() if step.reported]
+    for earlier, basis in steps:
+        if any(step.key == earlier.key and later > basis for step, later in steps):
+            return (
+                f"{MEASURES[earlier.key].label} was restated after the figure for {earlier.period.label} was last "
+                "filed, so growth since then may not be like for like."
+            )
+    return ""
 
 
 def basis_notes(workings: Iterable[Working], who: str = "") -> list[str]:
