@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from finagent.agent.outcome import FIND_TOOLS, Outcome
 from finagent.render import links
+from finagent.render.filings import filings_in
 from finagent.render.part import Part
 from finagent.render.view import ASSUMED, View
 from finagent.tools.amounts import counted
@@ -21,6 +22,7 @@ MOST_CARDS = 2
 # A longer table would push the answer off the screen.
 MOST_ROWS = 15
 NAMED_CALLS = 4
+MOST_FILINGS = 6
 
 
 def view_of(answer: Outcome, *, with_error: bool = False) -> View:
@@ -37,7 +39,7 @@ def view_of(answer: Outcome, *, with_error: bool = False) -> View:
         figures=answer.figures,
         cards=shown,
         other_cards=[] if answer.verbatim else [card for card in cards if card not in shown],
-        sources=_grouped_sources(answer.calls),
+        sources=[*_grouped_sources(answer.calls), *_some_filings(answer.calls)],
         notices=[*answer.notices, *([answer.error] if with_error and answer.error else [])],
         footer=[*([f"Read as {answer.reading}"] if answer.reading else []), _cost(answer)],
         links=links_of(answer.calls),
@@ -84,8 +86,15 @@ def links_of(calls: Sequence[Call]) -> set[str]:
 
 
 def sources_of(calls: Sequence[Call]) -> list[str]:
-    """A line for each call."""
-    return [call.citation for call in _fetching(calls)]
+    """A line for each call, and for each filing that they read."""
+    return [*(call.citation for call in _fetching(calls)), *filings_in(_fetching(calls))]
+
+
+def _some_filings(calls: Sequence[Call]) -> list[str]:
+    filings = filings_in(_fetching(calls))
+    if len(filings) <= MOST_FILINGS:
+        return filings
+    return [*filings[: MOST_FILINGS - 1], f"{len(filings) - MOST_FILINGS + 1} earlier filings, linked in the data"]
 
 
 def _grouped_sources(calls: Sequence[Call]) -> list[str]:

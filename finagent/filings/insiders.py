@@ -83,7 +83,8 @@ def _merged(forms: Sequence[tuple[Filing, Sequence[Trade]]]) -> list[Trade]:
         # A fund and its partners may each report the same trade.
         reported = {_fields(each) for each in merged if each.indirect}
         fresh = [row for row in rows if not (row.indirect and _fields(row) in reported)]
-        merged += [row.model_copy(update={"filed": filing.filed, "link": filing.link}) for row in fresh]
+        cited = {"form": filing.form, "filed": filing.filed, "link": filing.link}
+        merged += [row.model_copy(update=cited) for row in fresh]
     return merged
 
 

@@ -75,7 +75,10 @@ def find_sections(text: Text, form: str) -> list[Section]:
     ends = [*lines[1:], len(text.lines)]
     spans = {items[each.order]: range(each.line, end) for each, end in zip(real, ends, strict=False)}
     listed = _listed_pages(text, headings, items)
-    found = [_section(text, item, spans.get(item), listed.get(item, ""), lines) for item in items]
+    found = [
+        _section(text, item, spans.get(item), listed.get(item, ""), lines) or _by_contents(text, item, headings, items)
+        for item in items
+    ]
     # The last items run on over whatever is printed after the signatures, such as the financial statements.
     return sorted(filter(None, found), key=lambda each: (each.name is None, sum(map(len, each.spans))))
 
@@ -179,6 +182,23 @@ def _listed_pages(text: Text, headings: Sequence[_Heading], items: Sequence[Item
         if any(last for _, last in re.findall(_RANGE, pages)) or (pages and re.search(r"\bPages? ", " ".join(rows))):
             listed[items[heading.order]] = pages
     return listed
+
+
+def _by_contents(text: Text, item: Item, headings: Sequence[_Heading], items: Sequence[Item]) -> Section | None:
+    """A chapter with no heading of its own runs from its first page in the contents up to the next item's."""
+    if item.name not in _CHAPTERS:
+        return None
+    pages: dict[Item, list[int]] = {}
+    for heading, following in pairwise(headings):
+        if text.sheets[heading.line] == text.sheets[following.line] and items[heading.order] not in pages:
+            cells = (_LAST_CELL_PAGES.search(row) for row in text.lines[heading.line : following.line])
+            pages[items[heading.order]] = [int(cell[1]) for cell in cells if cell and cell[1].isdigit()]
+    if not (own := pages.pop(item, [])):
+        return None
+    later = [min(each) for each in pages.values() if each and min(each) > max(own)]
+    is_shared = any(min(own) <= page <= max(own) for each in pages.values() for page in each)
+    spans = _on_pages(text, f"{min(own)}-{min(later) - 1}") if later and not is_shared else []
+    return Section(item.label, item.name, spans) if spans else None
 
 
 def _on_pages(text: Text, cited: str) -> list[range]:

@@ -67,6 +67,7 @@ class Segments(Record):
     end: date
     currency: str
     revenue: float | None
+    prior_revenue: float | None
     filing: Filing
     rows: tuple[Segment, ...]
 
@@ -106,8 +107,7 @@ def segments(reports: Reports, fiscal_year: int | None) -> Segments:
     [(currency, _)] = Counter(fact.unit for fact in revenues).most_common(1)
     current = [fact for fact in years if fact.unit == currency and fact.end == latest.end]
     prior = [fact for fact in years if fact.unit == currency and fact.end == latest.start - timedelta(days=1)]
-    totals = {fact.concept: fact.value for fact in reversed(current) if not fact.members}
-    total = next((totals[concept] for concept in REVENUE if concept in totals), None)
+    total = _total(current)
     rows = list(_rows(_tables(current), _tables(prior), total, _namer(reports, filing, tagged)))
     if not rows:
         raise nothing
@@ -117,10 +117,16 @@ def segments(reports: Reports, fiscal_year: int | None) -> Segments:
         end=latest.end,
         currency=currency,
         revenue=total,
+        prior_revenue=_total(prior),
         filing=filing,
         rows=tuple(rows),
         **reports.stamp([provenance]),
     )
+
+
+def _total(facts: Sequence[Fact]) -> float | None:
+    totals = {fact.concept: fact.value for fact in reversed(facts) if not fact.members}
+    return next((totals[concept] for concept in REVENUE if concept in totals), None)
 
 
 def _read(reports: Reports, filing: Filing) -> tuple[Tagged, Provenance]:

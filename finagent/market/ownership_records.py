@@ -46,6 +46,7 @@ class Trade(Value):
     """An option, a warrant or a unit. Its exercise also has a row for the shares."""
     indirect: bool = False
     """Held through a trust, a fund or a relative."""
+    form: str | None = None
     filed: date | None = None
     link: str | None = None
 

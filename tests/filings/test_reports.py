@@ -4,8 +4,11 @@ import re
 
 import pytest
 
+from finagent import Answer
+from finagent.agent.showing import sources_of, view_of
 from finagent.render.tables import rows_of
 from finagent.settings import Settings
+from finagent.tools.call import Call
 from tests.support.sec import TOO_FAST
 
 BREAK = '<hr style="page-break-after:always"/>'
@@ -245,3 +248,29 @@ def test_the_demo_needs_no_contact_and_says_that_it_is_made_up(call, tool, argum
     assert shown in reply.text
     assert "SAMPLE DATA" in reply.text
     assert "sec.gov" not in str(reply.artifact)
+
+
+def test_a_chapter_with_no_heading_is_found_by_its_pages_in_the_contents(sec, call):
+    contents = table(
+        ("Item 1.", "Financial Statements", ""),
+        ("", "Statements of income", 4),
+        ("Item 2.", "Management's Discussion and Analysis", ""),
+        ("", "Overview", 2),
+        ("Item 3.", "Quantitative and Qualitative Disclosures", 5),
+        ("Item 4.", "Controls and Procedures", 5),
+        ("Item 1A.", "Risk Factors", 5),
+    )
+    drought = "<p>The drought {}.</p>".format
+    body = paged(contents, drought("began"), drought("raised costs"), drought("is in note 4"), drought("is a risk"))
+    sec.file(4, "10-Q", "2025-05-01", body, period="2025-03-31")
+    found = call("search_filings", "VLDN", query="drought", form="10-Q", section="mdna").data["passages"]
+    assert {each["page"] for each in found} == {"2", "3"}
+
+
+def test_a_models_answer_is_shown_with_the_form_date_and_link_of_its_filings(sec, call):
+    folder = annual(sec)
+    reply = call("search_filings", "VLDN", query="drought mills")
+    calls = [Call.of("search_filings", {}, reply.text, reply.artifact)]
+    cited = f"10-K filed 2025-02-20: https://{folder}/main.htm"
+    assert view_of(Answer(status="answered", answer="A drought.", calls=calls)).citations[1:] == [f"Source: {cited}"]
+    assert sources_of(calls)[1:] == [cited]

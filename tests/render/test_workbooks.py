@@ -61,7 +61,7 @@ def test_a_filed_figure_leads_to_its_filing(sec):
     assert (before.value, revenue.value, revenue.comment.text) == (160e6, 200e6, "Revenues. 10-K filed 2024-02-01")
     assert f"'{figures.title}'!{before.coordinate}" in beside(asked, "Revenue growth").value
     assert beside(workbook(ratios).active, "Revenue growth").value == 0.25
-    [link] = ratios.data["periods"][0]["links"]
+    [link] = [each["link"] for each in ratios.data["periods"][0]["filings"]]
     for sheet in (figures, listed):
         assert [cell.hyperlink.target for cells in sheet.iter_rows() for cell in cells if cell.hyperlink] == [link]
 

@@ -119,5 +119,5 @@ def _as_data(period: FiscalPeriod, ratios: Sequence[Working]) -> dict[str, Any]:
         "end": period.end,
         "values": {ratio.key: ratio.value for ratio in ratios},
         "not_meaningful": [ratio.key for ratio in ratios if ratio.is_meaningless],
-        "links": [each.link for each in reporting.cited(ratios)],
+        "filings": [each._asdict() for each in reporting.cited(ratios)],
     }

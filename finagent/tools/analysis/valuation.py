@@ -129,7 +129,7 @@ def value_company(
         "price": price.value if price else None,
         "upside_pct": (value.equity_value / price.market_cap - 1) * 100 if price and value.equity_value > 0 else None,
         "implied_growth_pct": implied,
-        "links": [each.link for each in citations],
+        "filings": [each._asdict() for each in citations],
     }
     return Result(data, cards, records)
 

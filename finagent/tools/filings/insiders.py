@@ -19,6 +19,7 @@ from finagent.market.service import Market
 from finagent.tools import formats
 from finagent.tools.amounts import counted
 from finagent.tools.cards import Card, Table
+from finagent.tools.company.reporting import MOST_LINKS
 from finagent.tools.spec import Result, tool_spec
 
 DEFAULT_PERIOD = timedelta(days=90)
@@ -69,7 +70,7 @@ def get_insider_trades(edgar: Edgar, market: Market, ticker: Company, start: Sta
         headline=f"{doubt}{_told('bought', bought)}; {_told('sold', sold)}",
         facts={f"Not trading, {kind}": counted(shares, "share") for kind, shares in others.items()},
         table=_table(days[:ROWS_SHOWN]) if days else None,
-        notes=[f"The table has the latest {ROWS_SHOWN} of {len(days)} rows."] if len(days) > ROWS_SHOWN else [],
+        notes=_notes(days),
     )
     totals = {"start": start, "end": end, "currency": "USD", "bought": bought, "sold": sold}
     return Result(dict(found) | totals, [card], [found])
@@ -121,6 +122,14 @@ def _by_day(trades: Sequence[Trade]) -> list[list[Trade]]:
     for each in trades:
         groups.setdefault((each.day, each.insider, each.kind, each.security), []).append(each)
     return list(groups.values())
+
+
+def _notes(days: Sequence[Sequence[Trade]]) -> list[str]:
+    """A row's own link is lost where the card is shown as plain text."""
+    notes = [f"The table has the latest {ROWS_SHOWN} of {len(days)} rows."] if len(days) > ROWS_SHOWN else []
+    forms = {each.link: f"Form {each.form} filed {each.filed}: {each.link}" for each, *_ in days if each.form}
+    more = [f"The data has the links of {counted(len(forms) - MOST_LINKS, 'earlier form')}."]
+    return [*notes, *list(forms.values())[:MOST_LINKS], *(more if len(forms) > MOST_LINKS else [])]
 
 
 def _table(days: Sequence[Sequence[Trade]]) -> Table:

@@ -85,7 +85,9 @@ def _card(filer: Filer, passage: Passage) -> Card:
     place = ", ".join(filter(None, [passage.section, passage.page and f"page {passage.page}"]))
     # A heading is the filing's own text, and so is quoted with the rest.
     heading = (passage.heading or "").split(" > ")[-1]
-    text = passage.text if heading in passage.text else f"{heading}\n{passage.text}"
+    # Cut from its start, a sentence may seem to say what it does not.
+    body = f"… {passage.text}" if passage.text.partition(" ")[0].islower() else passage.text
+    text = body if heading in body else f"{heading}\n{body}"
     return Card(
         title=f"{filer.label} {document}, filed {passage.filed}",
         headline=place,

@@ -48,6 +48,7 @@ def get_segments(edgar: Edgar, ticker: Company, fiscal_year: ReportYear = None) 
         title=f"{found.filer.label} segments, fiscal {found.fiscal_year} to {found.end}",
         facts={
             "Total revenue": _millions(found.revenue, found.currency),
+            "Total revenue a year before": _millions(found.prior_revenue, found.currency),
             "Filing": f"{found.filing.form} filed {found.filing.filed}",
             "Link": found.filing.link,
         },
