@@ -15,6 +15,7 @@ from finagent.agent.events import Listener, ToolFinished, ToolStarted
 from finagent.agent.questions import LONGEST_QUESTION, cleaned
 from finagent.agent.results import errors_of, notices_of, text_of, why_all_failed, with_notices
 from finagent.planning.calls import PlannedCall
+from finagent.planning.charting import chart_calls
 from finagent.planning.planner import Planner
 from finagent.settings import Settings
 from finagent.settings.tools import ToolUseSettings
@@ -46,9 +47,14 @@ def planner_for(specs: tuple[ToolSpec, ...]) -> Planner:
     return Planner(specs)
 
 
-def direct_calls(planner: Planner, question: str, before: Sequence[Call], choice: str) -> list[PlannedCall]:
+def direct_calls(
+    planner: Planner, question: str, before: Sequence[Call], choice: str, asked_before: str = ""
+) -> list[PlannedCall]:
     """The calls that answer a question in full after the calls `before`, if `choice` of `tool_use` allows them."""
-    calls = planner.plan(question, [PlannedCall(call.tool, call.arguments) for call in before if call.ok])
+    previous = [PlannedCall(call.tool, call.arguments) for call in before if call.ok]
+    calls = chart_calls(planner, question, previous, asked_before)
+    if calls is None:
+        calls = planner.plan(question, previous)
     return calls if all(choice in ("auto", "required", call.tool) for call in calls) else []
 
 

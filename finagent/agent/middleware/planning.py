@@ -70,7 +70,9 @@ class Plan(Behaviour):
     def _plan(self, step: Step) -> list[PlannedCall]:
         if not self._leads(step):
             return []
-        return direct_calls(self._planner, step.turn.question, step.turn.calls_before, self._choice)
+        turn = step.turn
+        asked_before = turn.earlier[-1].question if turn.earlier else ""
+        return direct_calls(self._planner, turn.question, turn.calls_before, self._choice, asked_before)
 
     def _leads(self, step: Step) -> bool:
         """A user's own tool says nothing of the words it answers to, so only a model can weigh it against ours."""

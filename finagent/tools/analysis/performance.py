@@ -15,7 +15,7 @@ from finagent.market.currencies import major
 from finagent.market.records import History, Listing
 from finagent.market.service import Market, in_parallel
 from finagent.market.spans import Span
-from finagent.tools import formats, series
+from finagent.tools import charting, formats, series
 from finagent.tools.cards import Card, Table
 from finagent.tools.charts import Chart
 from finagent.tools.spec import Result, tool_spec
@@ -45,6 +45,7 @@ class _Analysis:
     words="""max, maximum, worst, analyse, analyze, analysis, compare, vs, versus, against, between,
         and, or, with dividends, including dividends, annualised, annualized, historical, which, more, done better,
         performed better, did better, do better, done, stats, metrics, index, total""",
+    charted=charting.again,
     examples=[
         "How volatile has Tesla been over the past year?",
         "Total return of Coca-Cola over 10 years with dividends",

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from finagent.language.parameters import Fill
 from finagent.market.service import Market
-from finagent.tools import formats
+from finagent.tools import charting, formats
 from finagent.tools.amounts import Lenient
 from finagent.tools.cards import Card
 from finagent.tools.spec import Result, tool_spec
@@ -26,6 +26,7 @@ _CONVERTED = Fill(
         interbank, mid market, please convert""",
     bare=True,
     accepts=lambda arguments: arguments["from_currency"] != arguments["to_currency"],
+    charted=charting.rate,
     examples=[
         "Convert 100 dollars to euros",
         "USD to INR",
