@@ -122,7 +122,7 @@ class Binder:
         return self.tool.rules_out(claim.slot.name, claim.value, self.words)
 
     def _are_allowed(self, claims: Sequence[Claim]) -> bool:
-        filled = {"", *(claim.slot.name for claim in claims)}
+        filled = {""}.union(*({claim.slot.name, *claim.also} for claim in claims))
         return not (
             any(claim.slot.fill.needs not in filled for claim in claims)
             or any(map(self._is_ruled_out, claims))

@@ -27,6 +27,7 @@ from tests.planning.test_planner import last_call
         # Known words that make another thing.
         ["Nike sales growth quarter on quarter"],
         ["Nike operating cash"],
+        ["How much can I borrow on $6,000 a month at 5% for 25 years?"],
         ["rebalance from 70% stocks 30% bonds"],
         ["shares under $2 billion"],
         ["stocks with market cap between 1 and 5 billion"],

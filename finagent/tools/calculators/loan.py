@@ -42,7 +42,7 @@ def _is_whole(arguments: Mapping[str, Any]) -> bool:
     group="calculators",
     keywords=f"""{_LOANS}, emi, borrow, borrowing, borrowed, repayment, instalment, installment, monthly payment,
         monthly repayment, monthly instalment, payment, car note, financing, amortize, amortise,
-        amortization schedule, amortisation schedule""",
+        amortization schedule, amortisation schedule, down, down payment""",
     words="""total interest, total cost, cost, pay each month, pay per month, pay a month, pay monthly, cost per month,
         cost a month, monthly cost, how much interest, will i pay, do i pay, would i pay, take out, taking out""",
     accepts=_is_whole,

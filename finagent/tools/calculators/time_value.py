@@ -25,8 +25,7 @@ _PAYING_IN = "save, saving, invest, investing, deposit, add, adding, plus, annui
 _ASKS_FOR = {
     "future_value": """future value, fv, grow to, become, be worth, end up with, will i have, would i have, turn into,
         accumulate, maturity value, maturity amount""",
-    "present_value": """how much can i borrow, how much could i borrow,
-        present value, pv, worth today, worth now, how much to start with, how much to invest today,
+    "present_value": """present value, pv, worth today, worth now, how much to start with, how much to invest today,
         need to invest today, need to invest now, should i invest today, need today""",
     "annual_rate_pct": """what rate, what interest rate, what return, what annual return, what rate of return,
         rate needed, return needed, required rate, required return""",
@@ -36,6 +35,8 @@ _EFFECTIVE = f"{shared.RETURN}, apy, aer, cagr"
 _YEARLY_RETURN = Fill(
     "rate", before=_EFFECTIVE, after=_EFFECTIVE, plain=False, needs="present_value", sets={"compounding": "annual"}
 )
+# In "how much can I borrow on 5,000 a month" the sum is an income, unless it is said to be paid.
+_BORROWING = Fill("choice", choices={"present_value": "how much can i borrow"}, needs="payments_go")
 _OWED = "pay off, repay, clear"
 
 
@@ -99,7 +100,7 @@ def calculate_time_value(
             before="from, start with, starting with, principal, lump sum, turn, turns",
             after="now, today, upfront, lump sum",
             beside="""invest, invested, investing, investment, deposit, deposited, put, savings, for, at, be worth,
-            grow to, grow, become, future value of, fv of, i have, we have""",
+            grow to, grow, become, future value of, fv of, i have, we have, take""",
             never="present value of, pv of",
             never_then="in",
         ),
@@ -117,7 +118,7 @@ def calculate_time_value(
         Lenient,
         Fill(
             "amount",
-            before="to, into, reach, to have, to get, get to",
+            before="to, to grow to, to become, to reach, into, reach, to have, to get, get to",
             after="in, received in, due in, paid in",
             plain=False,
         ),
@@ -158,7 +159,7 @@ def calculate_time_value(
         Fill("choice", choices={2: "double, to double", 3: "triple, to triple"}),
     ] = None,
     solve_for: Annotated[
-        Unknown | Unset, Field(description="Default: the one left out"), Fill("choice", choices=_ASKS_FOR)
+        Unknown | Unset, Field(description="Default: the one left out"), Fill("choice", choices=_ASKS_FOR), _BORROWING
     ] = None,
 ) -> Result:
     """Solve for present value, future value, payment, rate or years, at any compounding. Leave out the unknown, and
