@@ -33,6 +33,7 @@ linear-gradient(to left,#8889,#8880) right/18px 100% scroll no-repeat}}
 @media print{:root{color-scheme:light}body{font-size:12.5px;margin:0;padding:0;max-width:none}nav,.back{display:none}
 h2,.fa-title,.fa-headline{break-after:avoid}.fa-faint{break-before:avoid}tr,li,dl{break-inside:avoid}
 .fa-card :is(td,th){padding:0 5px}.fa-chart{margin:4px 0}
+.fa-scroll:has(td+td):not(:has(tr:nth-child(13))){break-inside:avoid}
 .fa-scroll{overflow:visible}.fa-card table{font-size:11px}.working,pre{font-size:10px}.fa-card{margin:.6rem 0 1rem}}"""
 
 
