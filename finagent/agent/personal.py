@@ -1,10 +1,14 @@
 """Which results and which turns hold the user's own data, or may have been written from it."""
 
 from collections.abc import Sequence
+from contextvars import ContextVar
 
 from finagent.agent.answer import Call
 from finagent.agent.turns import Turn, facts
 from finagent.tools.builtin import builtin_specs
+
+caller_saw_personal_data: ContextVar[bool] = ContextVar("caller_saw_personal_data", default=False)
+"""Set while a tool runs. If that tool is an agent, its question may then have been written from the user's data."""
 
 
 def are_personal(calls: Sequence[Call]) -> bool:

@@ -81,3 +81,12 @@ def test_a_tool_with_no_data_is_not_offered_and_the_answer_says_how_to_add_some(
     assert not {"search_knowledge_base", "query_database", "get_portfolio"} & set(model.tools())
     assert "finagent docs add" in answer.answer
     assert "finagent portfolio import" in ask("How is my portfolio doing?", settings=OFFLINE).error
+
+
+@pytest.mark.parametrize("shares", [False, True])
+def test_a_local_model_hands_the_data_to_a_hosted_agent_only_with_consent(ollama, mine, shares):
+    installed = {name: ("8B", ["completion", "tools"]) for name in ("big:cloud", "local")}
+    model = ollama(QUERY, call("desk", input="Rate Walrus Bonds"), "Fine.", name="local", installed=installed)
+    desk = {"name": "desk", "description": "Desk.", "prompt": "Hi.", "tools": [], "model": "ollama:big:cloud"}
+    ask("Query my database", settings=model.settings(agents=[desk], share_personal_data=shares, **mine))
+    assert any(chat["model"] == "big:cloud" for chat in model.chats) == shares

@@ -1,7 +1,7 @@
 """Keeps holdings and passages from a hosted model until the user has agreed."""
 
 from finagent.agent.middleware.base import Behaviour, Flow, Step, call_next
-from finagent.agent.personal import are_personal, personal_turns
+from finagent.agent.personal import are_personal, caller_saw_personal_data, personal_turns
 from finagent.settings import Settings
 from finagent.tools import sharing
 
@@ -14,7 +14,8 @@ class GuardPersonalData(Behaviour):
         self._refused: set[str] = set()
 
     def around(self, step: Step) -> Flow:
-        now, before = are_personal(step.turn.calls), personal_turns(step.turn.earlier)
+        now = are_personal(step.turn.calls) or caller_saw_personal_data.get()
+        before = personal_turns(step.turn.earlier)
         if not (now or before) or (yield lambda: self._may_share(step)):
             return (yield from call_next(step))
         if now:

@@ -13,7 +13,7 @@ from langgraph.types import Command
 from finagent.agent.answer import Call
 from finagent.agent.catalogue import Catalogue
 from finagent.agent.fetched import tables_of
-from finagent.agent.personal import personal_turns
+from finagent.agent.personal import are_personal, caller_saw_personal_data, personal_turns
 from finagent.agent.stopwatch import Stopwatch
 from finagent.agent.turns import Turn, facts, noting
 from finagent.settings import Settings
@@ -64,8 +64,13 @@ class RunTools(AgentMiddleware[Any, Any]):
     @contextmanager
     def _running(self, turn: Turn) -> Iterator[Stopwatch]:
         stopwatch, fetched = Stopwatch(), Fetched(self._settings, lambda: tables_of(_seen(turn)))
-        with using(self._catalogue.sources.including(fetched, self._sized(turn))), stopwatch.stopping_for_questions():
-            yield stopwatch
+        sources = self._catalogue.sources.including(fetched, self._sized(turn))
+        token = caller_saw_personal_data.set(caller_saw_personal_data.get() or _saw_personal_data(turn))
+        try:
+            with using(sources), stopwatch.stopping_for_questions():
+                yield stopwatch
+        finally:
+            caller_saw_personal_data.reset(token)
 
     def _tool_or_refusal(self, request: ToolCallRequest, turn: Turn) -> BaseTool | ToolMessage:
         name, call_id = request.tool_call["name"], request.tool_call["id"]
@@ -94,6 +99,10 @@ def _seen(turn: Turn) -> list[Call]:
     """The calls of the conversation, without those of any turn that was kept from the model."""
     hidden = {id(each) for each in personal_turns(turn.earlier)} if _noted(turn).get("withheld") else set()
     return [call for each in (*turn.earlier, turn) if id(each) not in hidden for call in each.calls]
+
+
+def _saw_personal_data(turn: Turn) -> bool:
+    return are_personal(turn.calls) or (not _noted(turn).get("withheld") and bool(personal_turns(turn.earlier)))
 
 
 def _timed(outcome: Outcome, stopwatch: Stopwatch) -> Outcome:
