@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 
+from finagent.language import numbers
 from finagent.tools.sheets import DISTINCTIVE_DIGITS, Cell, Sheet, significant_digits
 
 # Among the days of a long series, a match may be chance.
@@ -18,7 +19,8 @@ _SCALES = (1, 10**6, 10**9)
 
 def point_at_fetched(sheets: Sequence[Sheet], fetched: Sequence[Sheet], asked: str) -> None:
     """A number that the user gave in `asked` stays an assumption."""
-    given = {float(digits.replace(",", "")) for digits in re.findall(r"\d[\d,]*(?:\.\d+)?", asked)}
+    amounts = [each for each in numbers.money(asked) if "amount" in each.readings]
+    given = {abs(each.readings["amount"]) / scale for each in amounts for scale in (1, each.scale)}
     figures = [
         (sheet, cell, cell.value)
         for sheet in fetched

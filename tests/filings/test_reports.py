@@ -274,3 +274,11 @@ def test_a_models_answer_is_shown_with_the_form_date_and_link_of_its_filings(sec
     cited = f"10-K filed 2025-02-20: https://{folder}/main.htm"
     assert view_of(Answer(status="answered", answer="A drought.", calls=calls)).citations[1:] == [f"Source: {cited}"]
     assert sources_of(calls)[1:] == [cited]
+
+
+def test_a_report_is_listed_by_the_year_that_it_reports_on(sec, call):
+    annual(sec, year=2023)
+    annual(sec, year=2024)
+    reply = call("list_filings", "VLDN", form="10-K", fiscal_year=2023)
+    assert [each["filed"] for each in reply.data["filings"]] == ["2024-02-20"]
+    assert "for fiscal 2019" in call("list_filings", "VLDN", form="10-K", fiscal_year=2019).error

@@ -12,6 +12,7 @@ from finagent.finance.measures.choosing import MAX_PERIODS
 from finagent.finance.measures.table import term_in_words
 from finagent.finance.measures.working import Working
 from finagent.language.parameters import Fill, Unset
+from finagent.market.spans import today
 from finagent.tools import formats
 from finagent.tools.amounts import counted
 
@@ -33,7 +34,9 @@ def _year(value: Any) -> Any:
 
 YearNumber = Annotated[int, Field(ge=1900, le=2200), BeforeValidator(_year)]
 Year = Annotated[
-    YearNumber | Unset, Field(description="The company's own, such as 2024; the last of a range"), Fill("fiscal_year")
+    YearNumber | Unset,
+    Field(description="The company's own, such as 2024; the last of a range"),
+    Fill("fiscal_year", when=lambda year: year <= today().year + 1),
 ]
 Quarter = Annotated[
     Annotated[int, Field(ge=1, le=4)] | Unset, Field(description="1 to 4, of fiscal_year"), Fill("quarter")
