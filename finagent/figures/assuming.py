@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from finagent.figures.inputs import Input, scale_between
-from finagent.figures.naming import measure_in
+from finagent.figures.naming import MEASURES, measure_in, tags
 from finagent.figures.numbers import CURRENCIES, Number
 
 _SAYS_SO = re.compile(
@@ -36,10 +36,12 @@ _AHEAD = re.compile(
     r"(?i)\b(?:next|future|terminal|exit|target|long.(?:run|term)|perpetu\w+|expir\w+|by 20\d\d|for \w+ years)\b"
 )
 _HAS_HAPPENED = re.compile(
-    r"(?i)\b(?:was|had|grew|rose|fell|returned|earned|closed|reported|trailing|TTM|latest|last (?:year|quarter)\S*"
-    r"|current(?:ly)?|now|today(?!'s (?:money|dollars))|year.to.date|YTD|so far)\b"
+    r"(?i)\b(?:was|had|grew|rose|fell|returned|earned|closed|ended|finished|stood|came in|reported|trailing|TTM|latest"
+    r"|last (?:year|quarter)\S*|current(?:ly)?|now|today(?!'s (?:money|dollars))|year.to.date|YTD|so far)\b"
 )
 _STATES_A_FACT = re.compile(r"(?i)\b(?:is|are|has|its|trad\w+|yields|pays|stands|sits)\b|(?<!let)'s\b")
+_AT = re.compile(r"\bat(?: (?:about|around|roughly|approximately|nearly))?$")
+_PASSIVE = re.compile(r"(?i)(?:\b(?:is|are) |, which (?:I|we) )?\b(?:assumed?|supposed|taken) (?:to be|is|are|at)\b")
 _QUOTED = re.compile(
     r"(?i)\b(?:trad\w+|quot\w+|pric\w+|stock|shares?|spot|apiece|clos\w+|exchange|dividends?|target)\b"
 )
@@ -69,9 +71,14 @@ def _opens_an_assumption(lead: str) -> bool:
     """An assumption runs from its opening word through a list, up to the clause that says what follows from it."""
     *opened, rest = _OPENS.split(lead)
     first, *later = _CLAUSE_END.split(rest)
-    is_concluded = _CONCLUDES.search(rest) or any(_VERB.search(clause) for clause in later)
+    is_concluded = _CONCLUDES.search(rest) or any(map(_is_a_statement, later))
     is_aside = bool(re.search(r"\d.*\($|\)", first)) and "(" not in first.rstrip("(") and not later
     return bool(opened) and not is_concluded and not is_aside
+
+
+def _is_a_statement(clause: str) -> bool:
+    """In "if growth is 9%, revenue reaches $81B" the second move is the result, unless "and" adds it to the first."""
+    return bool(_VERB.search(clause) or (_MOVES.search(clause) and not clause.startswith(("and ", "or "))))
 
 
 def _may_be_assumed(claim: Number) -> bool:
@@ -87,10 +94,14 @@ def _may_be_assumed(claim: Number) -> bool:
         if measure is None or measure.key == "tax_rate_pct":
             return not (claim.direction and claim.owners and _STATES_A_FACT.search(clause))
         return measure.key not in ("dividend_yield_pct", "beta") and not _STATES_A_FACT.search(clause)
+    # Millions under the name of a line are a company's, whether or not the table of measures knows that wording.
+    if claim.scale >= 1e6 and tags(words) & {*MEASURES, "profit"}:
+        return False
     is_the_users = claim.units & CURRENCIES and claim.digits <= 3 and not _STATES_A_FACT.search(clause)
-    return bool(is_the_users) and measure is None and not _QUOTED.search(words) and claim.label.split()[-1:] != ["at"]
+    return bool(is_the_users) and measure is None and not _QUOTED.search(words) and not _AT.search(claim.label)
 
 
 def _clause(claim: Number) -> str:
-    """The words that lead up to it."""
-    return claim.label if claim.cell else _OPENS.split(re.split(r"[,;] ", claim.before)[-1])[-1]
+    """The words that lead up to it. In "revenue is assumed to be" they begin before the word that assumes."""
+    before = _PASSIVE.sub("", claim.before)
+    return claim.label if claim.cell else _OPENS.split(re.split(r"[,;] ", before)[-1])[-1]

@@ -102,6 +102,8 @@ def in_prose(claim: Number, cited: Sequence[Operand], given: Sequence[Operand]) 
         yield from (Step("{0} / 12", [each], each.exact / 12, each.units) for each in alike)
     if re.match(r" (?:a|per) contract", claim.after):
         yield from (Step("{0} × 100", [each], each.exact * 100, each.units) for each in alike)
+    if re.search(r"(?i)\bhalf\b", claim.label):
+        yield from (Step("{0} / 2", [each], each.exact / 2, each.units) for each in alike)
     # The total of a line or a column, however many other figures stand between its parts.
     columns = defaultdict(list)
     for each in {each.fact: each for each in cited if _is_like(claim, each)}.values():
@@ -202,7 +204,8 @@ def _contradicts(claim: Number, step: Step) -> bool:
     if (claim.after.startswith(" CAGR") or "CAGR" in claim.label) and "^" not in step.formula:
         return True
     if not step.is_change:
-        return step.value * claim.sign < 0
+        # A loss as a share of something is no rise.
+        return step.value * claim.sign < 0 or (step.units == PERCENT and step.value < 0 < claim.direction)
     first, second = step.operands
     is_backwards = _signs_of_base(claim, first, second) > _signs_of_base(claim, second, first)
     is_relative = "/" in step.formula

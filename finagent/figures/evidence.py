@@ -94,6 +94,15 @@ class Evidence:
     def trace_inputs(self, cited: Collection[Number], assumed: Mapping[Number, Figure]) -> None:
         """`cited` are the facts that the answer restates, and `assumed` its stated assumptions."""
         self._cited, self._assumed = cited, assumed
+        pending = set(self._pending)
+        self._trace_results()
+        # A model may work an input out in its head, and show the sum only in a later call.
+        sound = [fact for fact in self.worked if not self.figure(fact).is_doubted]
+        if sound and any(basis.is_doubted for basis in self._bases.values()):
+            self._pending, self.worked = pending, sound
+            self._trace_results()
+
+    def _trace_results(self) -> None:
         for result in self._results:
             if result.lines:
                 self._trace_lines(result)

@@ -3,10 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from finagent.figures.naming import measure_in
 from finagent.figures.numbers import CURRENCIES, MONTH, PERCENT, Keys, Number
 from finagent.market.currencies import MINOR_UNITS
 
-_NO_RATE = re.compile(r"(?i)\b(?:P/?E|beta|sharpe|RSI|EPS|price|close|[SE]MA|MACD|shares|volume|current ratio)\b")
+_NO_RATE = re.compile(
+    r"(?i)\b(?:P/?E|beta|sharpe|RSI|EPS|price|close|[SE]MA|MACD|shares|volume|current ratio|duration|convexity)\b"
+)
 _RATE = re.compile(r"(?i)(?<!free )rate|yield|margin|return|change|growth|weight|(?<!sharpe )ratio|share\b|= *$")
 _CHANGE = re.compile(r"(?i)change|return|growth|yoy|qoq|gain|income|profit|p&?n?l\b")
 _HEDGE = re.compile(
@@ -28,6 +31,8 @@ def size_as(claim: Number, fact: Number) -> float | None:
 def size_as_result(claim: Number, result: Number) -> float | None:
     """Likewise for a line of `calculate`, which has no unit: 0.21 may be 21%, and 19.7 may be $19.7B."""
     if not same_owner(claim, result) or (result.direction < 0 < claim.direction):
+        return None
+    if "x" in claim.units and (measure := measure_in(claim.label)) and measure.key.endswith("_pct"):
         return None
     if claim.units & {"%", "points"}:
         factors = [1, 100, claim.scale]

@@ -21,19 +21,24 @@ _UP = (
     r"(?<!gave )(?<!given )(?<!makes )(?<!ma[dk]e )up(?:side|tick)?"
     r"|r[io]s(?:en?|es|ing)|gr[eo]w(?:n|th|ing)?|add(?:ed|ing)|(?:put|tacked) on"
     r"|(?:gain|climb|jump|increas|advanc|rall[yi]|surg|soar|appreciat|improv|expand|rebound|strengthen|leap)\w*"
-    r"|firmed|spiked?|recover(?:ed|y)|raise|larger|bigger|better|beat(?:s|ing)?|outperform\w*|inflow|premium|ahead|"
+    r"|widened|firmed|spiked?|recover(?:ed|y)|raise|larger|bigger|better|beat(?:s|ing)?|outperform\w*|inflow|premium|ahead|"
     r"raised|hiked?|higher|stronger|more|in the green|positive|profit|[▲↑⬆📈]"
 )
 _DOWN = (
     r"down(?:side|tick)?|(?:f[ae]ll|drop|declin|decreas|los[stei]|sl[iu][dpm]|shed|dip|plung|tumbl|retreat|depreciat)\w*"
     r"|(?:weaken|soften|reduc|crash|plummet)\w*|g[ai]ven? (?:up|back)|weaker|cheaper|smaller|worse(?:ned)?|behind|"
     r"sagged|sold off|pulled back|miss(?:ed|ing)?|(?:underperform|lagg|trail(?=ed))\w*|outflow|shortfall|less|"
-    r"in the red|cut|beneath"
+    r"in the red|cut|beneath|narrowed"
     r"|s(?:hr)?[aiu]nk\w*|eas(?:ed|ing)|contract(?:ed|ion)|lower|drawdown|negative|minus|off|[▼↓🔻📉]"
 )
 _LEADS = re.compile(
     rf"(?i)(?<![\w/])(?!(?:\w+er|more|less|worse|beneath)\b(?! by))(?:({_UP})|{_DOWN})"
     r"(?:[ :(~]+(?:by|of|an?|about|around|almost|just|over|some|another|more than|was|is|\w+ly))*[ :(~]*$"
+)
+# What was moved stands between the verb and the figure: "lift the price by 3%".
+_MOVES_BY = re.compile(
+    r"(?i)\b(?:((?:lift|rais|boost|increas)\w*)|(?:cut|reduc|lower|trim)\w*) (?:the|its|their|your)(?: \w+){1,2} by"
+    r"(?: about| around| roughly)? +$"
 )
 _TRAILS = re.compile(
     rf" +(?:(?:daily|annual|total|net|of|in) )?(?:({_UP}|above|over(?= (?:its|the|your) \S*\s?(?:average|target|cost|"
@@ -120,7 +125,7 @@ def _describe(line: str, start: int, end: int, found: Sequence[Number], heading:
         index += 0 if number.whole else 2
         number.after = line[number.end : min(edges[index + 1], number.end + 60)] + "." * (index + 2 == len(edges))
         number.may_fall, number.sentence, number.lead = may_fall, line[start:end], line[start : number.start]
-        word = _LEADS.search(number.before) or _TRAILS.match(number.after)
+        word = _LEADS.search(number.before) or _MOVES_BY.search(number.before) or _TRAILS.match(number.after)
         number.direction = number.sign or (0 if not word else 1 if word[1] else -1)
         number.is_figure = not number.whole or _is_amount(number)
 
@@ -153,6 +158,9 @@ def _attribute(line: str, start: int, found: Sequence[Number], named: Sequence[N
         if _PAIRED.fullmatch(number.before) or _PAIRED.fullmatch(number.after):
             owners |= subject | _all(name for name in named if name[0] < number.start)
         number.owners, after_figure = possessor or owners, after_figure or number.is_figure
+        # In "Apple yields more: 3.6% against 0.9%" the second is that of whoever it was compared with before.
+        if number.before == " against " and number.owners and not possessor:
+            number.owners |= inherited
         # In "2.3% versus 0.9%" the second may be another's, left unnamed.
         if not possessor and re.fullmatch(r" *(?:vs\.?|versus) *", number.before):
             number.owners = Keys()

@@ -109,6 +109,8 @@ class _Check:
         """False if another figure of the same result fits the claim's words or its time better."""
         if fact.call is None or not claim.is_figure:
             return True
+        if any(_is_named_elsewhere(claim, fact, other) for other in self.evidence.facts):
+            return False
         beside = (other for other in self.evidence.facts if other.call == fact.call and other.is_figure)
         alike = (other for other in beside if other.units == fact.units or other.units & claim.units)
         rivals = [other for other in alike if same_owner(fact, other) and could_be(claim, other)]
@@ -198,6 +200,13 @@ def _has_its_own_line(claim: Number, fact: Number) -> bool:
     is_same = is_named and not is_comparison
     is_then = not claim.when or claim.when <= fact.when
     return is_same and is_then and could_be(claim, fact) and not _SUPPOSES.search(claim.sentence)
+
+
+def _is_named_elsewhere(claim: Number, fact: Number, other: Number) -> bool:
+    """Whether another result has the line that the claim names, and the fact's own name is not said at all."""
+    is_unsaid = fact.name - {"change", "total"} and not fact.name & claim.context
+    is_elsewhere = other.call not in (None, fact.call) and other.is_figure
+    return bool(is_unsaid and is_elsewhere and other.name & claim.name) and _has_its_own_line(claim, other)
 
 
 def _copies(claim: Number, fact: Number) -> bool:

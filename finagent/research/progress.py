@@ -121,7 +121,11 @@ class Progress:
         if wanted is None:
             raise Refused(f"{name[:40]} is not a pending deliverable. Call get_pending_deliverables.")
         text = _of_type(wanted, printable(value).strip())
-        shown = [call.evidence for call in self.evidence(task)]
+        # The numbers put into a sum prove nothing.
+        shown = [
+            re.sub(r"(?m)^.* = ", "", call.text) if call.tool == "calculate" else call.text
+            for call in self.evidence(task)
+        ]
         figures = self.traced(task, wanted, text)
         wrong = [figure for figure in figures if figure.is_doubted]
         # The check passes over a bare count.

@@ -32,14 +32,6 @@ class Call(BaseModel):
     usage: dict[str, Any] = Field(default_factory=dict, exclude=True, repr=False)
 
     @property
-    def evidence(self) -> str:
-        """What a figure may be traced to. An agent's own words prove nothing, nor do the numbers put into a sum."""
-        if self.inner is not None:
-            return "\n\n".join(call.evidence for call in self.inner)
-        is_sum = self.tool == "calculate" and isinstance(self.data, dict) and "read_as" in self.data
-        return self.text.replace(f"{self.data['read_as']} = ", "", 1) if is_sum else self.text
-
-    @property
     def spelt(self) -> str:
         return spelt(self.tool, self.arguments)
 

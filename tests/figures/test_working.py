@@ -155,3 +155,58 @@ def test_the_analysts_answers_that_the_rules_were_tuned_on():
     total, marked, _, _ = runpy.run_path(str(folder / "figures.py"))["measure"](folder / "figures" / "analyst.txt", 2)
     assert marked.pop("right") <= 0.04 * total.pop("right")
     assert marked.total() >= 0.9 * total.total() > 30
+
+
+@pytest.mark.parametrize(
+    ("answer", "verdict"),
+    [
+        ("Pre-tax income is assumed to be $210M.", "unverified"),
+        ("Growth is assumed to be 6%.", "assumed"),
+        ("I assume Acme ended 2025 at around $120.", "unverified"),
+        ("If we assume growth of 9% a year, revenue reaches about $88.3B.", "unverified"),
+        ("If growth is 9%, and the margin expands to 30%, buy.", "assumed"),
+    ],
+)
+def test_neither_a_reported_figure_nor_a_conclusion_passes_as_assumed(answer, verdict):
+    assert verdicts(answer, STATS)[-1] == verdict
+
+
+def test_a_yield_is_no_multiple_and_a_duration_no_percentage():
+    calls = STATS, run("calculate", expression="1.84 / 22.22 * 100"), "Modified duration: 6.60"
+    assert verdicts("The earnings yield is 8.3%. Modified duration is 6.60.", *calls) == ["sourced"] * 2
+    assert verdicts("The dividend yield is 8.3x. Modified duration is 6.60%.", *calls) == ["unverified"] * 2
+
+
+def test_a_verb_before_its_object_gives_the_direction():
+    assert verdicts("That would cut the value by 3.24%.", "Change in value: -3.24%") == ["sourced"]
+    assert verdicts("That would lift the value by 3.24%.", "Change in value: -3.24%") == ["unverified"]
+
+
+def test_half_of_a_figure_is_derived():
+    assert verdicts("Acme is at $41.37, so half a share is worth $20.69.", STATS) == ["sourced", "derived"]
+
+
+def test_an_input_may_be_worked_out_in_a_later_call():
+    bond = run("calculate_bond", coupon_pct=4.5, years=7, price=48125, face_value=50000)
+    shown = run("calculate", expression="50000 * 96.25 / 100")
+    question = "I hold $50,000 of a 4.5% 7-year bond quoted at 96.25."
+    assert verdicts("It yields 5.15%.", bond, question=question) == ["unverified"]
+    assert verdicts("It yields 5.15%.", bond, shown, question=question) == ["sourced"]
+
+
+def test_a_line_of_one_result_cannot_take_its_figure_from_another():
+    calls = "Inflation: 1.81%", "Unemployment: 4.02%"
+    assert verdicts("Unemployment is 4.0%.", *calls) == ["sourced"]
+    assert verdicts("Unemployment is 1.8%.", *calls) == ["unverified"]
+
+
+@pytest.mark.parametrize(("verb", "verdict"), [("slid", "derived"), ("rose", "unverified")])
+def test_a_loss_over_its_base_is_no_rise(verb, verdict):
+    answer = f"It {verb} 5.6% from $91.57 to $86.40, a loss of $5.17."
+    assert verdicts(answer, "Previous close: 91.57 USD\nPrice: 86.40 USD")[0] == verdict
+
+
+def test_a_comparison_carries_on_into_the_next_sentence():
+    calls = "Apple Inc (AAPL:NASDAQ)\nYield: 3.61%", "Microsoft Corp (MSFT:NASDAQ)\nYield: 0.91%"
+    answer = "Microsoft is dearer than Apple. Apple yields more: 3.61% against 0.91%."
+    assert verdicts(answer, *calls) == ["sourced"] * 2
