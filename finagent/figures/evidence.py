@@ -9,7 +9,7 @@ from math import inf
 
 from finagent.errors import InputError
 from finagent.figures import inputs
-from finagent.figures.dating import order
+from finagent.figures.dating import order, times_in
 from finagent.figures.figure import Figure
 from finagent.figures.inputs import Input
 from finagent.figures.naming import measure_in
@@ -257,8 +257,12 @@ def _as_given(put_in: Input) -> list[Number]:
 def _facts(text: str, call: int, names: Names) -> list[Number]:
     facts = [fact for fact in read(text, names) if not (fact.whole and fact.after.startswith(":"))]
     series = defaultdict(list)
+    years = {year for unit, year in times_in(text.partition("\n")[0]) if unit == "year"}
     for fact in facts:
         fact.call = call
+        # A column of the year before is dated from the one year that the title names.
+        if fact.cell and len(years) == 1 and not fact.when and "year before" in fact.label.lower():
+            fact.when = When(("year", year - 1) for year in years)
         series["".join(filter(str.isalpha, fact.label)), fact.owners].append(fact)
     for values in series.values():
         if len(values) >= CROWD:

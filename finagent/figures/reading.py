@@ -97,6 +97,10 @@ def read(text: str, names: Names) -> Iterator[Number]:
                 _place_in_table(number, line, header, names)
                 leading = line[: number.start].split("|")
                 number.cell = Cell(table, offset, len(leading) - 1, leading[-1])
+            # In a grid whose columns are rates, only the caption says what the cells are.
+            if is_row and re.fullmatch(r" *[\d.]+% *", number.label):
+                number.label, number.units = "", units_in(number.text)
+                naming.call_it(number, naming.tags(heading.partition(",")[0]) - words, Keys())
             number.heading = heading if listing else ""
             number.implied_units = units_in(number.label) & (CURRENCIES | {"%", "bp"}) or money or currencies
             number.implied_scale = max(scale_in(number.label), scale_in(caption))

@@ -13,7 +13,7 @@ from finagent.figures.evidence import CROWD, Evidence
 from finagent.figures.figure import Figure
 from finagent.figures.matching import could_be, same_direction, same_owner
 from finagent.figures.naming import same_measure, same_name
-from finagent.figures.numbers import Keys, Number
+from finagent.figures.numbers import PERCENT, Keys, Number
 from finagent.figures.reading import read
 from finagent.tools.call import Call
 
@@ -203,10 +203,13 @@ def _has_its_own_line(claim: Number, fact: Number) -> bool:
 
 
 def _is_named_elsewhere(claim: Number, fact: Number, other: Number) -> bool:
-    """Whether another result has the line that the claim names, and the fact's own name is not said at all."""
+    """Whether another result has the rate that the claim names, and the fact's own name is not said at all."""
+    # An amount goes by too many names: a price paid is also a cost.
+    if claim.units != PERCENT:
+        return False
     is_unsaid = fact.name - {"change", "total"} and not fact.name & claim.context
     is_elsewhere = other.call not in (None, fact.call) and other.is_figure
-    return bool(is_unsaid and is_elsewhere and other.name & claim.name) and _has_its_own_line(claim, other)
+    return bool(is_unsaid and is_elsewhere and other.name and other.name <= claim.name) and could_be(claim, other)
 
 
 def _copies(claim: Number, fact: Number) -> bool:

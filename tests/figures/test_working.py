@@ -210,3 +210,15 @@ def test_a_comparison_carries_on_into_the_next_sentence():
     calls = "Apple Inc (AAPL:NASDAQ)\nYield: 3.61%", "Microsoft Corp (MSFT:NASDAQ)\nYield: 0.91%"
     answer = "Microsoft is dearer than Apple. Apple yields more: 3.61% against 0.91%."
     assert verdicts(answer, *calls) == ["sourced"] * 2
+
+
+def test_the_year_before_is_dated_from_the_title():
+    card = "Segments, fiscal 2025\nBusiness | Revenue | Year before\nConsumer | 89,495M USD | 78,583M USD"
+    table = "| Segment | FY{} |\n|---|---|\n| Consumer | $78.6B |"
+    assert verdicts(table.format(2024), card) == ["sourced"]
+    assert verdicts(table.format(2025), card) == ["unverified"]
+
+
+def test_a_grid_of_rates_is_named_by_its_caption():
+    card = "Equity value: 53.41B USD\nValue a share in USD, by rates\nDiscount rate | 2% | 3%\n7.7% | 111.62 | 133.11"
+    assert verdicts("The value is $133.11.", card) == ["sourced"]
