@@ -171,7 +171,7 @@ def test_the_users_time_over_a_question_is_not_the_tools(run, monkeypatch):
         thinking.clear()
         return True
 
-    monkeypatch.setattr("finagent.tools.sources.running.time", SimpleNamespace(monotonic=monotonic))
+    monkeypatch.setattr("finagent.tools.sources.clock.time", SimpleNamespace(monotonic=monotonic))
     with consent.asking(ponder):
         assert run(forms(lambda: consent.confirm("Go on?"))[0], tools={"timeout": 1}).data is True
 
