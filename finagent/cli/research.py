@@ -10,12 +10,12 @@ import typer
 
 from finagent.cli import files, output
 from finagent.cli.options import Options
-from finagent.settings import Settings
 
 if TYPE_CHECKING:
     from finagent.render.document import Document
     from finagent.research.report import Report
     from finagent.research.running import Research
+    from finagent.settings import Settings
 
 
 def research(
@@ -47,7 +47,7 @@ def research(
     run.close()
 
 
-def write_report(playbook: str, subject: str, settings: Settings) -> None:
+def write_report(playbook: str, subject: str, settings: "Settings") -> None:
     """Show a report's first screen, and save all of it in the current folder under a name that is free."""
     from finagent.research.running import Research
 
