@@ -84,7 +84,9 @@ def test_a_year_is_its_quarters_and_cash_flows_into_the_balance_sheet(market, on
     )
 
 
-def test_rates_leave_no_arbitrage(market):
+@pytest.mark.parametrize("day", [date(2026, 4, 10), date(2026, 4, 11), date(2026, 4, 12)], ids="{:%A}".format)
+def test_rates_leave_no_arbitrage(market, on, day):
+    on(day)
     eur_usd, usd_jpy, eur_jpy = (market.rate(*pair).price for pair in (("EUR", "USD"), ("USD", "JPY"), ("EUR", "JPY")))
     assert eur_usd * usd_jpy == pytest.approx(eur_jpy, rel=1e-4)
     assert market.coin("BTC", "EUR").price * eur_usd == pytest.approx(market.coin("BTC", "USD").price, rel=1e-4)

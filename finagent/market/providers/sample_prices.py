@@ -79,7 +79,10 @@ def series(listing: Listing, last: date) -> Series:
     days = np.arange(np.datetime64(FIRST_DAY), np.datetime64(last) + 1)
     if listing.kind in ("currency", "crypto"):
         base, _, quote = listing.symbol.rpartition("-")
-        prices = _in_dollars(base, len(days), coin=listing.kind == "crypto") / _in_dollars(quote, len(days))
+        # Currencies are closed at the weekend, so a coin is then converted at Friday's rate.
+        last_weekday = (np.busday_offset(days, 0, roll="backward") - days[0]).astype(int)
+        rates = _in_dollars(quote, len(days))[last_weekday]
+        prices = _in_dollars(base, len(days), coin=listing.kind == "crypto") / rates
     else:
         prices = _path(TRACKS.get(listing.yahoo, listing.yahoo), shape(listing), len(days))
     open_days = days >= np.datetime64(FIRST_COIN_DAY) if listing.kind == "crypto" else np.is_busday(days)
