@@ -87,6 +87,11 @@ class Findings(NamedTuple):
         "Talk me into or out of investing in Uber",
         "strengths and weaknesses of Nestle as an investment",
         "Are there any red flags in PayPal's numbers?",
+        "Is now a good time to get into Airbnb, or should I stay away?",
+        "I can't make up my mind about Target. What speaks for it, and what doesn't?",
+        "Is Intel a bargain or a value trap?",
+        "Play devil's advocate on my idea of buying Shopify",
+        "Would Costco make a sound long-term holding?",
     ],
 )
 def weigh_stock(market: Market, edgar: Edgar, ticker: Security) -> Result:

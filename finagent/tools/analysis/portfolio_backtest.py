@@ -76,6 +76,12 @@ def _is_clear(arguments: Mapping[str, Any]) -> bool:
         "Would adding 5% bitcoin to an index fund have helped?",
         "Does rebalancing every year beat buy and hold for this allocation?",
         "growth of 10,000 in the all weather or permanent portfolio",
+        "Had I split 50,000 evenly between gold and the Nasdaq in 2010, where would I be?",
+        "How would half US shares, a quarter international and a quarter Treasuries have fared through 2008?",
+        "Test this asset allocation on past data: VTI 50, VNQ 20, BND 30",
+        "past performance of a lazy model portfolio of ETFs",
+        "Which did better historically, an 80/20 or a 50/50 blend?",
+        "What was the worst year for a combination of two thirds equities and one third bonds?",
     ],
 )
 def backtest_portfolio(

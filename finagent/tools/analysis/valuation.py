@@ -56,6 +56,9 @@ Measure = Callable[[str], Working]
         "Build a valuation model for Visa with a sensitivity table",
         "How much upside is there in Pfizer if cash flow grows 3% a year?",
         "What margin of safety does Meta offer?",
+        "Is the market paying too much for Netflix, given the cash it will generate?",
+        "What would have to be true for Palantir to justify its price?",
+        "Is Deere trading below what the business is fundamentally worth?",
     ],
 )
 def value_company(

@@ -60,6 +60,12 @@ def _is_whole(arguments: Mapping[str, Any]) -> bool:
         "current yield of a note paying 3.5% that trades at 92",
         "A debenture pays semiannual coupons and sells below par. What is its YTM?",
         "DV01 of a fixed-rate note",
+        "What should I pay for a gilt with a 4.25% coupon and six years to run, to earn 5%?",
+        "I can buy a 7% corporate at 103.5, due in 2031. What do I earn if I hold it until it is redeemed?",
+        "How sensitive is a 20-year 3% bond to interest rates?",
+        "Macaulay duration of a five-year annual-pay issue",
+        "How much interest do I owe the seller when I buy between coupon dates?",
+        "Does a fixed income security trade at a premium or a discount when market yields exceed its coupon?",
     ],
 )
 def calculate_bond(

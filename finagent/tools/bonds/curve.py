@@ -40,6 +40,13 @@ _SPREADS = {"10y_2y": (120, 24), "10y_3m": (120, 3), "30y_5y": (360, 60)}
         "government bond rates at every maturity, from bills to 30 years",
         "Has the curve steepened since March?",
         "What does a 6-month T-bill pay?",
+        "What is the US government paying to borrow for one, five and thirty years?",
+        "Are short-term rates higher than long-term ones?",
+        "term structure of interest rates a year ago",
+        "2s10s and 3m10y in basis points",
+        "What is the risk-free rate just now?",
+        "Where is the long end, and has it flattened against the front end?",
+        "What do inflation-protected Treasuries yield?",
     ],
 )
 def get_yield_curve(

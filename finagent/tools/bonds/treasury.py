@@ -25,6 +25,11 @@ from finagent.tools.spec import Result, tool_spec
         "What are Ford's corporate bonds trading at?",
         "price of a municipal bond by its CUSIP",
         "Find the yield on Verizon's 2033 notes",
+        "My statement lists a security 91282CHT1. What is it?",
+        "Estimate the value of the Treasury note with this nine-character identifier",
+        "When was 912828YK0 issued, and on which dates does it pay interest?",
+        "details of one particular government bond issue",
+        "Can you get me a quote on a Boeing bond?",
     ],
 )
 def get_bond(

@@ -35,6 +35,10 @@ def _is_whole(arguments: Mapping[str, Any]) -> bool:
         "weighted average purchase price of three lots",
         "0.2 coins at 60,000 and 0.3 at 45,000, including fees",
         "blended entry price after adding to the position",
+        "I picked up 30 shares at 44, 20 at 51 and 50 at 38. What did each cost me overall?",
+        "mean price paid per unit over several buys",
+        "I topped up twice, 5 at 300 and 8 at 260. What is my cost per share now?",
+        "What does doubling my 400 shares at 9 do to my entry of 14?",
     ],
 )
 def calculate_average_cost(

@@ -33,6 +33,10 @@ def _is_whole(arguments: Mapping[str, Any]) -> bool:
         "The fund halved. What return gets it back to where it was?",
         "percentage needed to recoup a drawdown of 60%",
         "My shares are under water. What does it take to be whole again?",
+        "After a 70% crash, how big a rebound cancels it out?",
+        "It fell from 150 to 95. By what percent must it climb before I am even?",
+        "Why does a 50% drop take more than 50% to make up?",
+        "How much of a bounce erases a fall of a third?",
     ],
 )
 def calculate_break_even(

@@ -53,6 +53,10 @@ def _is_whole(arguments: Mapping[str, Any]) -> bool:
         "What do I keep of a 5% yield after 40% tax?",
         "What does 1.5% a month come to over a year?",
         "Fisher equation, inflation-adjusted interest rate",
+        "Which pays more, 4.9% compounded daily or 5% paid yearly?",
+        "What is my card's 24% really costing a year once interest compounds?",
+        "after-tax, after-inflation yield on a 5.2% deposit",
+        "continuously compounded equivalent of 8%",
     ],
 )
 def calculate_rate(

@@ -44,6 +44,9 @@ def _is_whole(arguments: Mapping[str, Any]) -> bool:
         "Is the 4% rule safe for 35 years at a 5% return?",
         "What is left of the pot after ten years of withdrawals?",
         "runway: 90,000 in the bank and I burn 4,500 monthly",
+        "What income can 650,000 sustain from 60 to 95?",
+        "I draw 2,000 monthly from an inheritance of 300k. When is it gone?",
+        "safe spending rate in retirement",
     ],
 )
 def calculate_withdrawals(

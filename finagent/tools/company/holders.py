@@ -28,6 +28,13 @@ LISTS = {"institution": ("Institutions", 10), "fund": ("Funds", 5), "insider": (
         "Which mutual funds hold the most Palantir?",
         "ownership structure of Nike",
         "Did BlackRock add to or trim its position in Intel?",
+        "Who are the biggest investors in Uber?",
+        "Which hedge funds and asset managers are in Snowflake?",
+        "Who controls Oracle, and how much does the founder still have?",
+        "institutional ownership and 13F holders of Pfizer",
+        "Does Berkshire have a stake in Chevron?",
+        "Who is on the share register of Disney?",
+        "Is Ford mostly in the hands of big money or of retail investors?",
     ],
 )
 def get_holders(market: Market, ticker: Company) -> Result:

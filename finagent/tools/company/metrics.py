@@ -115,6 +115,14 @@ def _is_whole(arguments: Mapping[str, Any]) -> bool:
         "Is Boeing's interest cover or quick ratio a worry?",
         "Tesla's gross margin in Q3 2024",
         "trailing twelve months net income and capex for Oracle",
+        "Tabulate sales, EBIT and headcount costs for Ford, GM and Toyota over five years",
+        "How many days does Nike take to collect its receivables? And its cash conversion cycle?",
+        "What effective tax rate did Pfizer pay in FY2022?",
+        "SG&A and depreciation as a percentage of revenue at Walmart",
+        "Rank these banks by return on assets and price to book",
+        "How much goodwill and working capital did Salesforce have at the end of 2021?",
+        "Is Apple's share count shrinking?",
+        "Is 3M a capital-intensive business?",
     ],
 )
 def get_metrics(

@@ -23,6 +23,10 @@ MAX_ROWS = 15
         "Did Citigroup do a reverse split?",
         "How many shares would one Microsoft share from the IPO be today?",
         "past corporate actions of Amazon",
+        "Was there a 10-for-1 at Broadcom, and on what date?",
+        "Why did my number of Chipotle shares jump fifty-fold overnight?",
+        "share consolidations and bonus issues of Reliance",
+        "split factor for adjusting old Alphabet prices",
     ],
 )
 def get_splits(market: Market, ticker: Security, start: Start = None, end: End = None) -> Result:

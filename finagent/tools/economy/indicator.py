@@ -77,6 +77,12 @@ _AFTER_A_MATURITY = ", ".join([*_CUES.values(), *_PLACES.values()])
         "Is pay keeping up with the cost of living?",
         "Where has the central bank set rates in Brazil?",
         "macro data for Canada: CPI, growth and unemployment",
+        "How fast is the cost of living going up in Turkey?",
+        "Did China's output expand last quarter?",
+        "latest nonfarm payrolls and the state of the labour market",
+        "What are lenders charging for home loans these days?",
+        "How has core PCE or CPI trended since the pandemic?",
+        "Is the Federal Reserve tightening or easing?",
     ],
 )
 def get_economic_indicator(

@@ -29,6 +29,12 @@ _Year = Field(ge=1000, le=9998)
         "A house cost 80,000 in 1995: adjust that for actual inflation",
         "How much value has cash lost to rising prices since 2000 in India?",
         "convert 1960 dollars to current dollars using the CPI",
+        "A cinema ticket was $2.50 in 1975. What is the equivalent now?",
+        "My father earned 12,000 a year in 1980. How much is that in modern terms?",
+        "What would today's 1,000 have bought back in 1950?",
+        "Has my rent of 900 from 2015 kept pace with the CPI?",
+        "cumulative inflation between 2008 and 2023",
+        "Restate 5 million from 1999 in real, constant dollars",
     ],
 )
 def adjust_for_inflation(

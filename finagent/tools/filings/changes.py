@@ -34,6 +34,11 @@ CONTEXT = 4
         "redline Meta's last two annual reports",
         "How has the language in Boeing's filings changed year over year?",
         "What's new or different in Microsoft's 10-K?",
+        "Which disclosures disappeared from Netflix's annual report?",
+        "diff of Pfizer's 2023 and 2022 10-K text",
+        "Has management's tone or wording shifted from one filing to the next at Nike?",
+        "Did Alphabet rewrite how it describes competition and AI?",
+        "What did Ford add to or delete from Item 1A?",
     ],
 )
 def compare_filings(

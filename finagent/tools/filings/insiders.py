@@ -48,6 +48,12 @@ class Total:
         "How much stock did Meta's management buy or sell?",
         "Were the sales at Amazon under a 10b5-1 plan?",
         "director dealings at Tesco",
+        "Are the people who run Salesforce cashing out?",
+        "Has anyone on Disney's board put their own money into the stock lately?",
+        "open-market purchases by officers of Pfizer",
+        "Did the CFO or the founder of Snowflake offload shares before earnings?",
+        "Are the bosses at Ford net buyers or net sellers?",
+        "insider trading activity and option exercises at Oracle",
     ],
 )
 def get_insider_trades(edgar: Edgar, market: Market, ticker: Company, start: Start = None, end: End = None) -> Result:

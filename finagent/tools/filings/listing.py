@@ -42,6 +42,12 @@ def _dates_mean_filing(arguments: Mapping[str, Any]) -> bool:
         "Has Boeing filed anything on EDGAR this month?",
         "Where can I find TSMC's 20-F?",
         "Did Nike amend its annual report?",
+        "What documents has Uber submitted to the regulator this year?",
+        "Give me the URL of Airbnb's S-1 prospectus",
+        "Is Walmart's quarterly report out yet?",
+        "dates of Coca-Cola's last five annual reports",
+        "Any recent current reports or regulatory disclosures from Pfizer?",
+        "I want to download the original DEF 14A of Oracle",
     ],
 )
 def list_filings(

@@ -48,6 +48,11 @@ _NO_TOPIC = NotWith("about, regarding", when=lambda query: query == _WHOLE_SECTI
         "What is Lockheed's backlog or remaining performance obligations?",
         "How does Visa make money and describe its business and strategy?",
         "Netflix subscribers, same-store sales or other KPIs that it reports",
+        "Does Apple depend on a single supplier, by its own account?",
+        "How does Salesforce recognise revenue? Find the accounting policy",
+        "What restructuring charges, impairments or layoffs did Intel disclose?",
+        "How does Delta hedge fuel, currencies and interest rates?",
+        "What did Target announce in its 8-K, and how did shareholders vote?",
     ],
 )
 def search_filings(

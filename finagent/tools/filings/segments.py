@@ -37,6 +37,13 @@ ROUNDING_PCT = 0.02
         "Which division of Disney is the most profitable?",
         "What is Tesla's geographic exposure, US and international?",
         "Microsoft business lines in fiscal 2024",
+        "Where does Microsoft's money come from, by line of business?",
+        "How much does Nvidia get from data centres and how much from gaming?",
+        "What share of Coca-Cola's turnover is earned abroad?",
+        "Which unit of Meta loses money?",
+        "How reliant is Alphabet on advertising, against cloud?",
+        "sales split by country and category for PepsiCo",
+        "How much did Tesla's energy arm bring in?",
     ],
 )
 def get_segments(edgar: Edgar, ticker: Company, fiscal_year: ReportYear = None) -> Result:

@@ -66,6 +66,12 @@ _CLOSED_TOGETHER = Fill("exchange", when=places.is_part_of_a_country, sets={"kin
         "On which days is the London market shut or closing early over Christmas?",
         "What events could move markets in the week ahead?",
         "Which big names announce results on Thursday?",
+        "Who is due to publish quarterly numbers over the next few days?",
+        "When does the Fed next meet?",
+        "Which data releases are scheduled for Friday?",
+        "new listings and stock market debuts expected soon",
+        "What dates is the exchange closed for the rest of the year?",
+        "schedule for earnings season, before the bell and after the close",
     ],
 )
 def get_calendar(

@@ -26,6 +26,13 @@ from finagent.tools.spec import Result, tool_spec
         "news about the housing market",
         "Why are markets selling off?",
         "Catch me up on coverage of OPEC and sanctions",
+        "What's the latest on the trade war?",
+        "Anything new on electric vehicles or the chip shortage?",
+        "What are the papers saying about a recession?",
+        "today's business headlines",
+        "articles on crypto regulation",
+        "What happened in finance overnight?",
+        "Any stories on how the election is affecting investors?",
     ],
 )
 def get_topic_news(

@@ -74,6 +74,13 @@ def _is_plain(arguments: Mapping[str, Any]) -> bool:
         "I want ideas: value stocks trading below book",
         "Which semiconductor names have the best margins?",
         "filter the market for firms with sales above 50B and earnings growing 20%",
+        "Which companies are worth over a trillion?",
+        "Show me Japanese industrials with little debt and a net margin over 10%",
+        "Suggest some high-yielding utilities",
+        "What are the cheapest large caps by earnings multiple?",
+        "Run a stock screener for mid caps growing faster than 25%",
+        "Are there any German firms that meet these criteria?",
+        "top 20 retailers by market value",
     ],
 )
 def screen_stocks(

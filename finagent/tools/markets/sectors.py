@@ -37,6 +37,11 @@ MOST_PARTS = 6
         "How has healthcare done against the S&P 500 as a group?",
         "Which parts of the market are leading and lagging?",
         "Which industries within tech are up the most?",
+        "Are banks and financials outperforming utilities this quarter?",
+        "sector heat map",
+        "Where has the strength been lately, cyclicals or staples?",
+        "How have real estate and materials stocks fared as a whole since January?",
+        "Which areas of the economy had the best stock returns last year?",
     ],
 )
 def get_sector_performance(

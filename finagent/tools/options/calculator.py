@@ -32,6 +32,12 @@ LOWEST_USUAL_VOLATILITY_PCT = 2
         "fair premium for an at-the-money call on a dividend-paying share",
         "work out the greeks from spot, strike, time, interest and sigma",
         "What would the call be worth if volatility fell to 20%?",
+        "What is a 30-day 210 call worth with the shares at 200 and 35% vol?",
+        "Back out the IV from an option price of 6.40",
+        "vega, theta and rho for a put struck at 95 with two months to go",
+        "What premium should I expect for writing a call 10% out of the money?",
+        "Is 4.50 too much for this contract according to an option pricing model?",
+        "value a warrant or an employee stock option with BSM",
     ],
 )
 def calculate_option(

@@ -54,6 +54,12 @@ _COLUMNS: Columns = {
         "What do puts on Netflix cost about a month out?",
         "premium on the AMD 150 strike call",
         "How active is trading in Palantir's option contracts?",
+        "Which strikes are trading on SPY for this Friday?",
+        "How much does the market expect Nike to swing by next month's expiry?",
+        "What would it cost to insure my Apple shares with puts?",
+        "Is IV high on Coinbase, and is there a skew?",
+        "LEAPS and weeklies on Alphabet",
+        "What are traders paying for out-of-the-money calls on Uber?",
     ],
 )
 def get_option_chain(

@@ -38,6 +38,12 @@ def _listed(value: Any) -> Any:
         "If I write a 40 put for 1.50 and the stock ends at 35, what do I lose?",
         "maximum profit of a butterfly",
         "risk and reward of a collar or a strangle with several legs",
+        "I buy the 150 call for 6. What do I make if the shares finish at 170?",
+        "P&L diagram for a bear put spread, 90/80, for a net debit of 3",
+        "I collected 2.10 on a credit spread five points wide. What are the best and worst cases?",
+        "Where does a cash-secured put start to lose money?",
+        "Between which prices is this options strategy profitable at expiration?",
+        "What happens to my profit if I am assigned on the short leg?",
     ],
 )
 def calculate_option_payoff(

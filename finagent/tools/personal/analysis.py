@@ -104,6 +104,9 @@ def _is_whole(arguments: Mapping[str, Any]) -> bool:
         "When do my Nvidia shares become long term?",
         "What dividend income will I get next year?",
         "How much did I receive in dividends and interest each year?",
+        "Are too many of my eggs in one basket?",
+        "How badly could my investments suffer in a crash?",
+        "How much of what I hold is outside the US?",
     ],
 )
 def analyze_portfolio(

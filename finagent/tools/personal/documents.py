@@ -52,6 +52,8 @@ def permitted_embedder(settings: Settings) -> "Embedder | None":
         "Remind me what my adviser recommended at our last meeting",
         "Summarise the earnings call that I added",
         "What's in the memo, filing or 10-K I uploaded?",
+        "According to the research I have on file, what is the outlook for copper?",
+        "Where in my papers did I set a price to sell at?",
     ],
 )
 def search_knowledge_base(

@@ -55,6 +55,11 @@ _NEW_MONEY = Fill(
         "How should I split this month's contribution among my funds to stay balanced?",
         "What would it cost me in capital gains to move everything into a three-fund portfolio?",
         "I need to take out 10,000 and keep my weights. What do I sell?",
+        "Get my holdings back in line with a 70/30 target",
+        "I am overweight stocks. How much should I shift into bonds?",
+        "List the orders that would make my positions equal weight",
+        "Reallocate my account so that gold is 5%",
+        "What must I swap to restore my intended mix?",
     ],
 )
 def plan_rebalance(

@@ -40,6 +40,11 @@ INTERVAL_CUES = {
         "hourly intraday prices of bitcoin",
         "monthly open, high, low and close for gold",
         "Show the latest bar for Microsoft",
+        "candlestick data for Netflix over the past two weeks",
+        "What was Boeing's trading range each day last week?",
+        "minute-by-minute prices of SPY this morning",
+        "OHLCV table for Ethereum at 15m",
+        "Did AMD gap up at the open yesterday, and what were the session's high and low?",
     ],
 )
 def get_price_bars(
