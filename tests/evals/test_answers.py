@@ -4,6 +4,7 @@ import pytest
 
 from finagent import Answer, FinagentError, Settings
 from finagent.agent.answer import Call, Figure
+from finagent.agent.prompts import prompt
 from finagent.evals.answers import evaluate_answers
 from finagent.evals.answers_questions import load_questions
 from finagent.evals.answers_scoring import fault_in, is_needed, states
@@ -26,6 +27,7 @@ PRICE = {
     "values": ["{0.price}"],
 }
 FORECAST = {"question": "Where will gold be next June?", "kind": "decline", "needs_model": True}
+CORRECTION = prompt("mend", figures="|").partition("|")[0]
 
 
 @pytest.fixture
@@ -41,7 +43,7 @@ def written(tmp_path):
 def mixed(body):
     """Right about the loan and the forecast. For Nike it makes the right call, and then invents the price."""
     asked = [message["content"] for message in body["messages"] if message["role"] == "user"]
-    question = next(text for text in reversed(asked) if "do not match" not in text)
+    question = next(text for text in reversed(asked) if CORRECTION not in text)
     fetched = body["messages"][-1]["role"] == "tool" or question != asked[-1]
     if "loan" in question:
         return "It is $1,798.65 a month." if fetched else call("calculate_loan_payment", **LOAN)

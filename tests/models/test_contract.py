@@ -28,7 +28,7 @@ def test_a_direct_answer_and_then_two_turns_with_other_tools(provider, listener,
     second = session.ask("Why did it move?", listener)
     assert (statuses(second), second.usage.input_tokens) == (["answered", "sourced"], 200)
     assert price("AAPL") in model.prompt(0)
-    third = session.ask("Should I worry about the size of my mortgage?", listener)
+    third = session.ask("Should I worry about my mortgage of 300,000 at 6%?", listener)
     assert (statuses(third), third.model) == (["answered", "sourced"], model.settings()["model"])
     assert model.tools(0) != model.tools(2)
     assert model.refused == []
@@ -71,7 +71,8 @@ def test_reasoning_survives_two_rounds_in_an_async_run(provider):
 
 def test_the_tools_may_change_within_a_turn(provider):
     model = provider(call("find_tools", need="monthly mortgage payment"), LOAN, "It is 1,798.65 a month.")
-    assert statuses(ask("Tesla news", settings=model.settings())) == ["answered", "sourced"]
+    answer = ask("Tesla news, as I put 300,000 into it and need 6%", settings=model.settings())
+    assert statuses(answer) == ["answered", "sourced"]
     assert (model.tools(0) != model.tools(1), model.refused) == (True, [])
 
 
