@@ -28,7 +28,7 @@ from finagent.agent.middleware.limits import Limit
 from finagent.agent.middleware.planning import Plan
 from finagent.agent.middleware.prompting import WritePrompt
 from finagent.agent.middleware.repairing import Repair
-from finagent.agent.middleware.running import RunTools
+from finagent.agent.middleware.running import NoteEditedCall, RunTools
 from finagent.agent.middleware.selecting import SelectTools
 from finagent.agent.middleware.steering import ChooseTool, StopAtTool
 from finagent.agent.middleware.step import NO_MODEL_YET
@@ -94,6 +94,7 @@ class Agent:
             RunTools(catalogue, settings),
             # Here a request has its model, its prompt and its tools, and can still be given others.
             *self._theirs,
+            NoteEditedCall(),
             RequireModel(),
             GuardPersonalData(settings),
             Repair(catalogue),

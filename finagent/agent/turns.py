@@ -43,6 +43,8 @@ def noting(message: Message, **more: Any) -> Message:
 
 
 def call_of(call: ToolCall, result: ToolMessage) -> Call:
+    """If a middleware put another call in the place of `call`, the result is that one's."""
+    call = facts(result).get("ran", call)
     return Call.of(call["name"], call["args"], result.text, result.artifact, failed=result.status == "error")
 
 

@@ -146,6 +146,16 @@ def test_a_call_waits_for_approval_and_the_persons_time_is_not_counted(openai, m
     )
 
 
+def test_a_call_that_a_person_edits_is_cited_as_it_ran(openai, price):
+    settings, approval = openai().settings(direct=True), HumanInTheLoopMiddleware({"get_stock_quote": True})
+    graph = build_graph(settings=settings, middleware=[approval], checkpointer=InMemorySaver())
+    run(graph, "AAPL price", THREAD)
+    edit = {"type": "edit", "edited_action": {"name": "get_stock_quote", "args": {"ticker": "MSFT"}}}
+    last = graph.invoke(Command(resume={"decisions": [edit]}), THREAD)["messages"][-1]
+    assert price("MSFT") in last.text
+    assert noted(last)["reading"] == "get_stock_quote(ticker=MSFT)"
+
+
 def test_a_call_that_is_rejected_does_not_run(openai, price):
     approval = HumanInTheLoopMiddleware({"get_stock_quote": True})
     graph = build_graph(settings=openai(QUOTE, "No.").settings(), middleware=[approval], checkpointer=InMemorySaver())

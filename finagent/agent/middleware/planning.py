@@ -44,7 +44,9 @@ class Plan(Behaviour):
 
     def around(self, step: Step) -> Flow:
         turn = step.turn
-        if turn.rounds and (reading := facts(turn.rounds[0].reply).get("reading")):
+        if turn.rounds and (planned := facts(turn.rounds[0].reply).get("reading")):
+            # From the calls that ran, since a person may have edited them.
+            reading = reading_of([PlannedCall(call.tool, call.arguments) for call in turn.rounds[0].calls]) or planned
             reply = step.answer_from_results()
             return noting(reply, reading=reading, notices=errors_of(turn.lookups))
         if turn.attachments or step.request.response_format:

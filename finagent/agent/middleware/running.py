@@ -90,6 +90,27 @@ class RunTools(AgentMiddleware[Any, Any]):
         return self._settings.model_copy(update={"tools": tools.model_copy(update={"max_result_chars": room})})
 
 
+class NoteEditedCall(AgentMiddleware[Any, Any]):
+    """It stands below the user's middleware, which may edit a call. A result must cite the call that made it."""
+
+    def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Outcome]) -> Outcome:
+        return _with_edit(request, handler(request))
+
+    async def awrap_tool_call(
+        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[Outcome]]
+    ) -> Outcome:
+        return _with_edit(request, await handler(request))
+
+
+def _with_edit(request: ToolCallRequest, outcome: Outcome) -> Outcome:
+    name, arguments = request.tool_call["name"], request.tool_call["args"]
+    reply = next((each for each in reversed(request.state["messages"]) if isinstance(each, AIMessage)), AIMessage(""))
+    asked = [(call["name"], call["args"]) for call in reply.tool_calls if call["id"] == request.tool_call["id"]]
+    if isinstance(outcome, ToolMessage) and (name, arguments) not in asked:
+        return noting(outcome, ran={"name": name, "args": arguments})
+    return outcome
+
+
 def _noted(turn: Turn) -> dict[str, Any]:
     """About the reply whose calls are being run."""
     return next((facts(message) for message in reversed(turn.messages) if isinstance(message, AIMessage)), {})
