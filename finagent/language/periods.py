@@ -112,7 +112,7 @@ def _length(match: re.Match[str], before: list[str], today: date) -> dict[str, A
     if match["single"] and not (match["ago"] or match["more"]):
         # "Last year" may be the calendar year or the last twelve months, and "$500 a month" is no length of time.
         if (match["past"] or "").lower() in ("last ", "previous "):
-            return {"vague": match[0]}
+            return {"vague": _meanings(unit, today)}
         if not (match["past"] or match["ahead"] or (match["article"] and before in (["for"], ["in"], ["over"]))):
             return {}
     count = (number_of(match["count"]) if match["count"] else 1) + bool(match["half"] or match["more"]) / 2
@@ -142,6 +142,12 @@ def _length(match: re.Match[str], before: list[str], today: date) -> dict[str, A
     if float(years).is_integer() and unit[0] != "m" and months and (match["past"] or before in (["for"], ["over"])):
         readings["years"] = int(years)
     return {"window": period} | readings if match["past"] or match["letter"] else readings
+
+
+def _meanings(unit: str, today: date) -> tuple[str, ...]:
+    """The plain ways to say what "last year" or "last month" may mean."""
+    calendar = {"year": f"in {today.year - 1}", "month": f"in {today - relativedelta(months=1):%B %Y}"}
+    return tuple(filter(None, [calendar.get(unit), f"over the past {unit}"]))
 
 
 def _dated(match: re.Match[str], today: date) -> Iterator[Mention]:

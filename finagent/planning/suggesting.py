@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 
+from finagent.language.mentions import replaced
 from finagent.language.question import Question
 from finagent.language.reader import read
 from finagent.language.words import terms
@@ -16,7 +17,7 @@ MOST_WORDS_DROPPED = 3
 def near_questions(planner: Planner, question: Question, doubt: Doubt, ranking: Sequence[str]) -> list[str]:
     """`ranking` has the tools that can serve now, the nearest first."""
     names = [name for name in dict.fromkeys([doubt.tool, *ranking]) if name in ranking and name in planner.tools]
-    found = [*_trimmed(planner, question, doubt, ranking)]
+    found = [text for text in _reworded(question, doubt) if _works(planner, text, ranking)][:MOST]
     served = {planner.plan(text)[0].tool for text in found}
     for name in names:
         if name not in served and len(found) < MOST:
@@ -33,10 +34,17 @@ def working_examples(planner: Planner, tool: str, question: Question) -> Iterato
             yield text
 
 
-def _trimmed(planner: Planner, question: Question, doubt: Doubt, usable: Collection[str]) -> Iterator[str]:
-    """The question without what was not understood. A sum without its qualifier would only be a wrong sum."""
+def _reworded(question: Question, doubt: Doubt) -> Iterator[str]:
+    """The question with each meaning of a vague period, and then without what was not understood."""
+    for mention in question.sure:
+        for meaning in mention.readings.get("vague", ()):
+            yield replaced(question.text, {mention: meaning})
+    # A sum without its qualifier would only be a wrong sum.
     is_sum = question.kinds & {"amount", "rate"}
     if not is_sum and 0 < sum(map(len, doubt.unexplained)) <= MOST_WORDS_DROPPED:
-        text = question.without_words(doubt.unexplained)
-        if (calls := planner.plan(text)) and all(call.tool in usable for call in calls):
-            yield text
+        yield question.without_words(doubt.unexplained)
+
+
+def _works(planner: Planner, text: str, usable: Collection[str]) -> bool:
+    calls = planner.plan(text)
+    return bool(calls) and all(call.tool in usable for call in calls)

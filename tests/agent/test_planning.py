@@ -6,6 +6,7 @@ import pytest
 from langchain_core.tools import tool
 
 from finagent import ALL_TOOLS, ask, build_graph
+from finagent.market.spans import today
 from tests.support.models import call
 
 NO_MODEL = {"model": "none", "market": {"providers": ["sample"]}, "selection": {"embeddings": "none"}}
@@ -60,6 +61,11 @@ def test_with_no_model_it_says_what_was_not_understood_and_what_would_work(quest
     assert 1 <= len(suggestions) <= 3
     assert all(ask(text, settings=NO_MODEL).status == "answered" for text in suggestions)
     assert ("Nike" in suggestions[0]) == ("Nike" in question)
+
+
+def test_a_vague_period_is_offered_in_each_of_its_meanings():
+    answer = ask("How did Nike do last year?", settings=NO_MODEL)
+    assert answer.suggestions[:2] == [f"How did Nike do in {today().year - 1}?", "How did Nike do over the past year?"]
 
 
 @pytest.mark.parametrize("question", ["hi", "Help!", "hello there, what can you do?"])
