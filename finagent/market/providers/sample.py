@@ -11,7 +11,7 @@ from finagent.market import currencies, spans, symbols
 from finagent.market.discovery.records import Calendar, CalendarKind, Query, Screen
 from finagent.market.options.records import Chain
 from finagent.market.ownership_records import Holders, Trades
-from finagent.market.providers import sample_bars, sample_company, sample_discovery, sample_ownership
+from finagent.market.providers import sample_bars, sample_company, sample_discovery, sample_funds, sample_ownership
 from finagent.market.providers import sample_prices as prices
 from finagent.market.providers.base import Provider
 from finagent.market.providers.sample_accounts import REPORTING_LAG, Accounts, quarter_end, weekday_from
@@ -27,7 +27,6 @@ from finagent.market.records import (
     Fund,
     Headlines,
     History,
-    Holding,
     KeyStats,
     Listing,
     Matches,
@@ -40,7 +39,6 @@ from finagent.market.records import (
 )
 from finagent.market.spans import Span
 
-SECTORS = ("Technology", "Financial services", "Healthcare", "Consumer", "Industrials", "Energy", "Utilities")
 OVERVIEW = "^GSPC ^DJI ^IXIC ^FTSE ^GDAXI ^N225 ^HSI ^BSESN ^NSEI EURUSD=X BTC-USD GC=F CL=F"
 
 
@@ -243,20 +241,13 @@ class Sample(Provider):
         listing = known(listing)
         if listing.kind not in ("etf", "fund"):
             raise NoData(f"{listing.label} is not a fund, so it has no holdings. Name an ETF or a mutual fund.")
-        symbol = listing.symbol
-        held = sorted(companies(listing.country) or companies("US"), key=lambda each: draw(symbol, each.symbol, 0, 1))
-        top = draw(symbol, "top", 4, 9)
-        weights = [draw(symbol, sector, 0.7, 1) / (rank + 1) for rank, sector in enumerate(SECTORS)]
+        assets = sample_funds.assets_pct(listing)
         return Fund(
             listing=listing,
-            holdings=tuple(
-                Holding(name=each.name, symbol=each.symbol, weight_pct=round(top * 0.85**rank, 2))
-                for rank, each in enumerate(held[:10])
-            ),
-            sectors_pct={
-                name: round(part / sum(weights) * 100, 2) for name, part in zip(SECTORS, weights, strict=True)
-            },
-            expense_ratio_pct=round(draw(symbol, "expense", 0.03, 0.4), 2),
+            holdings=sample_funds.holdings(listing, assets.get("stocks", 0) / 100),
+            sectors_pct=sample_funds.sectors_pct(listing) if "stocks" in assets else {},
+            assets_pct=assets,
+            expense_ratio_pct=round(draw(listing.symbol, "expense", 0.03, 0.4), 2),
             category="Sample fund",
             **_stamp(),
         )

@@ -1,13 +1,17 @@
 """A made-up company's valuation and headlines."""
 
+from collections import Counter
 from datetime import date, timedelta
+from functools import cache
 
 from finagent.market import spans
+from finagent.market.discovery.sector_names import SECTORS, find_sector
 from finagent.market.providers import sample_bars
 from finagent.market.providers import sample_prices as prices
 from finagent.market.providers.sample_accounts import Accounts
 from finagent.market.providers.sample_prices import draw
 from finagent.market.records import Article, Listing
+from finagent.market.symbols.directory import directory
 
 HEADLINES = (
     "{} draws attention in a busy week of trading",
@@ -39,8 +43,25 @@ def valuation(listing: Listing, accounts: Accounts, price: float, day: date) -> 
         "short_date": day.replace(day=1) - timedelta(days=1),
         "short_float_pct": short_pct,
         "days_to_cover": round(0.95 * short_pct / 0.5, 2),
-        "profile": {"Website": "https://example.com"},
+        "profile": {"Sector": sector(listing), "Website": "https://example.com"},
     }
+
+
+def sector(listing: Listing) -> str:
+    """The directory's, or else the usual one in the company's industries, or else any."""
+    entry = directory().by_yahoo.get(listing.yahoo)
+    industries = sorted(entry.industries) if entry else []
+    votes = sum((_sectors_in(industry) for industry in industries), Counter[str]())
+    own = [name for name in map(find_sector, industries) if name]
+    if candidates := own or list(votes):
+        return max(candidates, key=lambda name: votes[name])
+    return list(SECTORS)[int(draw(listing.name, "sector", 0, len(SECTORS) - 1))]
+
+
+@cache
+def _sectors_in(industry: str) -> Counter[str]:
+    labels = (label for entry in directory().entries if industry in entry.industries for label in entry.industries)
+    return Counter(sorted(name for name in map(find_sector, labels) if name))
 
 
 def articles(subject: str) -> tuple[Article, ...]:
