@@ -34,18 +34,26 @@ def show(options: Options, only: Only = "", as_json: AsJson = False) -> None:
     _run(options, get_portfolio, {"only": only, "limit": sys.maxsize}, as_json)
 
 
-@app.command()
-@command
-def performance(
-    options: Options,
-    only: Only = "",
-    start: Start = "",
-    end: End = "",
-    benchmark: Benchmark = "",
-    as_json: AsJson = False,
-) -> None:
-    """Show the return against a benchmark, and what each holding contributed."""
-    _analyse(options, as_json, view="performance", only=only, start=start, end=end, benchmark=benchmark)
+def _add_view(view: str, summary: str, *, benchmarked: bool = False) -> None:
+    """Add the command for a view of a period."""
+
+    def alone(options: Options, only: Only = "", start: Start = "", end: End = "", as_json: AsJson = False) -> None:
+        _analyse(options, as_json, view=view, only=only, start=start, end=end)
+
+    def compared(
+        options: Options,
+        only: Only = "",
+        start: Start = "",
+        end: End = "",
+        benchmark: Benchmark = "",
+        as_json: AsJson = False,
+    ) -> None:
+        _analyse(options, as_json, view=view, only=only, start=start, end=end, benchmark=benchmark)
+
+    app.command(view, help=summary)(command(compared if benchmarked else alone))
+
+
+_add_view("performance", "Show the return against a benchmark, and what each holding contributed.", benchmarked=True)
 
 
 @app.command()
@@ -55,32 +63,9 @@ def exposure(options: Options, only: Only = "", as_json: AsJson = False) -> None
     _analyse(options, as_json, view="exposure", only=only)
 
 
-@app.command()
-@command
-def risk(
-    options: Options,
-    only: Only = "",
-    start: Start = "",
-    end: End = "",
-    benchmark: Benchmark = "",
-    as_json: AsJson = False,
-) -> None:
-    """Show volatility, drawdown, beta and correlations at today's weights."""
-    _analyse(options, as_json, view="risk", only=only, start=start, end=end, benchmark=benchmark)
-
-
-@app.command()
-@command
-def lots(options: Options, only: Only = "", start: Start = "", end: End = "", as_json: AsJson = False) -> None:
-    """List lots and their gains, or with dates the gains realised then."""
-    _analyse(options, as_json, view="lots", only=only, start=start, end=end)
-
-
-@app.command()
-@command
-def income(options: Options, only: Only = "", start: Start = "", end: End = "", as_json: AsJson = False) -> None:
-    """Show income received by year, and expected over the next."""
-    _analyse(options, as_json, view="income", only=only, start=start, end=end)
+_add_view("risk", "Show volatility, drawdown, beta and correlations at today's weights.", benchmarked=True)
+_add_view("lots", "List lots and their gains, or with dates the gains realised then.")
+_add_view("income", "Show income received by year, and expected over the next.")
 
 
 @app.command()
