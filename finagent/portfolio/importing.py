@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
 
@@ -230,20 +231,39 @@ def _drop_sales_of_unknown_lots(reading: Reading, known: Sequence[Entry]) -> Non
 
 def _settle_splits(reading: Reading, known: Sequence[Entry]) -> None:
     """In a person's own sheet, `split, 4` may give the ratio, the shares added or the new total."""
-    for entry in sorted((x for x in reading.entries if x.ratio and x.quantity), key=lambda x: x.day):
+    splits = [x for x in reading.entries if x.action == "split" and x.quantity]
+    # Beside a row that takes the old shares away, the figure can only be the new ones.
+    in_two_rows = {(x.account, x.symbol, x.day) for x in splits if (x.quantity or 0) < 0}
+    for entry in sorted(splits, key=lambda x: x.day):
+        if (entry.account, entry.symbol, entry.day) in in_two_rows:
+            entry.ratio = None
+            continue
+        if not entry.ratio:
+            if reading.layout.own:
+                text = "A split's figure was read as the shares added: {}. If it is a ratio, write it as 4 for 1."
+                reading.note(text, entry.place)
+            continue
         same = [x for x in known if (x.account, x.symbol) == (entry.account, entry.symbol) and x.day < entry.day]
         more = [
             x for x in reading.entries if (x.account, x.symbol) == (entry.account, entry.symbol) and x.day < entry.day
         ]
         held = Fraction(sum(holding.quantity for holding in replay([*same, *unmatched(more, same)]).holdings()))
-        figure, ratio = Fraction(entry.quantity or 0), entry.ratio or Fraction(1)
+        figure, ratio = Fraction(entry.quantity or 0), entry.ratio
         if ratio == figure:
             ratios = {figure, *((1 + figure / held, figure / held) if held > 0 else ())} & _USUAL_SPLITS
             ratios |= {figure} if figure < 1 and 1 / figure in _USUAL_SPLITS and not ratios else set()
         else:
             ratios = {1 / each for each in (figure, held / figure) if each in _USUAL_SPLITS}
         if len(ratios) == 1:
-            entry.ratio, entry.quantity = ratios.pop(), None
+            ratio = ratios.pop()
+            before, after = (plain(Decimal(x.numerator) / x.denominator) for x in (held, held * ratio))
+            reading.note(
+                "A split's figure may be a ratio or a number of shares. {}. If that is wrong, write it as new for "
+                "old, such as 6 for 5, and import with --replace.",
+                f"On {entry.place}, {plain(entry.quantity)} was read as {ratio.numerator} for {ratio.denominator}, "
+                f"so that {before} {entry.symbol} became {after}",
+            )
+            entry.ratio, entry.quantity = ratio, None
         else:
             reading.entries = [other for other in reading.entries if other is not entry]
             reading.problems.append(

@@ -99,6 +99,19 @@ def test_a_split_in_a_sheet_keeps_the_cost(portfolio, cells, quantity):
     assert portfolio.held() == {"KO:NYSE": (quantity, 420, "USD")}
 
 
+@pytest.mark.parametrize(
+    ("cells", "said"),
+    [("Split,KO,2", "2 was read as 2 for 1, so that 10 KO:NYSE became 20"), ("Bonus,KO,2", "as the shares added")],
+)
+def test_a_split_of_one_figure_says_how_it_was_read(portfolio, cells, said):
+    assert said in portfolio.load(f"{HEADER}{BUY}2024-03-01,{cells},,,\n").err
+
+
+def test_a_split_in_two_rows_is_of_shares(portfolio):
+    run = portfolio.load(f"{HEADER}{BUY}2024-03-01,Split,KO,-10,,,\n2024-03-01,Split,KO,20,,,\n")
+    assert (run.err, portfolio.held()["KO:NYSE"][0]) == ("", 20)
+
+
 def test_a_split_that_could_be_a_ratio_or_a_count_is_asked_about(portfolio):
     run = portfolio.load(f"{HEADER}{BUY}2024-03-01,Split,KO,10,,,\n")
     assert "Line 3: a split of 10 could be its ratio or a number of shares" in run.err
