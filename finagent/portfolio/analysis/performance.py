@@ -87,6 +87,8 @@ class Curves:
     days: Sequence[date]
     portfolio: Array
     benchmark: Array | None
+    without_income: Array | None = None
+    """The portfolio's, where that is what the benchmark is compared with."""
 
 
 def performance(
@@ -100,7 +102,9 @@ def performance(
     active = np.flatnonzero((whole.values + whole.carried + whole.bought).sum(axis=0))
     kept = slice(max(active[0] - 1, 0), active[-1] + 1)
     whole = Tracks(**{name: rows[:, kept] for name, rows in vars(whole).items()})
-    days = list(daily.days[kept])
+    # A chart starts at the close before the first trade, or it would lack what that day gained.
+    drawn = daily.days[kept]
+    days = list(drawn)
     if active[0]:
         # The first trade is the start, and not the close before it.
         days[0] = days[1]
@@ -130,12 +134,13 @@ def performance(
             f"Your files have no dividends from {listed(unpaid)}, so the return lacks about "
             f"{sum(unpaid.values()):,.0f} {result.currency} that the source says was paid. Import the dividend history."
         )
-    curves = Curves(days, chained.growth, None)
+    curves = Curves(drawn, chained.growth, None)
     if benchmark:
         with_income = benchmark.has_income and not (unpaid and benchmark.has_price)
         levels = _compare(result, benchmark, Daily(days, book.prices), whole, bare, with_income)
         if levels is not None:
-            curves = Curves(days, (chained if with_income else chained_bare).growth, levels)
+            differs = not with_income and whole.income.any()
+            curves = Curves(drawn, chained.growth, levels, chained_bare.growth if differs else None)
     return result, curves
 
 

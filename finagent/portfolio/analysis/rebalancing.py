@@ -58,6 +58,8 @@ class Plan:
     reaches_targets: bool
     cash_to_reach_targets: float | None
     """When nothing may be sold: the new money that would be enough."""
+    between_accounts: float
+    """What must move from one account to another, for each to pay for its purchases."""
     realised: Totals | None
     targets: dict[str, Target]
     rows: list[Trade]
@@ -92,8 +94,10 @@ def plan(
         notes.append(f"No target was given for {listed(unnamed)}, so it is 0%. A target such as 'rest 20' keeps them.")
     if unknown := [lot.symbol for lot in lots if lot.gain is None]:
         notes.append(f"The gain leaves out sales of {listed(unknown)}, whose cost is unknown.")
-    if len({row.account for row in rows if row.account}) > 1:
-        notes.append("Trades are shared among accounts by what each holds, so money may have to move between them.")
+    spare = _spare_by_account(held, rows)
+    moved = max(-sum(amount for amount in spare.values() if amount < 0) - max(cash, 0), 0)
+    moved = moved if moved > _CENT and len(spare) > 1 else 0
+    notes += _account_notes(spare, moved, rows, book.prices.base) if len(spare) > 1 else []
     notes += [METHOD] if lots else []
     notes.append("At the latest prices, in fractions of shares and before fees. Nothing was changed or ordered.")
     return Plan(
@@ -102,6 +106,7 @@ def plan(
         cash=cash,
         reaches_targets=is_reached,
         cash_to_reach_targets=None if is_reached else allocation.cash_to_reach(values, wanted),
+        between_accounts=moved,
         realised=totals(lots),
         targets={
             name: Target(value, value / total * 100 if total else None, wanted[name] * 100, after[name] * 100)
@@ -111,6 +116,34 @@ def plan(
         left_out=left_out,
         notes=notes,
     )
+
+
+def _spare_by_account(held: Sequence[Position], rows: Sequence[Trade]) -> dict[str, float]:
+    """Each account's cash and sales, less its purchases."""
+    spare: defaultdict[str, float] = defaultdict(float)
+    for position in held:
+        for holding in position.holdings:
+            is_cash = position.listing is None
+            spare[holding.account] += position.value * float(holding.quantity) / position.quantity if is_cash else 0
+    for row in rows:
+        if row.account:
+            spare[row.account] += row.amount if row.action == "sell" else -row.amount
+    return spare
+
+
+def _account_notes(spare: Mapping[str, float], moved: float, rows: Sequence[Trade], currency: str) -> Iterator[str]:
+    lacking = [f"{name} lacks {-amount:,.2f} {currency}" for name, amount in spare.items() if amount < -_CENT]
+    left = [f"{name} ({amount:,.2f} {currency})" for name, amount in spare.items() if amount > _CENT]
+    if moved:
+        yield (
+            f"Purchases in one account are paid for from another: {listed(lacking)}, and money is left over in "
+            f"{listed(left)}. A retirement or tax-free account may limit or tax such a move. To avoid it, buy where "
+            "the money is, or plan for one account at a time."
+        )
+    elif lacking:
+        yield f"The new money must go where the purchases are: {listed(lacking)}."
+    if left and not moved and any(row.account is None for row in rows):
+        yield f"What is not held yet has no account. Before it is bought, money is left over in {listed(left)}."
 
 
 def _groups(

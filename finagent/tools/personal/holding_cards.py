@@ -71,13 +71,15 @@ def gains(result: "Gains") -> list[Card]:
         for year, sums in result.realised_by_year.items()
     ]
     by_year = Table(columns=["Year", "Short term", "Long term", f"All ({currency})"], rows=years) if years else None
+    several_accounts = len({row.account for row in result.rows}) > 1
     realised = _gains_card("Realised gains", result.realised, sold, currency, period)
     if period and len(years) <= 1:
-        cards = [_with_lots(realised, sold, currency)]
+        cards = [_with_lots(realised, sold, currency, several_accounts)]
     else:
         cards = [realised.model_copy(update={"table": by_year})]
     if held:
-        cards.insert(0, _with_lots(_gains_card("Unrealised gains", result.unrealised, held, currency), held, currency))
+        unrealised = _gains_card("Unrealised gains", result.unrealised, held, currency)
+        cards.insert(0, _with_lots(unrealised, held, currency, several_accounts))
     cards[-1] = cards[-1].model_copy(update={"facts": cards[-1].facts | {"Method": result.method}})
     return cards
 
@@ -100,21 +102,23 @@ def _gains_card(title: str, sums: "Totals | None", lots: Sequence["LotGain"], cu
     )
 
 
-def _with_lots(card: Card, lots: Sequence["LotGain"], currency: str) -> Card:
+def _with_lots(card: Card, lots: Sequence["LotGain"], currency: str, with_account: bool) -> Card:
     if not lots:
         return card
     largest = sorted(lots, key=lambda row: -abs(row.gain or 0))[:MAX_ROWS]
     rows = [
         [
-            row.symbol,
+            f"{row.symbol} ({row.account})" if with_account else row.symbol,
             formats.exact(round(row.quantity, 4)),
             str(row.acquired or formats.UNKNOWN),
             f"{row.sold}, {row.term}" if row.sold else _term(row),
+            money(row.value),
             money(row.gain, signed=True),
         ]
-        for row in sorted(largest, key=lambda row: (row.symbol, row.acquired or date.min))
+        for row in sorted(largest, key=lambda row: (row.symbol, row.account, row.acquired or date.min))
     ]
-    columns = ["Holding", "Quantity", "Acquired", "Sold" if lots[0].sold else "Term", f"Gain ({currency})"]
+    outcome = ("Sold", "Proceeds") if lots[0].sold else ("Term", "Value")
+    columns = ["Holding", "Quantity", "Acquired", *outcome, f"Gain ({currency})"]
     facts = {"Listed": f"the {MAX_ROWS} largest gains and losses of {len(lots):,} lots"} if lots[MAX_ROWS:] else {}
     return card.model_copy(update={"table": Table(columns=columns, rows=rows), "facts": card.facts | facts})
 

@@ -89,16 +89,19 @@ def plan_rebalance(
         cash = to_major(cash, code) * book.prices.rate_today(major(code))
     result = plan(book, market, weights, ASSET_CLASSES, cash, sell=sell)
     result.notes = all_notes(book, result.notes)
-    return Result(asdict(result), _cards(result, scope), book.records)
+    several_accounts = len({holding.account for holding in book.held}) > 1
+    return Result(asdict(result), _cards(result, scope, several_accounts), book.records)
 
 
-def _cards(plan: "Plan", scope: str) -> list[Card]:
+def _cards(plan: "Plan", scope: str, several_accounts: bool) -> list[Card]:
     currency = plan.currency
     sums = {action: sum(row.amount for row in plan.rows if row.action == action) for action in ("sell", "buy")}
     moves = " and ".join(f"{action} {money(amount, currency)}" for action, amount in sums.items() if amount)
     headline = f"{moves}, in {counted(len(plan.rows), 'trade')}" if plan.rows else "no trade is needed"
     if not plan.reaches_targets:
         headline += ", which with no sales falls short of the targets"
+    if plan.between_accounts:
+        headline += f"; {money(plan.between_accounts, currency)} must move between accounts"
     facts = {
         "Value": money(plan.value, currency),
         "New money" if plan.cash >= 0 else "Taken out": money(abs(plan.cash) or None, currency),
@@ -121,7 +124,6 @@ def _cards(plan: "Plan", scope: str) -> list[Card]:
     )
     if not plan.rows:
         return [summary]
-    several = len({row.account for row in plan.rows if row.account}) > 1
     largest = sorted(plan.rows, key=lambda row: -row.amount)[:MAX_ROWS]
     trades = Card(
         title="Trades",
@@ -130,7 +132,7 @@ def _cards(plan: "Plan", scope: str) -> list[Card]:
         else "",
         table=Table(
             columns=["Trade", "Holding", "Quantity", f"Amount ({currency})", "Gain"],
-            rows=[_row(row, several) for row in plan.rows if row in largest],
+            rows=[_row(row, several_accounts) for row in plan.rows if row in largest],
         ),
     )
     return [summary, trades]

@@ -21,12 +21,10 @@ def performance(result: "Performance", curves: "Curves") -> list[Card]:
     headline = f"{signed(own.time_weighted_pct)} time-weighted, {result.start} to {result.end}"
     headline += leaving_out(result.left_out)
     lines = {"Yours with income": own, "Yours without income": result.without_income}
-    title = "Growth"
     if other:
         headline += f"; {_verdict(result, other)}"
         theirs = {"Benchmark with income": other.with_income, "Benchmark without income": other.without_income}
         lines |= {label: each for label, each in theirs.items() if each}
-        title += f", {other.basis}"
     facts = {
         "Start value": money(result.start_value, currency),
         "Bought or moved in": money(result.bought or None, currency),
@@ -46,7 +44,7 @@ def performance(result: "Performance", curves: "Curves") -> list[Card]:
         title="Portfolio performance",
         headline=headline,
         facts=facts,
-        chart=growth_chart(title, curves, other.name if other else ""),
+        chart=growth_chart("Growth", curves, other.name if other else ""),
         table=Table(
             columns=["Whole period", "Time-weighted", "Money-weighted", f"Gain ({currency})"],
             rows=[[label, *_cells(each)] for label, each in lines.items()],
@@ -123,7 +121,7 @@ def risk(result: "Risk", curves: "Curves") -> list[Card]:
 
 
 def growth_chart(title: str, curves: "Curves", benchmark: str) -> Chart | None:
-    lines = {"Portfolio": curves.portfolio, benchmark: curves.benchmark}
+    lines = {"Portfolio": curves.portfolio, "Without income": curves.without_income, benchmark: curves.benchmark}
     drawn = {name: values.tolist() for name, values in lines.items() if values is not None}
     return Chart.rebased(title, {name: list(zip(curves.days, values, strict=True)) for name, values in drawn.items()})
 

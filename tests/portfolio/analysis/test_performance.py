@@ -4,6 +4,9 @@ from datetime import date
 import pytest
 from pytest import approx  # noqa: PT013
 
+from finagent.settings import Settings
+from finagent.tools.builtin import builtin_specs
+from finagent.tools.context import Sources
 from tests.portfolio.analysis.conftest import DAYS, LONDON, TODAY
 
 HEADER = "Date,Action,Symbol,Quantity,Price,Amount,Currency\n"
@@ -234,3 +237,14 @@ def test_a_split_s_fraction_that_was_paid_in_cash(portfolio, exchange, run):
     )
     result = run("performance")["with_income"]
     assert (result["end_value"], result["gain"]) == approx((4480, 0), abs=1e-9)
+
+
+@pytest.mark.parametrize("benchmark", ["^GSPC", "KO"])
+def test_the_chart_ends_at_the_returns_in_the_headline(portfolio, exchange, benchmark):
+    exchange.list("KO", {START: 55, date(2025, 1, 6): 66}, dividends={date(2024, 6, 3): 5.5})
+    # Bought below that day's close, which is a gain too.
+    portfolio.load(HEADER + "2024-01-08,Buy,KO,10,50,,USD\n2024-06-03,Dividend,KO,,,55,USD\n")
+    _, result = builtin_specs()["analyze_portfolio"].run({"benchmark": benchmark}, Sources(Settings()))
+    ends = [series["points"][-1][1] - 100 for series in result["cards"][0]["chart"]["series"]]
+    assert result["data"]["with_income"]["time_weighted_pct"] == approx(45.2)
+    assert ends == approx([45.2, 32, 0] if benchmark == "^GSPC" else [45.2, 32])

@@ -1,3 +1,4 @@
+import json
 import math
 import statistics
 from datetime import date
@@ -248,3 +249,47 @@ def test_plain_questions_need_no_model(exchange, question, tool, arguments):
     calls = Planner(builtin_specs().values()).plan(question)
     plain = [(name, {k: str(v) if isinstance(v, date) else v for k, v in given.items()}) for name, given in calls]
     assert plain == ([(tool, arguments)] if tool else [])
+
+
+ACCOUNTS = "Account,Symbol,Quantity,Cost basis,Currency\nTaxable,VTI,80,4000,USD\nIRA,BND,40,2000,USD\n"
+
+
+@pytest.mark.parametrize(
+    ("more", "options", "moved"),
+    [
+        ("", ["VTI=60", "BND=40"], 2000),
+        ("", ["VTI=60", "BND=40", "--cash", "1000", "--sell"], 1400),
+        ("", ["VTI=60", "BND=40", "--cash", "1000"], 0),
+        ("IRA,Cash,2000,,USD\n", ["VTI=50", "BND=50"], 2000),
+        ("Taxable,Cash,2500,,USD\n", ["VTI=64", "BND=36"], 2500),
+        ("IRA,Cash,2500,,USD\n", ["VTI=64", "BND=36"], 0),
+    ],
+)
+def test_a_plan_says_what_must_move_between_accounts(portfolio, funds, run, more, options, moved):
+    portfolio.load(ACCOUNTS + more)
+    assert run("rebalance", *options)["between_accounts"] == approx(moved)
+    text = portfolio("rebalance", *options).out
+    assert (f"{moved:,}.00 USD must move between accounts" in text) == bool(moved)
+    assert (f"IRA lacks {moved:,}.00 USD" in text) == (bool(moved) and "--cash" not in options)
+
+
+def test_a_holding_that_is_new_is_bought_where_the_money_is(portfolio, funds, run):
+    portfolio.load(ACCOUNTS)
+    plan = run("rebalance", "VTI=60", "BND=20", "AAPL=20")
+    assert plan["between_accounts"] == 0
+    assert any("money is left over in Taxable" in note for note in plan["notes"])
+    assert "(Taxable)" in portfolio("rebalance", "VTI=60", "BND=20", "AAPL=20").out
+
+
+def test_lots_show_their_account_and_value(portfolio, funds):
+    portfolio.load(ACCOUNTS)
+    [line] = [line for line in portfolio("lots").out.splitlines() if "(Taxable)" in line and "VTI" in line]
+    assert "8,000.00" in line
+    assert "+4,000.00" in line
+
+
+def test_the_sample_market_has_sectors_and_bond_funds(portfolio):
+    portfolio.load(POSITIONS + "KO,10,400,USD\nAAPL,10,400,USD\nBND,40,2000,USD\n")
+    rows = json.loads(portfolio("exposure", "--demo", "--json").out)["rows"]
+    assert {row["name"] for row in rows if row["by"] == "sector"} == {"Consumer defensive", "Technology", "(bonds)"}
+    assert {row["name"] for row in rows if row["by"] == "company"} == {"KO", "AAPL"}
