@@ -78,7 +78,7 @@ def links_of(calls: Sequence[Call]) -> set[str]:
             found |= links_of(call.inner)
         elif call.ok:
             tables = [card.table for card in cards_of([call]) if card.table]
-            returned = [*links.in_fields(call.data), *(link for table in tables for link in table.links)]
+            returned = [*links.in_fields([call.data, call.working]), *(link for each in tables for link in each.links)]
             # A tool from elsewhere has only its text.
             returned += [] if call.cards else links.in_text(call.text)
             found |= {address for address in returned if address not in str(call.arguments)}

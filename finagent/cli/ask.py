@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from finagent.cli import files, output, saving
+from finagent.cli import files, output, research, saving
 from finagent.cli.options import AsJson, Options, Resume, Thread
 from finagent.errors import InputError
 from finagent.files import decode
@@ -45,6 +45,12 @@ def ask(
     files.check_writable(file, *saving.ENDINGS)
     settings = options.settings
     name = options.thread() if options.names_thread else None
+    if (request := research.requested(text)) and request.subject is not None:
+        if not (as_json or csv or (file and file.suffix.lower() not in research.ENDINGS)):
+            research.write_report(request.playbook, request.subject, settings, file)
+            return
+        command = research.command_for(request.playbook, request.subject)
+        output.complain(f"A report has no JSON or CSV, so this is taken as a question. `{command}` writes one.", "")
 
     from finagent.cli import turn
 

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 WELCOME = """finagent{market}. /help lists the commands, and Ctrl-D leaves.
 Try "Apple price", "100 pounds in yen" or "$500 a month at 8% for 20 years"."""
-LONGEST_REQUEST = 200
 FAREWELLS = ("/quit", "/exit", "quit", "exit")
 
 
@@ -100,14 +99,10 @@ class Chat:
             self._ask(line)
 
     def _writes_report(self, line: str) -> bool:
-        """No tool writes the user's files, so a request for a report is served here."""
-        from finagent.language.reader import read
-        from finagent.language.requests import report_request
-
-        request = report_request(read(line)) if len(line) <= LONGEST_REQUEST else None
+        request = research.requested(line)
         if request is None:
             return False
-        subject = "" if request.playbook == "portfolio" else request.subject or self._subject()
+        subject = self._subject() if request.subject is None else request.subject
         if subject is not None:
             self._write_report(request.playbook, subject)
         return subject is not None

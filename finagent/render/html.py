@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from html import escape, unescape
+from itertools import zip_longest
 from uuid import uuid4
 
 from markdown_it import MarkdownIt
@@ -11,7 +12,7 @@ from markdown_it import MarkdownIt
 from finagent.figures.figure import Figure
 from finagent.render import trails
 from finagent.render.charts import svg
-from finagent.render.view import MARK, View
+from finagent.render.view import MARK, Cells, View
 from finagent.tools.cards import Card, Table
 
 # Letters, since Markdown treats bold differently beside punctuation.
@@ -51,7 +52,9 @@ def contents(view: View, anchor: str, working: str = "") -> str:
     if view.adds_to_cards:
         parts.append(f"<pre>{escape(view.marked)}</pre>" if view.verbatim else _linked_prose(view, anchor))
     parts += [f"<p><mark>{escape(warning)}</mark></p>" for warning in view.warnings]
-    parts += [*(card(each, view.links) for each in view.cards), working]
+    for at, (shown, cells) in enumerate(zip_longest(view.cards, view.cells)):
+        parts.append(card(shown, view.links, cells, f"{anchor}-table{at}"))
+    parts.append(working)
     if view.other_cards:
         parts.append(f"<details><summary>All the data</summary>{''.join(map(card, view.other_cards))}</details>")
     return "".join(parts) + _lines([*view.citations, *view.footer], "fa-faint")
@@ -77,13 +80,13 @@ def _linked_prose(view: View, anchor: str) -> str:
     return re.sub(rf"{_OPENS}(\d+);(.*?){_CLOSES}", link, page, flags=re.DOTALL)
 
 
-def trail(figure: Figure, links: Collection[str], anchor: str = "") -> str:
+def trail(figure: Figure, links: Collection[str], anchor: str = "", back: str = "↑") -> str:
     """An item of a list, with what the figure rests on in a list inside it."""
     inputs = "".join(trail(each, links) for each in figure.inputs)
     said, inputs = _with_links(trails.said(figure), links), inputs and f"<ul>{inputs}</ul>"
     if not anchor:
         return f"<li>{said}{inputs}</li>"
-    return f'<li id="{anchor}">{said} <a class="back" href="#{anchor}-cited" aria-label="Back">↑</a>{inputs}</li>'
+    return f'<li id="{anchor}">{said} <a class="back" href="#{anchor}-cited" aria-label="Back">{back}</a>{inputs}</li>'
 
 
 def _with_links(text: str, links: Collection[str]) -> str:
@@ -107,7 +110,8 @@ def prose(markdown: str, links: Collection[str] = ()) -> str:
     return str(reader.render(written)).replace(MARK, f" <mark>{MARK.strip()}</mark>")
 
 
-def card(shown: Card, links: Collection[str] = ()) -> str:
+def card(shown: Card, links: Collection[str] = (), cells: Cells | None = None, anchor: str = "") -> str:
+    """Each of the `cells` links to its working, which the page shows only then."""
     parts = [_lines([shown.title], "fa-title"), _lines([shown.headline], "fa-headline")]
     chart = shown.drawn
     if chart and chart.kind != "bars":
@@ -118,7 +122,10 @@ def card(shown: Card, links: Collection[str] = ()) -> str:
         )
         parts.append(f'<div class="fa-facts">{"".join(facts)}</div>')
     if shown.table:
-        parts.append(f'<div class="fa-scroll">{_table(shown.table)}</div>')
+        parts.append(f'<div class="fa-scroll">{_table(shown.table, cells or {}, anchor)}</div>')
+    if cells:
+        items = (trail(figure, links, _cell_anchor(anchor, place), "Close") for place, figure in cells.items())
+        parts.append(f'<ul class="fa-cells">{"".join(items)}</ul>')
     if chart and chart.kind == "bars":
         parts.append(svg.drawn(chart))
     # A note that ends in an address has no full stop to part it from the next.
@@ -127,8 +134,12 @@ def card(shown: Card, links: Collection[str] = ()) -> str:
     return f'<div class="fa-card">{"".join(parts)}</div>'
 
 
-def _table(table: Table) -> str:
-    columns = range(1, len(table.columns))
+def _cell_anchor(anchor: str, place: tuple[int, int]) -> str:
+    return f"{anchor}-{place[0]}-{place[1]}"
+
+
+def _table(table: Table, cells: Cells, anchor: str) -> str:
+    columns, links = range(1, len(table.columns)), dict(enumerate(table.links))
     # A table that was turned round has a row of dates or periods above its figures.
     numeric = {
         at
@@ -136,20 +147,18 @@ def _table(table: Table) -> str:
         if sum(bool(_FIGURE.fullmatch("".join(row[at : at + 1]))) for row in table.rows) * 2 > len(table.rows)
     }
 
-    def cell(tag: str, at: int, text: str, link: str = "") -> str:
+    def cell(tag: str, at: int, text: str, down: int = -1) -> str:
         # A date or a figure stays on one line.
         kinds = {"fa-number": at in numeric, "fa-whole": tag == "td" and len(text) < LONGEST_UNBROKEN}
         shown = _quotation(text) if text.startswith("> ") else escape(text)
-        if at == 0 and _ADDRESS.fullmatch(link):
+        if at == 0 and _ADDRESS.fullmatch(link := links.get(down, "")):
             shown = f'<a href="{escape(link)}" rel="noreferrer">{shown}</a>'
+        elif figure := cells.get((down, at)):
+            shown = linked(figure, _cell_anchor(anchor, (down, at)), shown)
         return f'<{tag} class="{" ".join(kind for kind, holds in kinds.items() if holds)}">{shown}</{tag}>'
 
     head = "".join(cell("th", at, name) for at, name in enumerate(table.columns))
-    links = [*table.links, *[""] * len(table.rows)]
-    rows = (
-        "".join(cell("td", at, text, link) for at, text in enumerate(row))
-        for row, link in zip(table.rows, links, strict=False)
-    )
+    rows = ("".join(cell("td", at, text, down) for at, text in enumerate(row)) for down, row in enumerate(table.rows))
     return f"<table><thead><tr>{head}</tr></thead>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
 
 

@@ -23,7 +23,14 @@ nav{display:flex;flex-wrap:wrap;gap:.1rem 1rem;font-size:13px;margin-top:1rem}
 .fa-card{border:0;padding:0;margin:1.1rem 0 1.6rem}.fa-card table{width:100%}
 mark{background:#e0b01e2e;color:inherit;padding:.1rem .3rem;border-radius:3px}
 .working{font-size:12.5px}.working ul{opacity:.8;padding-left:1rem}.working li{scroll-margin-top:30vh}
-:target:is(li){background:#e0b01e33;outline:3px solid #e0b01e33}
+.working :target{background:#e0b01e33;outline:3px solid #e0b01e33}
+a.fa-figure{scroll-margin-top:35vh}td a.fa-figure{text-decoration-color:#8886}
+td:has(.fa-figure:is(:hover,:focus)){background:#e0b01e33}
+.fa-cells{margin:0;padding:0}.fa-cells>li{display:none}.fa-cells ul{padding-left:1rem;margin:.2rem 0;font-weight:400}
+@media screen{.fa-cells>:target{display:block;position:fixed;z-index:1;inset:auto 0 0;box-sizing:border-box;
+max-width:58rem;max-height:45vh;overflow:auto;margin:auto;padding:.7rem 4rem .7rem 1rem;font-size:13px;font-weight:600;
+background:Canvas;border-top:3px solid var(--accent);box-shadow:0 0 18px #0006}}
+.fa-cells .back{position:absolute;top:0;right:0;padding:.7rem 1rem;font-weight:400}
 @media screen and (max-width:600px){body{margin:1rem auto}h1{font-size:1.4rem}dl{grid-template-columns:1fr 1fr}
 .fa-card table{font-size:12px}.fa-card :is(td,th){padding:3px 5px}
 .fa-card :is(td,th):first-child:not(:only-child){position:sticky;left:0;background:Canvas}
@@ -32,7 +39,7 @@ linear-gradient(to left,#8889,#8880) right/18px 100% scroll no-repeat}}
 @page{margin:16mm 14mm;@bottom-right{content:counter(page) " / " counter(pages);font:8pt sans-serif}}
 @media print{:root{color-scheme:light}body{font-size:12.5px;margin:0;padding:0;max-width:none}nav,.back{display:none}
 h2,.fa-title,.fa-headline{break-after:avoid}.fa-faint{break-before:avoid}tr,li,dl{break-inside:avoid}
-.fa-card :is(td,th){padding:0 5px}.fa-chart{margin:4px 0}
+td a.fa-figure{text-decoration:none}.fa-card :is(td,th){padding:0 5px}.fa-chart{margin:4px 0}
 .fa-scroll:has(td+td):not(:has(tr:nth-child(13))){break-inside:avoid}
 .fa-scroll{overflow:visible}.fa-card table{font-size:11px}.working,pre{font-size:10px}.fa-card{margin:.6rem 0 1rem}}"""
 

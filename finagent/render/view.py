@@ -1,6 +1,6 @@
 """An answer as it is shown, whatever shows it."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,6 +12,9 @@ MARK = " [unverified]"
 CAUTION = "Figures marked [unverified] could not be traced to the data. Do not rely on them."
 ASSUMED_MARK = "†"
 ASSUMED = f"{ASSUMED_MARK} is assumed, or rests on an assumption."
+
+Cells = Mapping[tuple[int, int], Figure]
+"""The figures of a table, by row and column."""
 
 
 class KeyFigure(NamedTuple):
@@ -27,6 +30,8 @@ class View:
     """Whether `text` only repeats the cards."""
     figures: Sequence[Figure] = ()
     cards: Sequence[Card] = ()
+    cells: Sequence[Cells] = ()
+    """For each of the cards, in a report."""
     other_cards: Sequence[Card] = ()
     """The rest of the data, which a terminal shows only when it is asked to."""
     sources: Sequence[str] = ()

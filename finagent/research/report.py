@@ -9,6 +9,7 @@ from finagent.figures.figure import Figure
 from finagent.render.document import Document
 from finagent.render.part import Part
 from finagent.render.view import View
+from finagent.research.cells import cells_of, with_formulas
 from finagent.research.findings import FINDINGS
 from finagent.research.findings.summary import Summary
 from finagent.research.playbook import Deliverable, Task
@@ -68,7 +69,7 @@ def _notices(calls: Sequence[Call]) -> list[str]:
 
 def _sources(progress: Progress) -> View:
     rows = [
-        [task.title, call.origin, call.spelt]
+        [task.title, call.origin, _in_full(call)]
         for task in progress.playbook.tasks
         for made in _calls(task, progress)
         for call in made.inner or [made]
@@ -80,6 +81,16 @@ def _sources(progress: Progress) -> View:
         ]
         if rows
         else [],
+    )
+
+
+def _in_full(call: Call) -> str:
+    """Enough to repeat it."""
+    values = {
+        name: " ".join(map(str, each)) if isinstance(each, list) else each for name, each in call.arguments.items()
+    }
+    return ": ".join(
+        filter(None, [call.tool, "; ".join(f"{name} {each}" for name, each in values.items() if each != "")])
     )
 
 
@@ -97,7 +108,8 @@ def _calls(task: Task, progress: Progress) -> list[Call]:
 
 
 def _section(task: Task, progress: Progress) -> View:
-    text, cards = "", []
+    text = ""
+    shown: list[tuple[Call, Card]] = []
     figures: list[Figure] = []
     missing: dict[str, list[str]] = {}
     for wanted in task.deliverables:
@@ -105,7 +117,8 @@ def _section(task: Task, progress: Progress) -> View:
         name = wanted.title or wanted.name.replace("_", " ").capitalize()
         if entry.missing:
             missing.setdefault(_CHAT_ADVICE.sub("", entry.missing), []).append(name)
-        cards += _titled(cards_of([entry.call]), wanted) if entry.call else []
+        if entry.call:
+            shown += [(entry.call, card) for card in _titled(cards_of([entry.call]), wanted)]
         # A user's own tool has text and no card.
         if body := entry.call.text if entry.call and not entry.call.cards else entry.text:
             is_labelled = wanted.type != "text" or sum(each.type == "text" for each in task.deliverables) > 1
@@ -115,10 +128,13 @@ def _section(task: Task, progress: Progress) -> View:
                     figure.model_copy(update={"start": len(text) + figure.start, "end": len(text) + figure.end})
                 )
             text += f"{body}\n\n"
-    cards += cards_of(progress.saved.lookups.get(task.name, []))
+    lookups = progress.saved.lookups.get(task.name, [])
+    shown += [(next(call for call in lookups if card in cards_of([call])), card) for card in cards_of(lookups)]
+    cards = [with_formulas(call, card) for call, card in shown]
     is_empty = not (text or cards) and len(missing) == 1
     notices = [f"{'Not available' if is_empty else ', '.join(names)}: {reason}" for reason, names in missing.items()]
-    return View(text.rstrip(), figures=figures, cards=cards, notices=notices, links=links_of(progress.evidence(task)))
+    cells, links = [cells_of(call, card) for call, card in shown], links_of(progress.evidence(task))
+    return View(text.rstrip(), figures=figures, cards=cards, cells=cells, notices=notices, links=links)
 
 
 def _titled(cards: Sequence[Card], wanted: Deliverable) -> list[Card]:

@@ -3,6 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from lxml import html
 from openpyxl import load_workbook
 
 from finagent.language.reader import read
@@ -75,6 +76,48 @@ def test_a_review_needs_no_model_and_each_figure_leads_to_its_working():
     assert not re.search("<script|<link|<img|src=", page)
 
 
+def table_cells(page):
+    """The text of each linked cell, with that of the working that it leads to."""
+    tree = html.fromstring(page)
+    workings = {item.get("id"): " ".join(item.itertext()) for item in tree.xpath("//ul[@class='fa-cells']/li")}
+    return [(link.text, workings[link.get("href")[1:]]) for link in tree.xpath("//td/a[@class='fa-figure']")]
+
+
+def amount(text):
+    digits, scale = re.match(r"([-+]?[\d,.]*\d)([MBT]?)", text).groups()
+    return float(digits.replace(",", "")) * {"": 1, "M": 1e6, "B": 1e9, "T": 1e12}[scale]
+
+
+@pytest.mark.parametrize("name", ["company", "peers"])
+def test_each_cell_of_a_table_leads_to_its_own_working(name):
+    document = Research(name, "nvidia", Settings(**DEMO)).work(lambda line: None).document
+    cells = table_cells(document.html())
+    assert len(cells) > 150
+    assert [amount(working) for _, working in cells] == [pytest.approx(amount(text), rel=6e-3) for text, _ in cells]
+    valuation = dict(document.sections)["Valuation"]
+    table, figures = valuation.cards[0].table, valuation.cells[0]
+    down = [row[0] for row in table.rows].index("P/E")
+    own, median = figures[down, 1], figures[down, len(table.columns) - 1]
+    assert own.working.startswith("share price / EPS (NVDA, ")
+    assert amount(own.inputs[0].text) / amount(own.inputs[1].text) == pytest.approx(amount(own.text), rel=5e-3)
+    assert median.working.count("x (") == 5
+    assert "NVDA" not in median.working
+
+
+def test_a_cell_leads_through_its_steps_to_the_filing():
+    sections = dict(Research("company", "nvidia", Settings(**DEMO)).work(lambda line: None).document.sections)
+    segments = sections["Segments"]
+    name, revenue, *_ = segments.cards[1].table.rows[0]
+    share = segments.cells[1][0, 2]
+    assert (share.working, share.inputs[0].text) == ("revenue / total revenue × 100", revenue)
+    assert re.match(rf"Revenue of {name}, 10-K filed .* https://example.com/sample-filings/", share.inputs[0].origin)
+    assert segments.cards[1].notes[-1].startswith("Share = revenue / total revenue × 100; Growth = ")
+    past = sections["Valuation"]
+    multiple = past.cells[1][0, past.cards[1].table.columns.index("EV/EBITDA")]
+    assert max(depth for depth, _ in multiple.trail()) >= 3
+    assert all(part.origin for _, part in multiple.trail() if not part.inputs)
+
+
 def test_a_section_with_no_data_says_so_and_costs_only_itself(finagent):
     out = finagent("research", "SPY", "--demo").out
     assert re.search(
@@ -101,6 +144,10 @@ def test_the_portfolio_is_reviewed_and_saved_as_a_workbook(finagent):
     out = finagent("research", "--playbook", "portfolio", "--demo").out
     assert f"The portfolio is worth {value:,.2f} USD." in out
     assert "## Performance\n\n**Not available: " in out
+    finagent("research", "--playbook", "portfolio", "--demo", "-o", "held.html")
+    cells = table_cells(Path("held.html").read_text(encoding="utf-8"))
+    assert [amount(working) for _, working in cells] == [amount(text) for text, _ in cells]
+    assert any(re.search(r"= quantity × price.* 10: The quantity of KO", working) for _, working in cells)
     finagent("research", "--playbook", "portfolio", "--demo", "-o", "held.xlsx")
     cells = [cell for sheet in load_workbook("held.xlsx") for row in sheet.values for cell in row]
     assert pytest.approx(value) in cells
@@ -143,3 +190,15 @@ def test_the_chat_saves_a_report_and_overwrites_nothing(finagent):
     assert "<h2>The peer group</h2>" in Path("finagent-KO-peers-2.html").read_text(encoding="utf-8")
     assert "Saved finagent-KO-earnings.html." in run.err
     assert re.findall("^## (.*)", run.out, re.MULTILINE) == ["Findings", "Findings"]
+
+
+def test_ask_writes_a_report_as_the_chat_does(finagent):
+    run = finagent("ask", "--demo", "write an earnings report on Coca-Cola")
+    assert re.findall("^## (.*)", run.out, re.MULTILINE) == ["Findings"]
+    assert "<h2>The quarter</h2>" in Path("finagent-KO-earnings.html").read_text(encoding="utf-8")
+    finagent("ask", "--demo", "write an earnings report on Coca-Cola", "-o", "ko.md")
+    assert "\n## The quarter\n" in Path("ko.md").read_text(encoding="utf-8")
+    run = finagent("ask", "--demo", "--json", "write an earnings report on Coca-Cola")
+    assert run.json["status"] == "needs_model"
+    assert "`finagent research Coca-Cola --playbook earnings` writes one." in run.err
+    assert len(list(Path().glob("finagent-*"))) == 1

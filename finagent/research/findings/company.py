@@ -1,6 +1,7 @@
 """Findings on a company's shares and filings."""
 
 from collections import Counter
+from functools import partial
 from typing import Any
 
 from finagent.figures.figure import Figure
@@ -48,11 +49,7 @@ def fund(summary: Summary, call: Call) -> None:
 def segments(summary: Summary, call: Call) -> None:
     data = call.data
     rows = [row for row in data["rows"] if not row["subtotal"] and row["share_pct"] is not None]
-
-    def amount(value: float, what: str) -> Figure:
-        where = f"{what}, {data['filing']['form']} filed {data['filing']['filed']}"
-        return sourced(formats.compact(value, data["currency"]), where, call, data["filing"]["link"])
-
+    amount = partial(segment_amount, call)
     for breakdown in list(dict.fromkeys(row["breakdown"] for row in rows))[:2]:
         parts = [row for row in rows if row["breakdown"] == breakdown]
         if len(parts) < 2:
@@ -69,6 +66,12 @@ def segments(summary: Summary, call: Call) -> None:
             figure = worked(formats.percent(abs(change)), "(revenue / the year before - 1) × 100", revenue, before)
             sentence += f" and sales {direction(change)} {summary.cite(figure)}"
         summary.say("Segments", f"{sentence}.")
+
+
+def segment_amount(call: Call, value: float | None, what: str) -> Figure:
+    filing = call.data["filing"]
+    text = formats.UNKNOWN if value is None else f"{formats.exact(value / 1e6)}M {call.data['currency']}"
+    return sourced(text, f"{what}, {filing['form']} filed {filing['filed']}", call, filing["link"])
 
 
 def changes(summary: Summary, call: Call) -> None:

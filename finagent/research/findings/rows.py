@@ -1,6 +1,10 @@
 """The rows of `get_metrics` as figures."""
 
+from collections.abc import Iterator
+from statistics import median
 from typing import Any
+
+from pydantic import TypeAdapter
 
 from finagent.figures.figure import Figure
 from finagent.finance.measures import MEASURES, Formula, in_words
@@ -10,8 +14,10 @@ from finagent.research.findings.summary import named, sourced, worked
 from finagent.tools import formats
 from finagent.tools.call import Call
 from finagent.tools.company.reporting import shown
+from finagent.tools.company.steps import CompanySteps, Step
 
 Row = dict[str, Any]
+_COMPANIES = TypeAdapter(list[CompanySteps])
 
 
 class Rows:
@@ -23,6 +29,10 @@ class Rows:
         is_left_out = call.arguments["tickers"][0] in call.data["left_out"]
         self._own = [row for row in rows if row["symbol"] == rows[0]["symbol"] and not is_left_out]
         self._others = [row for row in rows if row["symbol"] != rows[0]["symbol"] and row["value"] is not None]
+        self._companies = _COMPANIES.validate_python(call.working or [])
+        # The working lists the figures in the order of the rows.
+        steps = [(company, company.steps[at]) for company in self._companies for _, at in company.asked]
+        self._steps = dict(zip(map(_identity, rows), steps, strict=bool(steps)))
 
     @property
     def keys(self) -> list[str]:
@@ -40,24 +50,47 @@ class Rows:
     def of_peers(self, key: str) -> list[Row]:
         return [row for row in self._others if row["metric"] == key]
 
-    def source(self, what: str) -> Figure:
-        return sourced(what, self._call.spelt, self._call)
-
     def figure(self, row: Row, *, unsigned: bool = False) -> Figure:
         """`unsigned` is for a sentence that gives the direction in words."""
         text = written(abs(row["value"]) if unsigned else row["value"], row["unit"])
-        whose = f"{row['symbol'].partition(':')[0]}, {period(row)}"
-        filing = f", {row['form']} filed {row['filed']}" if row.get("form") and row.get("filed") else ""
-        label, link = MEASURES[row["metric"]].label, row.get("link", "")
-        if not row.get("inputs"):
-            details = "".join(f", {row[name]}" for name in ("tag", "derived") if isinstance(row.get(name), str))
-            return sourced(text, f"{label} of {whose}{filing}{details}", self._call, link)
-        formula, inputs = Formula(row["formula"]), []
-        for term in formula.terms:
-            value = row["inputs"].get(f"{term.at}({term.key})" if term.at else term.key)
-            if value is not None:
-                inputs.append(sourced(_input(term, value), f"{term_in_words(term)}, for {whose}", self._call, link))
-        return worked(text, f"{in_words(formula)} ({whose})", *inputs)
+        if found := self._steps.get(_identity(row)):
+            return self._worked(*found).model_copy(update={"text": text})
+        return sourced(text, f"{MEASURES[row['metric']].label} of {_ticker(row)}, {period(row)}", self._call)
+
+    def median(self, among: list[Row]) -> Figure:
+        text = written(median(row["value"] for row in among), among[0]["unit"])
+        name = period if among[0]["symbol"] == among[-1]["symbol"] else _ticker
+        # The working of each would fill pages, and the section's table has them all.
+        values = ", ".join(f"{written(row['value'], row['unit'])} ({name(row)})" for row in among)
+        source = sourced(f"{MEASURES[among[0]['metric']].label} of each", "as in the table", self._call)
+        return worked(text, f"the median of {values}", source)
+
+    def tabled(self) -> Iterator[tuple[str, str, Figure]]:
+        """Each figure with its two headings in the card's table: the period or the company, and the measure."""
+        for company in self._companies:
+            for name, at in company.asked:
+                if (step := company.steps[at]).value is not None:
+                    heading = name if len(self._companies) == 1 else company.ticker
+                    yield heading, MEASURES[step.key].label, self._worked(company, step)
+        left_out = {company.ticker for company in self._companies if not company.in_median}
+        for key in self._call.data["medians"]:
+            rows = (row for row in self._call.data["rows"] if row["metric"] == key and row["value"] is not None)
+            among = [row for row in rows if self._steps and self._steps[_identity(row)][0].ticker not in left_out]
+            if among:
+                yield "Peer median" if left_out else "Median", MEASURES[key].label, self.median(among)
+
+    def _worked(self, company: CompanySteps, step: Step, term: Term | None = None) -> Figure:
+        """Down to the lines of the filings. `term` is what it stands for in another's formula."""
+        text, whose = _in_full(step), f"{company.ticker}, {_when(step)}"
+        inputs = [company.steps[at] for at in step.inputs]
+        if not inputs:
+            what = [f"{term_in_words(term or Term(step.key))} ({whose})", step.filing, step.origin]
+            return sourced(text, ", ".join(filter(None, what)), self._call, step.link)
+        formula = Formula(step.formula)
+        terms = formula.terms or [Term(each.key) for each in inputs]
+        parts = (self._worked(company, each, its) for each, its in zip(inputs, terms, strict=True))
+        how = in_words(formula) if step.formula else "the mean of the opening and the closing figure"
+        return worked(text, f"{how} ({whose}{f': {term_in_words(term)}' if term else ''})", *parts)
 
 
 def written(value: float, unit: str | None) -> str:
@@ -79,7 +112,26 @@ def label(row: Row) -> str:
     return term_in_words(Term(row["metric"]))
 
 
-def _input(term: Term, value: float) -> str:
-    if abs(value) >= 1e9:
-        return f"{formats.number(value / 1e6, 0)}M"
-    return shown(value, MEASURES[term.key]) if term.key in MEASURES else f"{value:g}"
+def _identity(row: Row) -> tuple[str, ...]:
+    return row["symbol"], row["metric"], row["period"], row["end"]
+
+
+def _ticker(row: Row) -> str:
+    return str(row["symbol"]).partition(":")[0]
+
+
+def _when(step: Step) -> str:
+    if step.period != "TTM":
+        return step.period
+    kind = MEASURES[step.key].kind if step.key in MEASURES else None
+    return {"market": "now", "balance": f"at {step.end}"}.get(kind or "", f"the twelve months to {step.end}")
+
+
+def _in_full(step: Step) -> str:
+    """In millions, as filings print them."""
+    if step.key not in MEASURES or step.value is None:
+        return f"{step.value:g}"
+    measure = MEASURES[step.key]
+    is_large = measure.unit in ("money", "count") and abs(step.value) >= 1e9
+    text = f"{formats.number(step.value / 1e6, 0)}M" if is_large else shown(step.value, measure)
+    return f"{text} {formats.unit(step.currency)}" if step.currency else text

@@ -2,10 +2,9 @@
 
 from statistics import median
 
-from finagent.figures.figure import Figure
 from finagent.finance.measures import MEASURES
 from finagent.research.findings.rows import Row, Rows, label, period, written
-from finagent.research.findings.summary import Summary, worked
+from finagent.research.findings.summary import Summary
 from finagent.tools.call import Call
 
 FEWEST_FOR_MEDIAN = 3
@@ -43,7 +42,7 @@ def against_its_past(summary: Summary, call: Call) -> None:
         summary.say(
             "Valuation",
             f"At {len(past)} year ends from {period(past[-1])} to {period(past[0])} its {label(past[0])} lay "
-            f"between {low} and {high}, with a median of {summary.cite(_median(rows, past))}.",
+            f"between {low} and {high}, with a median of {summary.cite(rows.median(past))}.",
         )
 
 
@@ -51,19 +50,7 @@ def _beside_peers(summary: Summary, rows: Rows, row: Row) -> str:
     sentence, peers = f"Its {label(row)} is {summary.cite(rows.figure(row))}", rows.of_peers(row["metric"])
     if len(peers) < FEWEST_FOR_MEDIAN:
         return f"{sentence}."
-    middle = _median(rows, peers)
+    middle = rows.median(peers)
     side = "above" if row["value"] > median(each["value"] for each in peers) else "below"
     side = "level with" if middle.text == written(row["value"], row["unit"]) else side
     return f"{sentence}, {side} the median of {summary.cite(middle)} for {len(peers)} peers."
-
-
-def _median(rows: Rows, among: list[Row]) -> Figure:
-    text = written(median(row["value"] for row in among), among[0]["unit"])
-    # The working of each would fill pages, and the section's table has them all.
-    values = ", ".join(f"{written(row['value'], row['unit'])} ({_name(row, among)})" for row in among)
-    return worked(text, f"the median of {values}", rows.source(f"{MEASURES[among[0]['metric']].label} of each"))
-
-
-def _name(row: Row, among: list[Row]) -> str:
-    is_one_company = among[0]["symbol"] == among[-1]["symbol"]
-    return period(row) if is_one_company else str(row["symbol"]).partition(":")[0]
