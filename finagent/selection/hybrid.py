@@ -25,6 +25,8 @@ PART_SHARE = 0.5
 CLEAR_LEAD = 0.05
 # So many of the best for the whole question come before the tools that lead a part narrowly.
 SURE = 4
+# So many of the best are likely enough to be called that the sources of their inputs get places too.
+SUPPLIED = 2
 FEW_EXAMPLES = 5
 
 
@@ -49,13 +51,15 @@ class HybridSelector(SemanticToolSelector):
             whole["part"] = _gains(total(whole), parts)
         whole["rule"] = self._rules.fired(read(question))
         scores = total(whole)
+        leaders = [int(part.argmax()) for part in parts if np.sum(part > part.max() - CLEAR_LEAD) == 1]
         # The surest first, since a narrow offer has room for only the first few.
         needed = [
             *best_first(scores, int(np.count_nonzero(whole["rule"]))),
-            *(int(part.argmax()) for part in parts if np.sum(part > part.max() - CLEAR_LEAD) == 1),
+            *leaders,
             *sorted(self._rules.owners(asked[0]), key=lambda position: -scores[position]),
             *unheard,
             *best_first(scores, SURE),
+            *self._rules.suppliers([*best_first(scores, SUPPLIED), *leaders]),
             *(int(part.argmax()) for part in parts),
             *self._rules.specialists(asked[0]),
             *chain.from_iterable(best_first(part, 2) for part in parts),

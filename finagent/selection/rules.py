@@ -1,5 +1,6 @@
 """Selection by keywords and by the kinds of mention in a question. It needs no embedder."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from typing import Any
@@ -21,6 +22,10 @@ from finagent.settings.schema import Rule
 # More than all other evidence together, so that a user's rule always decides.
 RULE_SCORE = 2.0
 FEW_TAKERS = 2
+# To call an instrument one's own is to say this.
+HOLDINGS = "my holdings"
+# A name of several words. One of a single word, such as "calculate", may stand in a text as a mere word.
+_TOOL_NAME = re.compile(r"[^\W_]+(?:[_.-]+[^\W_]+)+")
 
 Phrase = tuple[str, ...]
 
@@ -31,7 +36,8 @@ class Rules:
     def __init__(self, entries: Sequence[Entry], rules: Sequence[Rule]) -> None:
         self._size = len(entries)
         self._keywords = {position: entry.keywords for position, entry in enumerate(entries) if entry.keywords}
-        positions = {entry.name: position for position, entry in enumerate(entries)}
+        self._entries = entries
+        self._positions = positions = {entry.name: position for position, entry in enumerate(entries)}
         for number, rule in enumerate(rules, 1):
             _validate(rule, f"Rule {number} in selection.rules", positions)
         self._rules = [(rule, [positions[name] for name in rule.tools if name in positions]) for rule in rules]
@@ -69,7 +75,19 @@ class Rules:
         """The tools that declare a keyword for what the question calls the user's own, such as "my notes"."""
         if not question.is_about_own_data:
             return []
-        return [position for position, keywords in self._keywords.items() if question.names_own(keywords)]
+        first_words = (question.words[question.positions(subject)[0]] for subject in question.subjects)
+        is_holder = question.names_own(f"my {word.form}" for word in first_words)
+        return [
+            position
+            for position, keywords in self._keywords.items()
+            if question.names_own(keywords) or (is_holder and HOLDINGS in keywords)
+        ]
+
+    def suppliers(self, positions: Iterable[int]) -> list[int]:
+        """The tools that these name in their descriptions or parameters, as where an input comes from."""
+        texts = (f"{self._entries[each].description} {self._entries[each].parameters}" for each in positions)
+        names = (name for text in texts for name in _TOOL_NAME.findall(text))
+        return [self._positions[name] for name in names if name in self._positions]
 
     def fired(self, question: Question) -> Scores:
         scores = np.zeros(self._size)

@@ -56,3 +56,21 @@ def test_a_need_may_be_labelled_with_several_tools_that_would_serve_it(tools):
     cases = [Case(query="weather", tools=[["set_alarm", "get_weather"]]), Case(query="weather", tools=[["set_alarm"]])]
     (row,) = evaluate_selection(LabelledSet(cases, tools), strategies=["rules"], top_k=1)
     assert (row.all_needed, row.ndcg, row.misses[0].missing) == (50, 50, ["set_alarm"])
+
+
+def test_a_tool_that_names_the_source_of_an_input_brings_it(tools):
+    packing = described("packing_list", "What to pack in a suitcase. Take the date from track_parcel.")
+    selector = build_selector("hybrid", [*tools, packing], settings=NO_EMBEDDER)
+    question = "Pack a suitcase for the weather forecast email recipe song flight"
+    assert "track_parcel" in names(selector.offer(question, top_k=5))
+
+
+@pytest.mark.parametrize(
+    ("question", "needed"),
+    [
+        ("At 30% volatility, what is a 60-day put on Nike worth, 10% below the price?", "get_yield_curve"),
+        ("Rates, inflation and jobs: what do they mean for my Coca-Cola?", "get_portfolio"),
+    ],
+)
+def test_a_need_that_has_no_word_of_its_own(built_in, question, needed):
+    assert needed in names(built_in("hybrid").offer(question, top_k=9))

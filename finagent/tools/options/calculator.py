@@ -44,7 +44,7 @@ def calculate_option(
     kind: Annotated[options.OptionKind, AnyCase, Fill("choice", choices={"call": "call", "put": "put"})],
     spot: Annotated[
         float,
-        Field(description="Of the underlying"),
+        Field(description="Of the underlying: get_stock_quote"),
         Lenient,
         Fill("amount", before="spot, spot price, stock price, stock at, underlying", plain=False),
     ],
@@ -52,7 +52,7 @@ def calculate_option(
     days: Annotated[float, Field(description="To expiry"), Lenient, Fill("days", after="to expiry, to expiration")],
     rate_pct: Annotated[
         float,
-        Field(description="Risk-free"),
+        Field(description="Risk-free: get_yield_curve"),
         Lenient,
         Fill("rate", before="rate, interest rate, risk-free rate", after="rate, interest rate", plain=False),
     ],

@@ -49,7 +49,7 @@ def _listed(value: Any) -> Any:
 def calculate_option_payoff(
     legs: Annotated[
         list[Annotated[str, Field(max_length=100)]],
-        Field(description=f"Such as {_FORMS}: contracts, strike, price a share"),
+        Field(description=f"Such as {_FORMS}: contracts, strike, price a share. Quotes: get_option_chain"),
         BeforeValidator(_listed),
     ],
     price_at_expiry: Annotated[float | Unset, Field(description="Of the underlying"), Lenient] = None,
