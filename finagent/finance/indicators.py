@@ -1,9 +1,10 @@
-"""Technical indicators at the latest close, defined as TA-Lib defines them."""
+"""Technical indicators, defined as TA-Lib defines them. A series of them ends at the latest close."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
-from statistics import fmean, pstdev
+from math import sqrt
+from statistics import fmean
 
 from finagent.errors import InputError
 from finagent.finance.prices import Prices, gap_in, why_not_daily, why_too_short
@@ -11,7 +12,7 @@ from finagent.finance.prices import Prices, gap_in, why_not_daily, why_too_short
 MAX_PERIOD = 400
 WARM_UP = 3
 """A smoothed indicator depends on where its history starts until it has run for about this many look-backs."""
-_MACD_FAST, _MACD_SLOW, _MACD_SIGNAL = 12, 26, 9
+_MACD_FAST, MACD_SLOW, _MACD_SIGNAL = 12, 26, 9
 
 
 @dataclass(frozen=True)
@@ -67,10 +68,10 @@ def indicators(prices: Prices, period: int | None = None) -> Indicators:
 
     return Indicators(
         sma={days: fmean(closes[-days:]) for days in periods("SMA", 20, 50, 200)},
-        ema={days: _ema(closes, days)[-1] for days in periods("EMA", 20, 50, warm_up=WARM_UP)},
-        rsi={days: _rsi(closes, days) for days in periods("RSI", 14, warm_up=WARM_UP)},
-        macd=_macd(closes) if supported("MACD", _MACD_SLOW * WARM_UP) else None,
-        bollinger={days: _bands(closes[-days:]) for days in periods("Bollinger", 20)},
+        ema={days: ema(closes, days)[-1] for days in periods("EMA", 20, 50, warm_up=WARM_UP)},
+        rsi={days: rsi(closes, days)[-1] for days in periods("RSI", 14, warm_up=WARM_UP)},
+        macd=macd(closes)[-1] if supported("MACD", MACD_SLOW * WARM_UP) else None,
+        bollinger={days: bands(closes[-days:]) for days in periods("Bollinger", 20)},
         withheld=withheld,
     )
 
@@ -82,25 +83,26 @@ def _smoothed(values: Sequence[float], period: int, weight: float) -> list[float
     )
 
 
-def _ema(values: Sequence[float], period: int) -> list[float]:
+def ema(values: Sequence[float], period: int) -> list[float]:
     return _smoothed(values, period, 2 / (period + 1))
 
 
-def _rsi(closes: Sequence[float], period: int) -> float:
+def rsi(closes: Sequence[float], period: int) -> list[float]:
     """Wilder's. A price that never moved is neutral, where TA-Lib's 0 would read as oversold."""
     moves = [after - before for before, after in pairwise(closes)]
-    gain = _smoothed([max(move, 0) for move in moves], period, 1 / period)[-1]
-    loss = _smoothed([max(-move, 0) for move in moves], period, 1 / period)[-1]
-    return 100 * gain / (gain + loss) if gain + loss else 50
+    gains = _smoothed([max(move, 0) for move in moves], period, 1 / period)
+    losses = _smoothed([max(-move, 0) for move in moves], period, 1 / period)
+    return [100 * gain / (gain + loss) if gain + loss else 50 for gain, loss in zip(gains, losses, strict=True)]
 
 
-def _macd(closes: Sequence[float]) -> Macd:
-    fast, slow = _ema(closes[_MACD_SLOW - _MACD_FAST :], _MACD_FAST), _ema(closes, _MACD_SLOW)
-    line = [quick - steady for quick, steady in zip(fast, slow, strict=True)]
-    signal = _ema(line, _MACD_SIGNAL)[-1]
-    return Macd(line[-1], signal, line[-1] - signal)
+def macd(closes: Sequence[float]) -> list[Macd]:
+    fast, slow = ema(closes[MACD_SLOW - _MACD_FAST :], _MACD_FAST), ema(closes, MACD_SLOW)
+    lines = [quick - steady for quick, steady in zip(fast, slow, strict=True)]
+    pairs = zip(lines[_MACD_SIGNAL - 1 :], ema(lines, _MACD_SIGNAL), strict=True)
+    return [Macd(line, signal, line - signal) for line, signal in pairs]
 
 
-def _bands(closes: Sequence[float]) -> Bands:
-    middle, spread = fmean(closes), 2 * pstdev(closes)
+def bands(closes: Sequence[float]) -> Bands:
+    middle = fmean(closes)
+    spread = 2 * sqrt(fmean((close - middle) ** 2 for close in closes))
     return Bands(middle - spread, middle, middle + spread)

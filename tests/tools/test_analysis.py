@@ -142,3 +142,23 @@ def test_recorded_returns_agree_with_yahoos_adjusted_closes(recordings, yahoo, s
     _, data = call("backtest_investment", ticker=symbol, start="2021-02-01", end="2022-01-28", amount=100)
     # The NVDA recording asked for no dividends, which the adjusted closes count.
     assert data["final_value"] == pytest.approx(100 * adjusted[-1] / adjusted[0], rel=1e-3)
+
+
+def test_a_rule_is_tested_beside_holding(history):
+    closes = dict(zip(map(june, [3, 4, 5, 6, 7, 10, 11, 12]), [100, 100, 110, 120, 150, 130, 132, 140], strict=True))
+    history("AAPL", closes)
+    text, data = call("backtest_strategy", ticker="AAPL", buy="Price above MA 2", **JUNE | {"start": "2024-05-01"})
+    assert "the rule +10.00%, buy and hold +27.27%, 2024-06-05 to 2024-06-12" in text
+    assert "Rule: buy when close > sma(2); sell when that is no longer so" in text
+    assert "1 closed, 1 of them at a profit; one open since 2024-06-12" in text
+    assert "The test starts on 2024-06-05, not 2024-05-01" in text
+    assert [(row["buy_price"], row["sell_price"]) for row in data["rows"]] == [(120, 132), (140, 140)]
+
+
+def test_a_rules_indicators_are_warmed_up_before_the_period(sample):
+    year = {"start": "2024", "end": "2024"}
+    text, data = call("backtest_strategy", ticker="AAPL", buy="ema(400) < 0", **year)
+    assert data["strategy"]["start"] <= "2024-01-02"
+    assert data["strategy"]["total_return_pct"] == 0
+    assert "Trades: none" in text
+    assert "The test starts" not in text
