@@ -35,7 +35,7 @@ def seconds(shape, length):
     started = time.process_time()
     if not planner.plan(text):
         question = read(text)
-        near_questions(planner, question, doubt_about(planner, question), list(planner.tools)[:4])
+        near_questions(planner, question, doubt_about(planner, question), list(planner.tools)[:4], lambda _: True)
     return time.process_time() - started
 
 

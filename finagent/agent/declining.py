@@ -40,8 +40,9 @@ def decline(planner: Planner, catalogue: Catalogue, step: Step, no_model: NoMode
     else:
         needed = ", ".join(name.removesuffix("_pct").replace("_", " ") for name in doubt.missing)
         lines = [MISSING.format(needed) if needed else UNCLEAR]
-    usable = [tool.name for tool in catalogue.usable([catalogue.tools[doubt.tool]] if doubt.tool else [])]
-    suggestions = near_questions(planner, question, doubt, [*usable, *ranking])
+    suggestions = near_questions(
+        planner, question, doubt, ranking, lambda name: bool(catalogue.usable([catalogue.tools[name]]))
+    )
     if suggestions:
         lines += ["These work as they are:", *(f"- {text}" for text in suggestions)]
     return noting(AIMessage(""), status="needs_model", error="\n".join(lines), suggestions=suggestions)

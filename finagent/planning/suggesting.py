@@ -1,6 +1,6 @@
 """Questions that are near one that was not understood, and that the planner does answer."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 from finagent.language.mentions import replaced
@@ -14,10 +14,13 @@ MOST = 3
 MOST_WORDS_DROPPED = 3
 
 
-def near_questions(planner: Planner, question: Question, doubt: Doubt, ranking: Sequence[str]) -> list[str]:
-    """`ranking` has the tools that can serve now, the nearest first."""
-    names = [name for name in dict.fromkeys([doubt.tool, *ranking]) if name in ranking and name in planner.tools]
-    found = [text for text in _reworded(question, doubt) if _works(planner, text, ranking)][:MOST]
+def near_questions(
+    planner: Planner, question: Question, doubt: Doubt, ranking: Sequence[str], can_serve: Callable[[str], bool]
+) -> list[str]:
+    """`ranking` has the nearest tools first. A tool that lacks the user's data cannot serve."""
+    nearest = dict.fromkeys([doubt.tool, *ranking])
+    names = [name for name in nearest if name in planner.tools and can_serve(name)]
+    found = [text for text in _reworded(question, doubt) if _works(planner, text, can_serve)][:MOST]
     served = {planner.plan(text)[0].tool for text in found}
     for name in names:
         if name not in served and len(found) < MOST:
@@ -45,6 +48,6 @@ def _reworded(question: Question, doubt: Doubt) -> Iterator[str]:
         yield question.without_words(doubt.unexplained)
 
 
-def _works(planner: Planner, text: str, usable: Collection[str]) -> bool:
+def _works(planner: Planner, text: str, can_serve: Callable[[str], bool]) -> bool:
     calls = planner.plan(text)
-    return bool(calls) and all(call.tool in usable for call in calls)
+    return bool(calls) and all(can_serve(call.tool) for call in calls)
