@@ -40,6 +40,8 @@ class SamplePublishers(Publishers):
 
     def observations(self, row: Row, query: Query) -> Reply:
         phase = zlib.crc32(query.country.code.encode()) % 100
+        if row.indicator in ("policy_rate", "sofr") and query.country.code == "US":
+            phase = 0  # in step with the short end of the yield curve
         years = range(max(min(query.years), FIRST_YEAR), max(query.years) + 1)
         found = [_valued(row, blank, phase) for year in years for blank in _published(row, year)]
         if row.indicator == "policy_rate" and query.country.code == "US":

@@ -50,6 +50,11 @@ def test_a_position_is_restated_and_valued():
     assert "at worst an unlimited loss" in run("calculate_option_payoff", legs="sell call 50 at 2")[0]
 
 
+def test_a_leg_may_have_its_strike_first():
+    _, data = run("calculate_option_payoff", legs="buy the 100 call at 5, sell 2 $110-strike calls for 2")
+    assert (data["net_cost"], data["break_evens"], data["max_profit"]) == (100, [101, 119], 900)
+
+
 @pytest.mark.parametrize(
     ("tool", "arguments", "message"),
     [
@@ -61,6 +66,8 @@ def test_a_position_is_restated_and_valued():
         ("calculate_option", CALL, "one of volatility_pct"),
         ("calculate_option", CALL | {"price": 1}, "No volatility gives this call a price of 1"),
         ("calculate_option_payoff", {"legs": ["iron condor"]}, "cannot be read"),
+        ("calculate_option_payoff", {"legs": ["buy 10 calls at 5"]}, "cannot be read"),
+        ("calculate_option_payoff", {"legs": ["buy 1 call at 5"]}, "cannot be read"),
         ("calculate_option_payoff", {"legs": ["buy call 100 at 5,20"]}, "Write decimals with a point"),
     ],
 )

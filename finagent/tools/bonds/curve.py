@@ -60,7 +60,7 @@ def get_yield_curve(
     for name, (long, short) in _SPREADS.items():
         if long in yields and short in yields:
             spreads[name] = size = _basis_points(yields[long], yields[short])
-            shape = ", inverted" if size < 0 else ""
+            shape = ", inverted" if size < 0 else ", not inverted"
             facts[f"{_maturity(long)} less {_maturity(short)}"] = f"{size:.0f} basis points{shape}"
     notes = []
     if isinstance(real, FinagentError):

@@ -91,14 +91,15 @@ def get_calendar(
         calendar = market.calendar(kind, start, end, code or None)
     events = calendar.events
     leading = sorted(events, key=lambda event: _rank(event, home or "US"))[:MAX_ROWS]
-    rows = [_cells(event) for event in events if event in leading]
+    rows = [_cells(event) for event in sorted(events, key=_when) if event in leading]
     columns = list(dict.fromkeys(label for row in rows for label in row if any(each[label] for each in rows)))
     headline = f"{len(events)} listed" if events else "none listed"
     if len(rows) < len(events):
         first = {"earnings": "largest companies", "economic": "of the home and largest economies"}.get(kind, "first")
         headline += f", of which these are the {len(rows)} {first}"
+    days = str(calendar.start) if calendar.start == calendar.end else f"{calendar.start} to {calendar.end}"
     card = Card(
-        title=f"{TITLES[kind]}, {calendar.market}, {calendar.start} to {calendar.end}",
+        title=f"{TITLES[kind]}, {calendar.market}, {days}",
         headline=headline,
         table=Table(columns=columns, rows=[[row[label] for label in columns] for row in rows]) if rows else None,
     )
@@ -117,6 +118,10 @@ def _days(kind: CalendarKind, start: date | None, end: date | None) -> tuple[dat
     if (end - start).days >= longest:
         raise InputError(f"This calendar covers at most {longest} days at once. Give closer dates.")
     return start, end
+
+
+def _when(event: CalendarEvent) -> tuple[date, str]:
+    return event.day, (event.time_utc or "24:00") if isinstance(event, Release) else ""
 
 
 def _rank(event: CalendarEvent, home: str) -> float:

@@ -119,9 +119,12 @@ def screen_stocks(
     rows = [[s.listing.label, *(_shown(key, s.values.get(key), s.currency) for key in keys)] for s in stocks]
     matches = f"about {screen.total:,} listings" if screen.total else str(len(screen.stocks))
     none = "none of the source's first rows meets every filter" if screen.total else "none meets every filter"
+    headline = f"the first {len(stocks)} of {matches}"
+    if not screen.total and len(stocks) == len(screen.stocks):
+        headline = f"{len(stocks)} found"
     card = Card(
         title=", ".join(filter(None, [f"Stocks in {code}", query.sector or query.industry])),
-        headline=f"the first {len(stocks)} of {matches}" if stocks else none,
+        headline=headline if stocks else none,
         facts={
             "Filters": "; ".join(applied) or "none",
             "Order": f"{CRITERIA[query.sort].label}, {'lowest' if query.ascending else 'highest'} first",

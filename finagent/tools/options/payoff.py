@@ -15,10 +15,15 @@ from finagent.tools.cards import Card, Table
 from finagent.tools.charts import Chart
 from finagent.tools.spec import Result, tool_spec
 
-_NUMBER = r"[$€£₹]?(\d[\d,]*(?:\.\d+)?|\.\d+)"
-_SIDE = r"(buy|long|sell|short|write) "
-_OPTION = re.compile(rf"{_SIDE}(?:{_NUMBER} )?(call|put)s? (?:strike )?{_NUMBER} (?:at|@|for) ?{_NUMBER}")
-_STOCK = re.compile(rf"{_SIDE}{_NUMBER} (?:shares?|stock) (?:at|@) ?{_NUMBER}")
+_NUMBER = r"[$€£₹]?(?:\d[\d,]*(?:\.\d+)?|\.\d+)"
+_SIDE = r"(?:buy|long|sell|short|write) "
+_CONTRACTS = rf"(?:(?P<contracts>{_NUMBER}) |the |an? )"
+_STRIKE = rf"(?P<strike>{_NUMBER})"
+_PRICE = rf"(?:at|@|for) ?(?P<price>{_NUMBER})"
+_OPTION = re.compile(rf"{_SIDE}{_CONTRACTS}?(?P<kind>call|put)s? (?:strike )?{_STRIKE} {_PRICE}")
+# As traders say it: "buy the 100 call at 5". A number alone, as in "buy 1 call at 5", may be a count with no strike.
+_STRIKE_FIRST = re.compile(rf"{_SIDE}{_CONTRACTS}{_STRIKE}(?:[ -]strike)? (?P<kind>call|put)s? {_PRICE}")
+_STOCK = re.compile(rf"{_SIDE}(?P<shares>{_NUMBER}) (?:shares?|stock) (?:at|@) ?(?P<price>{_NUMBER})")
 _FORMS = '"buy 1 call 100 at 5.20", "sell 2 put 90 at 1.10" or "buy 100 shares at 98"'
 
 
@@ -91,16 +96,17 @@ def calculate_option_payoff(
 def _leg(text: str, contract_size: float) -> payoffs.Leg:
     tidy = " ".join(text.lower().split())
     sign = 1 if tidy.startswith(("buy", "long")) else -1
-    if option := _OPTION.fullmatch(tidy):
-        _, contracts, kind, strike, price = option.groups()
-        shares = sign * _figure(contracts or "1") * contract_size
-        return payoffs.Leg("call" if kind == "call" else "put", shares, _figure(price), _figure(strike))
+    if option := _OPTION.fullmatch(tidy) or _STRIKE_FIRST.fullmatch(tidy):
+        shares = sign * _figure(option["contracts"] or "1") * contract_size
+        price, strike = _figure(option["price"]), _figure(option["strike"])
+        return payoffs.Leg("call" if option["kind"] == "call" else "put", shares, price, strike)
     if stock := _STOCK.fullmatch(tidy):
-        return payoffs.Leg("stock", sign * _figure(stock[2]), _figure(stock[3]))
+        return payoffs.Leg("stock", sign * _figure(stock["shares"]), _figure(stock["price"]))
     raise InputError(f"The leg {text!r} cannot be read. Write each like {_FORMS}.")
 
 
 def _figure(text: str) -> float:
+    text = text.lstrip("$€£₹")
     if not re.fullmatch(r"\d*(?:,\d{3})*(?:\.\d+)?", text):
         raise InputError(f"{text} could be read in two ways. Write decimals with a point.")
     return float(text.replace(",", ""))
