@@ -1,6 +1,8 @@
 """A filed document as passages, each with its section, its page and the headings over it."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -12,6 +14,10 @@ from finagent.knowledge.rows import has_figures
 LONGEST_HEADING = 100
 MOST_HEADINGS = 3
 SHORTEST_BODY = 100
+# A line that opens more pages than this is a running header, and the heading of the page before still holds.
+MOST_PAGES_OPENED = 4
+
+_OPENING_YEAR = re.compile(r"^(?:19|20)\d\d (?=[A-Z][a-z])")
 
 
 class Piece(NamedTuple):
@@ -31,21 +37,30 @@ def pieces(
     for section in reversed(sections):
         labels |= {at: section.label for span in section.spans for at in span}
     wanted = range(len(text.lines)) if within is None else [at for span in within for at in span]
+    running = _running_headers(text)
     for label, in_section in groupby(wanted, key=labels.get):
         headings: tuple[str, ...] = ()
         for sheet, numbers in groupby(in_section, key=text.sheets.__getitem__):
-            for own, body in _blocks([text.lines[at] for at in numbers]):
+            for own, body in _blocks([text.lines[at] for at in numbers], running):
                 headings = own or headings
                 if any(map(str.isalpha, body)):
                     yield from (Piece(link, part, headings, label, sheet, text.numbers[sheet]) for part in chunks(body))
 
 
-def _blocks(lines: Sequence[str]) -> Iterator[tuple[tuple[str, ...], str]]:
+def _running_headers(text: Text) -> set[str]:
+    sheets = groupby((at for at, line in enumerate(text.lines) if line), key=text.sheets.__getitem__)
+    opened = Counter(text.lines[next(numbers)] for _, numbers in sheets)
+    return {line for line, pages in opened.items() if pages > MOST_PAGES_OPENED}
+
+
+def _blocks(lines: Sequence[str], running: Collection[str]) -> Iterator[tuple[tuple[str, ...], str]]:
     """A page cut at its headings: each run of them, and the text from there to the next."""
     start, body = 0, 0
     headings: list[str] = []
     before = ""
     for at, line in enumerate(lines):
+        if line in running and not body:
+            continue
         # In a table without bars, as from plain text, a row with no figures looks like a heading.
         in_table = "|" not in before and has_figures(before)
         if _is_heading(line) and not (at and lines[at - 1] and body) and not in_table:
@@ -61,6 +76,6 @@ def _blocks(lines: Sequence[str]) -> Iterator[tuple[tuple[str, ...], str]]:
 
 def _is_heading(line: str) -> bool:
     """Filings make headings by style alone, so one is known by its shape."""
-    words = line.strip("| ")
+    words = _OPENING_YEAR.sub("", line.strip("| "))
     is_short = 0 < len(words) <= LONGEST_HEADING and line.count("|") <= 2
     return is_short and words[0].isupper() and not words.endswith((".", ",", ";", ":")) and not has_figures(line)

@@ -30,6 +30,8 @@ _POINTS = re.compile(
     r"refer|\bsee\b|(?:included|set forth|appears?|contained|found|listed|submitted|begin\w*) (?:in|on|under|as|at)\b",
     re.IGNORECASE,
 )
+# After page numbers in a 10-Q: "of the 2022 Form 10-K".
+_OF_ANNUAL = re.compile(r" ?(?:of|in) (?!this )(?:(?!10-Q|[Pp]ages? ).){0,60}?(?:10-K|[Aa]nnual [Rr]eport)")
 _TO_EXHIBIT = re.compile(r"annual report to|exhibit 13|\d{4} annual report(?! on)", re.IGNORECASE)
 _NOTES = re.compile(r"\W*notes to .*statements", re.IGNORECASE)
 # As they read without spaces or punctuation, where a report gives a section no item number.
@@ -76,7 +78,8 @@ def find_sections(text: Text, form: str) -> list[Section]:
     spans = {items[each.order]: range(each.line, end) for each, end in zip(real, ends, strict=False)}
     listed = _listed_pages(text, headings, items)
     found = [
-        _section(text, item, spans.get(item), listed.get(item, ""), lines) or _by_contents(text, item, headings, items)
+        _section(text, item, spans.get(item), listed.get(item, ""), lines, is_quarterly=form.startswith("10-Q"))
+        or _by_contents(text, item, headings, items)
         for item in items
     ]
     # The last items run on over whatever is printed after the signatures, such as the financial statements.
@@ -105,7 +108,7 @@ def under_title(text: Text, name: SectionName, headings: Collection[int] = ()) -
 
 
 def _section(
-    text: Text, item: Item, own: range | None, listed_pages: str, heading_lines: Collection[int]
+    text: Text, item: Item, own: range | None, listed_pages: str, heading_lines: Collection[int], *, is_quarterly: bool
 ) -> Section | None:
     short = " ".join(text.lines[at] for at in own) if own and text.size(own) < LONGEST_POINTER else ""
     # Statements that short are only a list of those on other pages.
@@ -114,7 +117,8 @@ def _section(
         return Section(item.label, item.name, [own]) if own else None
     if own and _TO_EXHIBIT.search(short):
         return Section(item.label, item.name, [own], "exhibit")
-    cited = ", ".join(match[1] for match in _CITED_PAGES.finditer(short)) or listed_pages
+    here = [each for each in _CITED_PAGES.finditer(short) if not (is_quarterly and _OF_ANNUAL.match(short, each.end()))]
+    cited = ", ".join(each[1] for each in here) or listed_pages
     # "Beginning on page F-1" does not say where the statements end.
     only_start = item.name in _CHAPTERS and bool(re.fullmatch(_PAGE, cited.strip(", ")))
     spans = [] if only_start else _on_pages(text, cited)

@@ -282,3 +282,28 @@ def test_a_report_is_listed_by_the_year_that_it_reports_on(sec, call):
     reply = call("list_filings", "VLDN", form="10-K", fiscal_year=2023)
     assert [each["filed"] for each in reply.data["filings"]] == ["2024-02-20"]
     assert "for fiscal 2019" in call("list_filings", "VLDN", form="10-K", fiscal_year=2019).error
+
+
+def test_pages_of_the_annual_report_are_not_looked_for_in_a_quarterly_one(sec, call):
+    pointer = "<p>Item 1A. Risk Factors</p><p>Refer to pages 1-2 of Veldane's 2024 Form 10-K.</p>"
+    mdna = "<p>Item 2. Management's Discussion and Analysis</p><p>The drought raised costs.</p>"
+    sec.file(4, "10-Q", "2025-05-01", paged(mdna, FILLER, FILLER, pointer), period="2025-03-31")
+    reply = call("search_filings", "VLDN", query="drought", form="10-Q", section="risk_factors")
+    assert reply.data["passages"][0]["section"] == "Part I, Item 2. Management's Discussion and Analysis"
+    assert "Risk Factors refers to other places, so the whole 10-Q" in reply.text
+
+
+def test_a_heading_holds_over_a_page_break_and_a_running_header(sec, call):
+    pay = "<p>2024 Director Compensation Table</p><p>It shows what each of them was paid.</p>"
+    pages = [FILLER] * 4 + [pay, table(("Ann Lee", "90,000", "12,000"))] + [FILLER] * 4
+    annual(sec, paged(*(f"<p>Table of Contents</p>{page}" for page in pages), *[FILLER] * 12))
+    found = call("search_filings", "VLDN", query="director compensation").data["passages"]
+    assert [each["heading"] for each in found if "90,000" in each["text"]] == ["2024 Director Compensation Table"]
+
+
+def test_passages_of_two_filings_are_not_headed_by_one(sec, call):
+    annual(sec)
+    sec.file(4, "10-Q", "2025-05-01", paged("<p>The drought has ended.</p>"), period="2025-03-31")
+    titles = [card["title"] for card in call("search_filings", "VLDN", query="drought").artifact["cards"]]
+    assert titles[0] == "Veldane Works, Inc. (VLDN) filings"
+    assert {title.split()[4] for title in titles[1:]} == {"10-K", "10-Q"}

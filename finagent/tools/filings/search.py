@@ -81,6 +81,9 @@ def search_filings(
     if not cards:
         # The query is not repeated: a figure in it would then count as having a source.
         cards = [Card(title=f"{found.filer.label} filings", headline="Nothing relevant was found. Try other words.")]
+    elif len({passage.accession for passage in found.passages}) > 1:
+        # The first card names the whole result in a sheet or a report, so it must not be one filing's.
+        cards.insert(0, Card(title=f"{found.filer.label} filings", headline="Passages from more than one filing"))
     cards[-1] = cards[-1].model_copy(update={"notes": [f"Searched: {', '.join(found.searched)}."]})
     return Result(found, cards, [found])
 
