@@ -50,7 +50,7 @@ class Filers:
             return self._with_ticker(text) if text.isupper() and ticker_key(text) in self._by_ticker else named[0]
         listings = symbols.find(text, home=home or "US", kinds=["stock"]) or symbols.find(text, home=home)
         if len(listings) == 1:
-            return self.of_listing(listings[0])
+            return self._of_known(listings[0], text)
         if not listings and ticker_key(text.removeprefix("$")) in self._by_ticker:
             return self._with_ticker(text.removeprefix("$"))
         candidates = [each.label for each in listings or self._near(text)][:MOST_CANDIDATES]
@@ -77,6 +77,19 @@ class Filers:
             else "Add the reports from its own website with `finagent docs add`, and search those."
         )
         raise NotAFiler(f"{listing.label} does not file with the SEC under this symbol. {advice}")
+
+    def _of_known(self, listing: Listing, text: str) -> Filer:
+        try:
+            return self.of_listing(listing)
+        except NotAFiler:
+            if (listing.country == "US" and listing.ticker == text) or text not in self._by_ticker:
+                raise
+        # Which of the two was meant is not ours to guess.
+        namesake = self._with_ticker(text)
+        raise NotAFiler(
+            f"{text} was read as {listing.label}, which does not file with the SEC under this symbol. "
+            f"If you mean {namesake.label}, give CIK {namesake.cik}."
+        )
 
     def _with_ticker(self, ticker: str) -> Filer:
         return _filer(self._by_ticker[ticker_key(ticker)])

@@ -142,3 +142,22 @@ def test_the_check_does_not_trust_the_cache(sec, edgar):
     with pytest.raises(ProviderDown, match="did not accept"):
         edgar.check()
     assert "FINAGENT_FILINGS__CONTACT" in Edgar(sec.settings(filings={})).check()
+
+
+def test_tickers_lead_to_the_companies_that_the_list_with_exchanges_gives(sec, recordings):
+    edgar = Edgar(sec.replay(recordings).settings())
+    rows = edgar.document("https://www.sec.gov/files/company_tickers_exchange.json", json.loads).data["data"]
+    assert (len(rows), sum(exchange is None for *_, exchange in rows)) == (10_015, 179)
+    # The two lists were recorded on different days, and funds are refused.
+    listed = {row["ticker"] for row in json.loads(sec.recorded("tickers/company_tickers.json.gz")).values()}
+    largest = {ticker: cik for cik, _, ticker, _ in rows[:200] if ticker in listed - {"SPY", "QQQ", "GLD"}}
+    assert len(largest) > 190
+    assert {ticker: edgar.filer(ticker).cik for ticker in largest} == largest
+
+
+def test_a_us_ticker_that_is_better_known_abroad_says_how_to_name_the_filer(sec):
+    sec.company("CNA", 21175, "CNA Financial Corp")
+    edgar = Edgar(sec.settings())
+    with pytest.raises(NotAFiler, match=r"read as Centrica .* If you mean CNA Financial Corp \(CNA\), give CIK 21175"):
+        edgar.filer("CNA")
+    assert edgar.filer("CIK 21175").ticker == "CNA"
