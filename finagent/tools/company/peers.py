@@ -2,8 +2,7 @@
 
 from finagent.language.parameters import Company
 from finagent.market.service import Market
-from finagent.tools.cards import Card
-from finagent.tools.lookup.symbols import listings_table
+from finagent.tools.cards import Card, Table
 from finagent.tools.spec import Result, tool_spec
 
 
@@ -33,5 +32,6 @@ def get_peers(market: Market, ticker: Company) -> Result:
     """Competitors: other companies in the same industry."""
     listing = market.resolve(ticker)
     peers = market.peers(listing)
-    card = Card(title=f"Peers of {listing.label}", table=listings_table(peers.listings[:8]))
+    rows = [[each.name, each.symbol, each.currency or ""] for each in peers.listings[:8]]
+    card = Card(title=f"Peers of {listing.label}", table=Table(columns=["Name", "Symbol", "Currency"], rows=rows))
     return Result({"listing": listing} | dict(peers), [card], [peers])
