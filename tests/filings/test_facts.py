@@ -1,5 +1,6 @@
 """The traps of company facts, on made-up companies."""
 
+import re
 from datetime import timedelta
 
 import pytest
@@ -296,3 +297,20 @@ def test_a_gross_profit_on_part_of_the_revenue_gives_way_to_revenue_less_its_cos
     tags = {"Revenues": 100, "CostOfRevenue": 87, "GrossProfit": 11, "OperatingIncomeLoss": 3}
     facts = one_year(tags | {"SellingGeneralAndAdministrativeExpense": 10})
     assert values(facts, "gross profit", fiscal_year=2024) == [13]
+
+
+@pytest.mark.parametrize("names", ["DuPont", "net margin, asset turnover, equity multiplier"])
+def test_the_dupont_factors_multiply_to_the_owners_return(ask, names):
+    sheet = {"Assets": 200, "StockholdersEquity": 40, "MinorityInterest": 60}
+    text, data = ask(one_year({"Revenues": 100}, sheet), f"ROE, {names}", fiscal_year=2024)
+    assert [row["value"] for row in data["rows"] if row["value"]] == pytest.approx([25, 10, 0.5, 5, 25])
+    assert "DuPont ROE = net margin × turnover of closing assets × assets/equity" in text
+
+
+@pytest.mark.parametrize(
+    ("revenue", "research", "shown"),
+    [(3386, 383, ["3,386M", "383M"]), (3386.2, 38.34, ["3,386.2M", "38.3M"]), (338.62, 38, ["338.62M", "38.00M"])],
+)
+def test_the_amounts_of_a_table_are_written_alike(ask, revenue, research, shown):
+    facts = one_year({"Revenues": revenue, "ResearchAndDevelopmentExpense": research})
+    assert re.findall(r"[\d,.]+M\b", ask(facts, "revenue, R&D", fiscal_year=2024)[0]) == shown

@@ -56,7 +56,10 @@ DERIVED = (
     _multiple("dividend_cover", "Dividend cover", "dividend coverage", "net_income / dividends_paid", positive=True),
 
     # Returns
-    _percent("return_on_equity_pct", "ROE", "return on equity", "net_income / total_equity * 100"),
+    _percent("return_on_equity_pct", "ROE", "return on equity",
+             "net_income / (shareholders_equity or total_equity) * 100"),
+    _percent("dupont_roe_pct", "DuPont ROE", "dupont, dupont analysis, dupont breakdown, dupont decomposition",
+             "net_margin_pct * closing_asset_turnover * equity_multiplier"),
     _percent("return_on_assets_pct", "ROA", "return on assets", "net_income / total_assets * 100"),
     _percent("return_on_average_equity_pct", "ROAE", "return on average equity",
              "net_income / average(shareholders_equity) * 100"),
@@ -70,7 +73,8 @@ DERIVED = (
     _multiple("debt_to_equity", "Debt/equity", "debt to equity ratio, d/e, d/e ratio", "total_debt / total_equity"),
     _multiple("debt_to_assets", "Debt/assets", "debt to assets ratio", "total_debt / total_assets"),
     _multiple("liabilities_to_assets", "Liabilities/assets", "", "total_liabilities / total_assets"),
-    _multiple("equity_multiplier", "Assets/equity", "assets to equity", "total_assets / total_equity"),
+    _multiple("equity_multiplier", "Assets/equity", "assets to equity",
+              "total_assets / (shareholders_equity or total_equity)"),
     _multiple("debt_to_ebitda", "Debt/EBITDA", "debt to ebitda ratio", "total_debt / ttm(ebitda)"),
     _multiple("net_debt_to_ebitda", "Net debt/EBITDA", "net leverage, net debt to ebitda ratio",
               "net_debt / ttm(ebitda)"),
@@ -85,6 +89,7 @@ DERIVED = (
     # Efficiency
     _multiple("asset_turnover", "Asset turnover", "asset turnover ratio, total asset turnover",
               "revenue / average(total_assets)"),
+    _multiple("closing_asset_turnover", "Turnover of closing assets", "", "revenue / total_assets"),
     _multiple("capital_intensity", "Capital intensity", "capital intensity ratio", "total_assets / ttm(revenue)"),
     _multiple("fixed_asset_turnover", "Fixed asset turnover", "fixed asset turnover ratio",
               "revenue / average(property_plant_equipment)"),

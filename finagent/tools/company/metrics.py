@@ -59,6 +59,7 @@ _KEY_STATS = {
     "beta",
     "shares_outstanding",
 }
+_DUPONT = ("net_margin_pct", "closing_asset_turnover", "equity_multiplier", "dupont_roe_pct")
 _UNITS = {"percent": "%", "multiple": "x", "count": "shares", "days": "days"}
 
 
@@ -166,7 +167,7 @@ def get_metrics(
     ] = False,
 ) -> Result:
     """Any statement line, ratio, growth rate or valuation multiple of up to 25 companies in one table, for any year."""
-    keys = metrics or list(COMPARABLES)
+    keys = _with_dupont(metrics) if metrics else list(COMPARABLES)
     companies: list[str | Listing] = list(dict.fromkeys(tickers))
     if peers and len(companies) == 1:
         companies += market.peers(companies[0]).listings[:MOST_PEERS]
@@ -205,6 +206,12 @@ def get_metrics(
         for each in found
     ]
     return Result(data, [card], [record for each in found for record in each.records], steps)
+
+
+def _with_dupont(keys: list[str]) -> list[str]:
+    """Asset turnover is on average assets, so with the multiplier it would not give ROE. The factors that do follow."""
+    is_asked = "dupont_roe_pct" in keys or {"asset_turnover", "equity_multiplier"} <= set(keys)
+    return [*(key for key in keys if key not in _DUPONT), *_DUPONT] if is_asked else keys
 
 
 def _wanted(

@@ -1,7 +1,7 @@
 """The one card of `get_metrics`: a figure with its working, or a table that fits a screen."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from finagent.errors import FinagentError
@@ -94,30 +94,45 @@ def _headline(working: Working) -> str:
     return f"{reporting.cell(working)} {unit}"
 
 
-def _in_full(working: Working) -> str:
+def _amount(working: Working) -> float:
+    """Its size if it is money or a count, and else 0."""
+    return abs(working.value or 0) if MEASURES[working.key].unit in ("money", "count") else 0
+
+
+def _decimals(workings: Iterable[Working]) -> int:
+    """Of millions, for amounts that stand together: as few as leave each of them exact, or with three digits."""
+    millions = [amount / 1e6 for working in workings if (amount := _amount(working)) >= 1e6]
+    if max(millions, default=0) < 1000:
+        return 2
+    smallest = min((each for each in millions if not each.is_integer()), default=100)
+    return 0 if smallest >= 100 else 1 if smallest >= 10 else 2
+
+
+def _in_full(working: Working, decimals: int) -> str:
     """In millions, as filings print them."""
-    is_large = working.value is not None and abs(working.value) >= 1e9
-    if is_large and MEASURES[working.key].unit in ("money", "count"):
-        return f"{formats.number((working.value or 0) / 1e6, 0)}M"
+    if working.value is not None and _amount(working) >= 1e6:
+        return f"{formats.number(working.value / 1e6, decimals)}M"
     return reporting.cell(working)
 
 
 def _facts(working: Working) -> dict[str, str]:
     """What the figure was worked out from, or how the filing gives it."""
     facts: dict[str, str] = {}
+    decimals = _decimals(step for step in working.steps() if step.key in MEASURES)
     for step in working.steps():
         for term, each in step.inputs.items():
             name = term_in_words(term)
-            text = f"{_in_full(each)} {each.currency or ''}" if term.key in MEASURES else f"{each.value:g}"
+            is_measure = term.key in MEASURES
+            text = f"{_in_full(each, decimals)} {each.currency or ''}" if is_measure else f"{each.value:g}"
             facts.setdefault(name[0].upper() + name[1:], text)
     if working.reported and working.reported.tag:
-        facts |= {"In full": f"{_in_full(working)} {working.currency or ''}", "Tag": working.reported.tag}
+        facts |= {"In full": f"{_in_full(working, decimals)} {working.currency or ''}", "Tag": working.reported.tag}
     return facts
 
 
 def _table(found: Sequence[Measured], keys: Sequence[str], medians: Mapping[str, float], median_label: str) -> Table:
     """A row for each company and period. If only the other way round fits the screen, a column for each."""
-    alone = len(found) == 1
+    alone, decimals = len(found) == 1, _decimals(found[0].workings)
     currencies = {
         key: {each.currency for one in found for each in one.workings if each.key == key and each.currency}
         for key in keys
@@ -126,7 +141,7 @@ def _table(found: Sequence[Measured], keys: Sequence[str], medians: Mapping[str,
     def cell(working: Working | None) -> str:
         if working is None:
             return ""
-        text = _in_full(working) if alone else reporting.cell(working)
+        text = _in_full(working, decimals) if alone else reporting.cell(working)
         return f"{text} {working.currency or ''}" if len(currencies[working.key]) > 1 else text
 
     labels = [
