@@ -16,6 +16,7 @@ from finagent.portfolio.reading.records import Figure, Record, Records, known_cu
 from finagent.portfolio.reading.report import Hints, Reading
 
 _CASH = re.compile(r"(\w+ )?cash( (and )?(cash|money|balance|fund|position|account|[a-z]{3}$).*)?|futures positions .*")
+_ON_MARGIN = re.compile(r"^(futures?|fut)$|\bcfds?\b")
 
 
 class Clues:
@@ -30,6 +31,8 @@ class Clues:
         text, isin = re.sub(r"^(\d+)\.0$", r"\1", record["symbol"]), record["isin"].upper()
         if entry.action not in PAYMENTS and (option := contract(record)):
             text, isin = option, ""
+        if self.own and entry.action not in PAYMENTS and _ON_MARGIN.search(key(record["asset_type"])):
+            raise Unreadable(f"it is a {record['asset_type'][:30]} position, which cannot be counted as shares")
         if not (text or isin or record["name"]):
             raise Unreadable("it has no symbol")
         if text.startswith("#") or re.fullmatch(r"[-\d]*[.,]\d+(E0)?", text):
@@ -85,7 +88,10 @@ class Clues:
         said = list(filter(None, (sign, code, self.hints.currency, self.account_currency, self.layout.currency)))
         if said and said[0] in VAGUE_SIGNS:
             shared = VAGUE_SIGNS[said[0]]
-            return next((x for x in (*said, quoted_in, self.hints.usual_currency) if x in shared), shared[0])
+            found = next((x for x in (*said, quoted_in, self.hints.usual_currency) if x in shared), shared[0])
+            if self.own and found == "USD" and found not in said and self.records.is_day_first:
+                self.reading.note("$ was read as USD, though the dates are not American. If it is not, use --currency.")
+            return found
         what = record["symbol"] or record["name"] or record["isin"] or "cash"
         if said:
             if said[0] in MINOR_UNITS and figure and not is_price and not figure.currency:
@@ -123,9 +129,14 @@ class Clues:
                 seen[record["symbol"].upper()].add(record["price_currency"] or record["currency"])
         return {symbol: codes.pop() for symbol, codes in seen.items() if len(codes) == 1}
 
+    @cached_property
+    def _currencies(self) -> set[str]:
+        """Those that the table names. Any other code may be a ticker, as AMD is."""
+        return {record["currency"] for record in self.records.all if currency_of(record["currency"])}
+
     def is_cash(self, record: Record) -> bool:
-        symbol = record["symbol"]
-        if not _CASH.fullmatch(key(symbol or record["name"])) and not (symbol and symbol == record["currency"]):
+        what = record["symbol"] or record["name"]
+        if not _CASH.fullmatch(key(what)) and what not in self._currencies:
             return False
         # CASH is also a bank's ticker.
         price = self.records.clue(record, "unit_cost") or self.records.clue(record, "price")

@@ -5,14 +5,17 @@ import re
 from collections.abc import Sequence
 from itertools import permutations
 
-from finagent.portfolio.entries import TRADES
+from finagent.market.exchanges import find_exchange
 from finagent.portfolio.ledger import listed
-from finagent.portfolio.reading import dates, numbers
+from finagent.portfolio.reading import numbers
 from finagent.portfolio.reading.layouts import OWN, action_of, column_names, key, name_key
 from finagent.portfolio.reading.questions import Question, Unsettled
 from finagent.portfolio.reading.tables import Table
+from finagent.portfolio.reading.values import are_dates, are_numbers, are_references, is_filled
 
 _NOT_OF_A_TRADE = re.compile(r"\b(fees?|commissions?|tax|balance|address)\b")
+_OF_THE_FILL = re.compile(r"fill|execut")
+_SIDES = ("buy", "sell")
 _NUMERIC = ("quantity", "price", "amount")
 
 
@@ -48,16 +51,7 @@ def money_field(table: Table) -> str:
     def named(field: str) -> bool:
         return any(_name_score(field, table.header[at]) for at in table.unread if are_numbers(table.values(at)))
 
-    return "amount" if named("amount") and not named("price") else "price"
-
-
-def are_dates(values: Sequence[str]) -> bool:
-    # Five digits may be a spreadsheet's date, but are more often a number.
-    return _mostly([bool(dates.readings(x)) and not (numbers.parse(x) and len(x) != 8) for x in values])
-
-
-def are_numbers(values: Sequence[str]) -> bool:
-    return _mostly([numbers.parse(value) is not None for value in values])
+    return "amount" if (named("amount") or "value" in table.columns) and not named("price") else "price"
 
 
 def likeliest(table: Table, fields: Sequence[str]) -> dict[str, str]:
@@ -70,13 +64,19 @@ def likeliest(table: Table, fields: Sequence[str]) -> dict[str, str]:
         if not all(map(numbers.currency_of, table.values(x.position)))
     ]
     counts = [x.position for x in table.columns.get("amount", ()) if coins and x.position in factors]
-    free = [at for at in (*table.unread, *coins, *counts) if not _NOT_OF_A_TRADE.search(key(table.header[at]))]
+    # Among transactions, a value is what the row came to.
+    values = [x.position for x in table.columns.get("value", ()) if "action" in table.columns]
+    # A dealer may call the instrument its Market.
+    markets = [at for at, *_ in table.columns.get("exchange", ()) if not any(map(find_exchange, table.values(at)))]
+    free = [at for at in (*table.unread, *coins, *counts, *values, *markets) if _may_be_of_the_trade(table, at)]
     scores = [
         (
             _name_score(name, table.header[at])
             + score
             + (name in ("quantity", "price") and at in factors)
-            + (name == "quantity" and at in counts),
+            + (name == "quantity" and at in counts)
+            + (name == "amount" and at in values)
+            + (name in _NUMERIC and bool(_OF_THE_FILL.search(key(table.header[at])))),
             -at,
             name,
         )
@@ -89,6 +89,18 @@ def likeliest(table: Table, fields: Sequence[str]) -> dict[str, str]:
         if name not in found and table.header[-at] not in ("", *found.values()):
             found[name] = table.header[-at]
     return found
+
+
+def _may_be_of_the_trade(table: Table, at: int) -> bool:
+    name = table.header[at]
+    if _NOT_OF_A_TRADE.search(key(name)) or are_references(name, table.values(at)):
+        return False
+    if not table.columns.keys() >= {"action", "quantity"}:
+        return True
+    action = table.columns["action"][0].position
+    rows = (row.cells + [""] * len(table.header) for row in table.rows[:200])
+    filled = [is_filled(cells[at]) for cells in rows if action_of(cells[action], table.layout) in _SIDES]
+    return sum(filled) >= len(filled) * 0.8
 
 
 def _name_score(name: str, header: str) -> float:
@@ -105,7 +117,7 @@ def _value_score(name: str, values: Sequence[str]) -> float | None:
     if are_numbers(values) != (name in _NUMERIC):
         return None
     if name == "action":
-        return 4 * any(action_of(x, OWN) in TRADES for x in values) + 1 / len(set(values)) / 2
+        return 4 * any(action_of(x, OWN) in _SIDES for x in values) + 1 / len(set(values)) / 2
     if name == "symbol":
         return sum(x.isupper() and " " not in x and not numbers.currency_of(x) for x in values) / len(values)
     whole = sum(value.lstrip("-").isdigit() and len(value) < 7 for value in values) / len(values)
@@ -123,7 +135,3 @@ def _factors(table: Table) -> set[int]:
             if math.isclose(a * b, product, rel_tol=0.01):
                 found |= {first, second}
     return found
-
-
-def _mostly(facts: Sequence[bool]) -> bool:
-    return sum(facts) > len(facts) * 0.6

@@ -32,7 +32,9 @@ def contract(record: Record) -> str:
         if (found := pattern.match(record["name"])) and (day := dates.readings(found["day"]).get("mdy")):
             strike = int(Decimal(found["strike"]) * 1000)
             return f"{found['root']}{day:%y%m%d}{found['right'][0]}{strike:08}".upper()
-    if symbol and (record["strike"].strip("0.,") or re.search(r"\b(options?|optn?)\b", key(record["asset_type"]))):
-        terms = [record[name] for name in ("expiry", "strike", "right") if record[name]] or [record["name"]]
+    kind = key(record["asset_type"])
+    right = record["right"] or (kind if kind in ("call", "put") else "")
+    if symbol and (record["strike"].strip("0.,") or re.search(r"\b(options?|optn?)\b|^(call|put)$", kind)):
+        terms = list(filter(None, (record["expiry"], record["strike"], right))) or [record["name"]]
         return " ".join([symbol, *terms, "option"])
     return ""

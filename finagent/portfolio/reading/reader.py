@@ -6,6 +6,7 @@ from pathlib import Path
 from finagent.errors import InputError
 from finagent.portfolio.entries import CASH, PAYMENTS, Entry, unmatched
 from finagent.portfolio.ledger import listed
+from finagent.portfolio.reading.deriving import derive_columns
 from finagent.portfolio.reading.files import Sheet, read_sheets
 from finagent.portfolio.reading.layouts import key, name_key
 from finagent.portfolio.reading.missing import unknown_layout
@@ -13,7 +14,7 @@ from finagent.portfolio.reading.quirks import quirks_of
 from finagent.portfolio.reading.remembered import with_saved_layout
 from finagent.portfolio.reading.report import Hints, Reading
 from finagent.portfolio.reading.rows import read_table
-from finagent.portfolio.reading.tables import Table, find_tables, likeliest_table, settle_by_values
+from finagent.portfolio.reading.tables import Table, find_tables, likeliest_table, settle_by_values, usable
 
 
 def read_file(path: Path, hints: Hints) -> Reading:
@@ -50,6 +51,7 @@ def read(sheets: Sequence[Sheet], hints: Hints, file_name: str = "") -> Reading:
     mend = quirks_of(layout).mend_entries
     reading.entries = mend(parts) if mend else [x for part in parts for x in part]
     _lend_symbols(reading.entries)
+    _lend_account(parts)
     _check_outcome(reading, tables)
     return reading
 
@@ -60,6 +62,11 @@ def _tables(sheet: Sheet, hints: Hints) -> list[Table]:
         if mend := quirks_of(table.layout).mend_table:
             mend(table)
         settle_by_values(table, hints)
+        derive_columns(table)
+    if not tables and sheet.rows and "quantity" not in (table := likeliest_table([sheet], hints)).columns:
+        # Its names alone say too little, but its trades may be in sentences.
+        derive_columns(table)
+        tables += [table] if "quantity" in table.columns and usable(table) else []
     return tables
 
 
@@ -97,6 +104,14 @@ def _not_in_earlier_sheets(entries: list[Entry], earlier: list[Entry], sheets: S
                 f"{listed((sheet.name for sheet in sheets), 20)} with --sheet, and give each its --account."
             )
     return unmatched(entries, earlier)
+
+
+def _lend_account(parts: Sequence[list[Entry]]) -> None:
+    """Positions that name no account, above the transactions of just one, are not a second holding of the same."""
+    named = {entry.account for part in parts for entry in part} - {""}
+    if len(named) == 1:
+        for entry in (entry for part in parts for entry in part if entry.action == "position"):
+            entry.account = min(named)
 
 
 def _lend_symbols(entries: Sequence[Entry]) -> None:

@@ -23,7 +23,7 @@ _TOTAL = re.compile(
 
 VOID = re.compile(r"cancel|reject|fail|pending|expired|storn|void|annul|working|queued|submitted|declined|revers")
 # Where one column says Buy and another one of these, the row is not a plain purchase.
-_EVENTS = ("split", "spinoff", "exchange", "reinvest", "cancel")
+EVENTS = ("split", "spinoff", "exchange", "reinvest", "cancel")
 
 
 class Figure(NamedTuple):
@@ -83,9 +83,9 @@ class Records:
             return found
         said = [x for column in others if (x := action_of(record.cell(column.position), layout))]
         if found:
-            return next((x for x in said if x in _EVENTS), found) if found in ("buy", "sell") else found
+            return next((x for x in said if x in EVENTS), found) if found in ("buy", "sell") else found
         moves_only_shares = record["quantity"] and not key(record["amount"]).strip("0 ")
-        if record["action"] and moves_only_shares and (described := action_of(record["details"], layout)) in _EVENTS:
+        if record["action"] and moves_only_shares and (described := action_of(record["details"], layout)) in EVENTS:
             return described
         return next(iter(said), None)
 
@@ -103,6 +103,10 @@ class Records:
     @property
     def counts_fills(self) -> bool:
         return bool(re.search("fill|execut", key(self.table.label("quantity"))))
+
+    @property
+    def is_day_first(self) -> bool:
+        return self._orders == {"dmy"}
 
     def is_named_by_user(self, record: Record) -> bool:
         return any(f"{key(self.words(record))} ".startswith(f"{word} ") for word in self.table.layout.words)

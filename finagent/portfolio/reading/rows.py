@@ -20,6 +20,7 @@ from finagent.portfolio.reading.sales import SoldLots, has_sales
 from finagent.portfolio.reading.suspects import check_columns
 from finagent.portfolio.reading.tables import Table
 from finagent.portfolio.reading.transactions import Transactions
+from finagent.portfolio.reading.values import is_filled
 
 _DATED_BY = re.compile(r"as (of|at|on)\b|downloaded|created at|Data Period", re.IGNORECASE)
 _CHARGE = re.compile(r"^(?!.*\b(currency|pct|rate|bps)\b).*\b(fees?|commissions?|charges?|tax|taxes|duty|stt)\b")
@@ -103,7 +104,7 @@ def _read_rows(rows: Positions | Transactions, sheet: str, account: str) -> list
 
 
 def _has_shares(record: Record) -> bool:
-    return bool(key(record["quantity"]).strip("0 ") and (record["symbol"] or record["isin"] or record["name"]))
+    return bool(is_filled(record["quantity"]) and (record["symbol"] or record["isin"] or record["name"]))
 
 
 def _account(record: Record, number: str) -> str:

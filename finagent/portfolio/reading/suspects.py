@@ -3,20 +3,21 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
 from finagent.portfolio.entries import TRADES
 from finagent.portfolio.reading import numbers
 from finagent.portfolio.reading.layouts import OWN, action_of, key
-from finagent.portfolio.reading.missing import are_dates, are_numbers
 from finagent.portfolio.reading.questions import Question, Unsettled
 from finagent.portfolio.reading.reconciling import is_borne_out
-from finagent.portfolio.reading.records import VOID, Record, Records
+from finagent.portfolio.reading.records import EVENTS, VOID, Record, Records
 from finagent.portfolio.reading.report import Hints
+from finagent.portfolio.reading.values import are_dates, are_numbers, are_references, is_filled
 
 _DONE = re.compile(r"(fully )?(filled|execut|complete|settled|done|confirmed|success|ausgefuhrt|booked|processed)")
 _OF_A_SALE = re.compile(r"^(?!.*\b(target|limit|stop)\b).*\b(sell|selling|sale|sold|exit|disposal|disposed)\b")
 _OF_SHARES = re.compile(
-    r"^(?!.*(price|value|cost|per |pct|outstanding|target|lot size)).*(shares|units|qty|quantit|filled)"
+    r"^(?!.*(price|value|cost|per |pct|outstanding|target|lot size)).*(shares?\b|units|qty|quantit|filled)"
 )
 _OF_A_FACTOR = re.compile(r"\b(multiplier|leverage|contract size|split)\b")
 _OF_A_PURCHASE = re.compile("buy|bought|purchas|acqui|open|entry|kauf")
@@ -27,6 +28,9 @@ def check_columns(records: Records, hints: Hints, *, are_positions: bool, has_sa
     """Raises unless every such column has been named or set aside by the user."""
     table = records.table
     rows = [record for record in records.all[:2000] if not records.is_remark(record)]
+    if not (are_positions or has_sales or "action" in table.columns or "unit_cost" in hints.columns):
+        _check_for_snapshots(records, rows)
+        _check_for_two_sides(records, rows)
     doubts = {at: (reason, fields) for at, reason, fields in _suspects(records, rows, hints, are_positions, has_sales)}
     if not doubts:
         return
@@ -45,6 +49,39 @@ def check_columns(records: Records, hints: Hints, *, are_positions: bool, has_sa
     )
 
 
+def _check_for_snapshots(records: Records, rows: list[Record]) -> None:
+    """What is held, listed again each quarter, looks like purchases of the same things."""
+    table = records.table
+    days: defaultdict[str, set[str]] = defaultdict(set)
+    for record in rows:
+        days[record["date"]].add(_instrument(record))
+    is_repeated = len(days) > 1 and all(len(a & b) > max(len(a), len(b), 2) / 2 for a, b in pairwise(days.values()))
+    if is_repeated and not _says_which_are_purchases(records, rows):
+        day = table.label("date")
+        purchases = f'--map "unit_cost={table.label("price")}"' if "price" in table.columns else "a column Action"
+        raise Unsettled(
+            "Nothing was imported, as the holdings would be a guess. The same holdings are listed on each day. If the "
+            f'rows are what was held then, give --map "as_of={day}". If they are purchases, add {purchases}.',
+            [],
+            table.preview,
+        )
+
+
+def _check_for_two_sides(records: Records, rows: list[Record]) -> None:
+    table = records.table
+    figures = [at for at in table.unread if table.header[at] and are_numbers(table.values(at))]
+    if not _says_which_are_purchases(records, rows) and (
+        found := [x for x in figures if _alternates(rows, x, figures)]
+    ):
+        raise Unsettled(
+            f"Nothing was imported, as the holdings would be a guess. The column {table.header[found[0]]} is filled "
+            "only where another is not, as if for purchases or for sales. Add a column Action that says Buy, Sell or "
+            "Dividend.",
+            [],
+            table.preview,
+        )
+
+
 def _suspects(
     records: Records, rows: list[Record], hints: Hints, are_positions: bool, has_sales: bool
 ) -> Iterator[tuple[int, str, str]]:
@@ -58,7 +95,7 @@ def _suspects(
     is_bare = not (has_action or are_positions or has_sales or _says_which_are_purchases(records, rows))
     for at in unread:
         name, values = key(table.header[at]), table.values(at)
-        is_text = not are_numbers(values) and not are_dates(values)
+        is_text = not (are_numbers(values) or are_dates(values) or are_references(table.header[at], values))
         if (
             _OF_A_SALE.search(name)
             and not has_sales
@@ -77,10 +114,17 @@ def _suspects(
             yield at, "may date transactions, which would be added up as if all were held", "date"
         elif is_text and not has_action and not has_sales and _may_be_actions(values, rows, at, is_bare=is_bare):
             yield at, "may say which rows are purchases and which are not", "action"
-        elif is_bare and are_numbers(values) and _alternates(rows, at, unread):
-            yield at, "is filled only where another is not, as if for purchases or for sales. Add a column Action", ""
         elif is_text and any(VOID.match(key(x)) and len(x) < 20 for x in values) and "status" not in table.columns:
             yield at, "may mark orders that were not carried out", "status"
+        elif has_action and is_text and (other := _names_another_event(records, rows, at)):
+            reason = (
+                f"has {other.cell(at)!r} on line {other.row.line}. If that is what was done, make it the row's action"
+            )
+            yield at, reason, ""
+        elif has_action and is_text and _may_be_the_side(records, rows, at):
+            yield at, "may say which trades are purchases and which are sales", "action"
+        elif "quantity" not in table.columns and are_numbers(values) and _may_count_shares(records, rows, at):
+            yield at, "may count shares, without which the rows are only payments", "quantity"
     if "quantity" in table.columns and "quantity" not in hints.columns and not records.counts_fills:
         known = {x.position for x in table.columns.get("share_balance", ())}
         others = [x.position for x in table.columns["quantity"][1:] if x.position not in known]
@@ -92,8 +136,10 @@ def _suspects(
         yield codes[0], "may give the currency", "currency"
     if has_action and "status" in table.columns:
         states = {key(x["status"]) for x in rows if x["quantity"] and x["status"]}
-        if len(states) > 1 and (odd := [x for x in states if not (_DONE.match(x) or VOID.match(x))]):
-            reason = f"has {min(odd)!r}, which may be an order that was not carried out. Delete such rows"
+        # Beside orders that failed, the only other status is that of those that did not.
+        states = {x for x in states if not VOID.match(x)}
+        if len(states) > 1 and (odd := [x for x in states if not _DONE.match(x)]):
+            reason = f"has {min(odd)!r}, which may be an order that was not carried out. Delete all such rows"
             yield table.columns["status"][0].position, reason, ""
 
 
@@ -120,6 +166,43 @@ def _may_be_actions(values: list[str], rows: list[Record], at: int, *, is_bare: 
     return len(set(values)) <= _MOST_ACTIONS and ((is_bare and len(set(values)) > 1) or _varies(rows, at))
 
 
+def _names_another_event(records: Records, rows: list[Record], at: int) -> Record | None:
+    """The first row with shares whose cell tells of a split or a reinvestment that its action does not."""
+    for record in rows:
+        said = action_of(record.cell(at), OWN) if len(record.cell(at)) < 25 else None
+        if not (said and is_filled(record["quantity"]) and (action := records.action(record))):
+            continue
+        # The user's name for a word such as Credit may not fit all of its rows.
+        is_payment = said in ("dividend", "interest") and action in TRADES and records.is_named_by_user(record)
+        is_event = said in EVENTS and action not in (*EVENTS, "ignore") and (action, said) != ("buy", "reinvest")
+        if is_payment or is_event:
+            return record
+    return None
+
+
+def _may_be_the_side(records: Records, rows: list[Record], at: int) -> bool:
+    """A word that the user called a purchase may stand for any trade."""
+    by_word: defaultdict[str, list[Record]] = defaultdict(list)
+    for record in rows:
+        if records.action(record) in TRADES and records.is_named_by_user(record):
+            by_word[records.words(record)].append(record)
+    return any(len({x.cell(at) for x in same} - {""}) == 2 and _varies(same, at) for same in by_word.values())
+
+
+def _may_count_shares(records: Records, rows: list[Record], at: int) -> bool:
+    filled = [record for record in rows if _instrument(record) and is_filled(record.cell(at))]
+    if _OF_SHARES.search(key(records.table.header[at])):
+        return bool(filled)
+    if are_references(records.table.header[at], records.table.values(at)):
+        return False
+    moves = (record for record in filled if records.action(record) not in ("dividend", "interest", "tax", "fee"))
+    return any(record["symbol"] or record["isin"] for record in moves)
+
+
+def _instrument(record: Record) -> str:
+    return record["symbol"] or record["isin"] or record["name"]
+
+
 def _says_which_are_purchases(records: Records, rows: list[Record]) -> bool:
     """By the names of a list of lots, or by the signs of its quantities."""
     table = records.table
@@ -138,7 +221,7 @@ def _varies(rows: list[Record], at: int) -> bool:
     seen: defaultdict[object, set[str]] = defaultdict(set)
     for record in rows:
         if cell := record.cell(at):
-            seen[record["account"], record["symbol"] or record["isin"] or record["name"]].add(cell.casefold())
+            seen[record["account"], _instrument(record)].add(cell.casefold())
     return any(len(cells) > 1 for cells in seen.values())
 
 

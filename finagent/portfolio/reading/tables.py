@@ -1,11 +1,11 @@
 """Finds the tables in a sheet, and which column holds what."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import islice
 
+from finagent.market.exchanges import find_exchange
 from finagent.market.symbols.directory import ISIN
 from finagent.portfolio.reading import dates
 from finagent.portfolio.reading.columns import MONEY, Column, columns_of, forms
@@ -13,6 +13,7 @@ from finagent.portfolio.reading.files import Row, Sheet
 from finagent.portfolio.reading.layouts import OWN, Layout, action_of, all_column_names, broker_of, key, name_key
 from finagent.portfolio.reading.numbers import currency_of
 from finagent.portfolio.reading.report import Hints
+from finagent.portfolio.reading.values import are_dates, are_times
 
 _SAMPLE = 200
 _PREVIEW = 4
@@ -29,6 +30,7 @@ _SECTIONS = {
 }  # fmt: skip
 _OTHER_TYPES = re.compile(
     r"stocks?|shares?|equit(y|ies)|etfs?|(mutual |index )?funds?|bonds?|crypto\w*|reit|cash|margin|"
+    r"|calls?|puts?|options?|futures?|cfds?"
 )
 
 
@@ -51,7 +53,7 @@ class Table:
         filled = (row.cells[position] for row in self.rows if position < len(row.cells) and row.cells[position])
         return list(islice(filled, _SAMPLE))
 
-    @cached_property
+    @property
     def unread(self) -> list[int]:
         """The columns that have values, and that no field takes."""
         used = {
@@ -90,9 +92,9 @@ def find_tables(sheet: Sheet, hints: Hints) -> list[Table]:
         cells = row.cells
         if sectioned and len(cells) > 2 and key(cells[1]) == "header":
             section = key(cells[0])
-            current = _usable(_table(cells, hints, titles, _SECTIONS[section])) if section in _SECTIONS else None
+            current = usable(_table(cells, hints, titles, _SECTIONS[section])) if section in _SECTIONS else None
             tables += filter(None, [current])
-        elif not sectioned and _may_be_header(cells, known) and (found := _usable(_table(cells, hints, titles))):
+        elif not sectioned and _may_be_header(cells, known) and (found := usable(_table(cells, hints, titles))):
             tables.append(current := found)
             titles = []
         elif current is None:
@@ -136,7 +138,7 @@ def _table(header: list[str], hints: Hints, titles: list[str], action: str = "")
     return Table(header, layout, columns, list(titles), action, ignored=hints.ignored)
 
 
-def _usable(table: Table) -> Table | None:
+def usable(table: Table) -> Table | None:
     columns, own = table.columns, table.layout.own
     # A broker's layout may bring the missing field when it mends the table.
     mended = not own and not table.action and columns.keys() & {"quantity", "amount"}
@@ -150,6 +152,8 @@ def _usable(table: Table) -> Table | None:
 def settle_by_values(table: Table, hints: Hints) -> None:
     """What a name alone cannot tell: `Type` may hold Buy or ETF, and `Time` a date or an hour."""
     columns, mapping = table.columns, hints.columns
+    if table.layout.own:
+        _drop_misnamed(table, mapping)
     if "action" not in mapping and not table.action:
         _settle_actions(table)
     if table.layout.own and "date" in columns and "action" not in columns and "amount" not in mapping:
@@ -164,15 +168,22 @@ def settle_by_values(table: Table, hints: Hints) -> None:
     if "currency" in columns and "currency" not in mapping and table.header.count(table.label("currency")) > 1:
         # Each is the currency of the figure before it, and none is the row's.
         del columns["currency"]
-    if table.layout.own and "isin" not in columns:
-        taken = {column.position for each in columns.values() for column in each}
-        free = (at for at, name in enumerate(table.header) if at not in taken and name_key(name) not in table.ignored)
-        if isins := [Column(at) for at in free if (values := table.values(at)) and all(map(ISIN.fullmatch, values))]:
-            columns["isin"] = isins[:1]
+    for name, fits in (("isin", ISIN.fullmatch), ("exchange", find_exchange)) if table.layout.own else ():
+        if name not in columns and (found := [at for at in table.unread if all(map(fits, table.values(at)))]):
+            columns[name] = [Column(found[0])]
     for name in ("symbol", "name", "account"):
         filled = [column for column in columns.get(name, ()) if table.values(column.position)]
         if filled and table.layout.own:
             columns[name] = filled
+
+
+def _drop_misnamed(table: Table, mapping: Mapping[str, str]) -> None:
+    """`Valuta` is a currency to some banks and a date to others."""
+    for name, is_other in (("currency", are_dates), ("action", are_dates), ("date", are_times)):
+        if name in table.columns and name not in mapping:
+            table.columns[name] = [x for x in table.columns[name] if not is_other(table.values(x.position))]
+            if not table.columns[name]:
+                del table.columns[name]
 
 
 def _settle_actions(table: Table) -> None:

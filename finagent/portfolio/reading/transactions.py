@@ -35,7 +35,7 @@ class Transactions(Clues):
             quantity = found.value if (found := figure(record, "quantity")) else ZERO
             price = figure(record, "unit_cost") or figure(record, "price")
             amount = figure(record, "amount") or figure(record, "gross")
-            has_shares = bool(quantity and (record["symbol"] or record["isin"])) and not self.is_cash(record)
+            has_shares = bool(quantity) and self._names_a_holding(record, quantity, amount)
             action = self._meanings.settled(record, action, quantity, amount.value if amount else ZERO, has_shares)
         if action == "internal":
             self.reading.note("Moves within the account change no holding, and were left out: {}.", place)
@@ -51,6 +51,7 @@ class Transactions(Clues):
         if not quantity and action != "expiry":
             raise Unreadable("it has no quantity")
         entry.quantity = quantity
+        price = self._with_currency(record, price, amount, quantity)
         quoted_in = self.identify(record, entry, price or amount)
         if action == "reward" and not (price or amount):
             self.reading.note("Rewards with no value in the file were given a cost of nothing: {}.", entry.symbol)
@@ -77,6 +78,25 @@ class Transactions(Clues):
         if action in TRADES:
             return self._trade(record, entry, total, unit, quoted_in)
         return [self._transfer(entry, total) if action.startswith("transfer") else entry]
+
+    def _names_a_holding(self, record: Record, quantity: Decimal, amount: Figure | None) -> bool:
+        if self.is_cash(record):
+            return False
+        if self.table.columns.keys() & {"symbol", "isin"}:
+            return bool(record["symbol"] or record["isin"])
+        # A plan's funds have only names. Money may be written as so many units at a price of one.
+        is_money = amount is not None and abs(amount.value) == abs(quantity)
+        return bool(record["name"]) and not is_money
+
+    def _with_currency(
+        self, record: Record, price: Figure | None, amount: Figure | None, count: Decimal
+    ) -> Figure | None:
+        """A price that names no currency is in the amount's, if it comes to that amount."""
+        if not (self.own and price and amount) or price.currency or record["currency"] or record["price_currency"]:
+            return price
+        # Closely, as a wider gap may be an exchange rate.
+        is_same = abs(abs(amount.value) - abs(count * price.value)) <= abs(amount.value) / 50
+        return price._replace(currency=amount.currency) if is_same else price
 
     def _income_in_shares(
         self, record: Record, entry: Entry, total: Decimal | None, amount: Figure | None, unit: str
@@ -221,6 +241,8 @@ class Transactions(Clues):
         named = record["symbol"] or record["isin"] or (entry.name and entry.action == "dividend" and self.own)
         if named and not self.is_cash(record):
             quoted_in = self.identify(record, entry, price or amount)
+        if amount is None and quantity and self.is_cash(record):
+            amount = Figure(quantity, numbers.currency_of(record["symbol"] or record["name"]))
         per_share = amount is None and price is not None and bool(quantity)
         if amount is None and price is not None:
             amount = price._replace(value=price.value * (quantity or 1))
