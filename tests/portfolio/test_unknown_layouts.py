@@ -27,6 +27,11 @@ SNAPSHOTS = (
             id="only sentences, with debit and credit",
         ),
         pytest.param(
+            "Date,Details,Debit($),Credit($)\n16/01/2024,B 10 WES @ 60.00,610.00,\n",
+            {"WES:ASX": (10, 610, "AUD")},
+            id="only debits, in the listing's dollar",
+        ),
+        pytest.param(
             "Datum,Valuta,Typ,Symbol,Anzahl,Kurs (EUR)\n2024-01-16,2024-01-18,Kauf,SAP,10,150\n",
             {"SAP:ETR": (10, 1500, "EUR")},
             id="a date under a currency's name",

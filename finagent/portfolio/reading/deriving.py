@@ -8,7 +8,7 @@ from finagent.portfolio.reading.columns import Column, forms
 from finagent.portfolio.reading.files import Row
 from finagent.portfolio.reading.layouts import OWN, action_of, name_key
 from finagent.portfolio.reading.tables import Table
-from finagent.portfolio.reading.values import are_numbers, is_filled
+from finagent.portfolio.reading.values import is_filled
 
 # `Sold 40 KO @ 61.20`. In `BUY 3/10 @ 61.20`, three of the order's ten shares were filled.
 _SENTENCE = re.compile(
@@ -53,7 +53,7 @@ def _trade_in(text: str) -> dict[str, str]:
 
 
 def _from_debits_and_credits(table: Table) -> None:
-    names = {next(forms(table.header[at])).name: at for at in table.unread if are_numbers(table.values(at))}
+    names = {next(forms(name)).name: at for at, name in enumerate(table.header) if name_key(name) not in table.ignored}
     debit, credit = (next((names[x] for x in wanted if x in names), None) for wanted in (_DEBITS, _CREDITS))
     if debit is None or credit is None:
         return

@@ -94,6 +94,9 @@ class Transactions(Clues):
         """A price that names no currency is in the amount's, if it comes to that amount."""
         if not (self.own and price and amount) or price.currency or record["currency"] or record["price_currency"]:
             return price
+        if amount.currency in numbers.VAGUE_SIGNS:
+            # The listing tells better than a sign which dollar it is.
+            return price
         # Closely, as a wider gap may be an exchange rate.
         is_same = abs(abs(amount.value) - abs(count * price.value)) <= abs(amount.value) / 50
         return price._replace(currency=amount.currency) if is_same else price
