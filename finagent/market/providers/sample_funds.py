@@ -5,7 +5,7 @@ from finagent.market.providers.sample_listings import companies
 from finagent.market.providers.sample_prices import BONDS, draw
 from finagent.market.records import Holding, Listing
 
-SECTORS = ("Technology", "Financial services", "Healthcare", "Consumer cyclical", "Industrials", "Energy", "Utilities")
+SECTORS = ("Technology", "Financial services", "Healthcare", "Consumer", "Industrials", "Energy", "Utilities")
 
 
 def assets_pct(fund: Listing) -> dict[str, float]:
