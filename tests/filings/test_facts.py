@@ -5,44 +5,11 @@ from datetime import timedelta
 
 import pytest
 
-from tests.support.facts import MILLION, Facts, income, market_down, run, year
+from tests.support.facts import MILLION, Facts, income, market_down, one_year, run, year
 from tests.support.sec import TOO_FAST
 from tests.support.yahoo import fake_yahoo
 
 NINE_MONTHS = "{0}-01-01/{0}-09-30"
-
-
-@pytest.fixture
-def ask(sec):
-    """`get_metrics` of a company with these facts, with the market down."""
-    settings = sec.settings(market={"providers": ["yahoo"], "retries": 0})
-
-    def metrics(facts, names, **arguments):
-        sec.company("VLDN", 4, "Veldane", facts=facts.table)
-        return run(settings, "get_metrics", tickers="VLDN", metrics=names, **arguments)
-
-    with market_down():
-        yield metrics
-
-
-@pytest.fixture
-def values(ask):
-    def found(facts, names, **arguments):
-        text, data = ask(facts, names, **arguments)
-        assert data, text
-        in_millions = (
-            row["value"] / MILLION if row["value"] and row["unit"] in ("USD", "shares") else row["value"]
-            for row in data["rows"]
-        )
-        return pytest.approx(list(in_millions))
-
-    return found
-
-
-def one_year(flows, balance=None):
-    sheet = {"2024-12-31": {"LiabilitiesAndStockholdersEquity": 900, **balance}} if balance else {}
-    base = {"NetIncomeLoss": 10, "EarningsPerShareDiluted": 1.0, "IncomeTaxExpenseBenefit": 2}
-    return Facts().report("10-K", "2025-02-10", 2024, {year(2024): base | flows, **sheet})
 
 
 def test_a_missing_year_is_named_and_never_replaced(ask):

@@ -20,10 +20,10 @@ class Facts:
     def table(self):
         return {self._taxonomy: self._tags}
 
-    def report(self, form, filed, fy, periods):
+    def report(self, form, filed, fy, periods, fp=None):
         """`periods` maps `start/end`, or the day of a balance, to the values of tags. All but EPS are in millions."""
         self._count += 1
-        filing = {"accn": f"0009999999-{filed[2:4]}-{self._count:06}", "fy": fy, "form": form, "filed": filed}
+        filing = {"accn": f"0009999999-{filed[2:4]}-{self._count:06}", "fy": fy, "fp": fp, "form": form, "filed": filed}
         for dates, values in periods.items():
             start, _, end = dates.rpartition("/")
             for tag, value in values.items():
@@ -54,3 +54,9 @@ def run(settings, tool, **arguments):
     """The text, and the data if the call worked."""
     text, artifact = builtin_specs()[tool].run(arguments, Sources(settings))
     return text, artifact["data"]
+
+
+def one_year(flows, balance=None):
+    sheet = {"2024-12-31": {"LiabilitiesAndStockholdersEquity": 900, **balance}} if balance else {}
+    base = {"NetIncomeLoss": 10, "EarningsPerShareDiluted": 1.0, "IncomeTaxExpenseBenefit": 2}
+    return Facts().report("10-K", "2025-02-10", 2024, {year(2024): base | flows, **sheet})

@@ -1,8 +1,22 @@
 """The tags of IFRS behind each line."""
 
-from finagent.filings.facts.rules import Found, Rule, Tags, agree, all_of, any_of, first, largest, less, read
+from finagent.filings.facts.rules import (
+    Found,
+    Rule,
+    Tags,
+    agree,
+    all_of,
+    any_of,
+    first,
+    largest,
+    less,
+    read,
+    unless_below,
+)
 
 _REVENUE = first("Revenue", "RevenueFromContractsWithCustomers", "RevenueFromSaleOfGoods", "RevenueAndOperatingIncome")
+# Below this share of what it should include, a total is taken to be a part.
+_WHOLE_SHARE = 0.9
 _BONDS = "NoncurrentPortionOfNoncurrentBondsIssued"
 _FALLING_DUE = first(
     "CurrentBorrowingsAndCurrentPortionOfNoncurrentBorrowings",
@@ -31,7 +45,9 @@ def _is_bank(tags: Tags) -> bool:
 
 def _revenue(tags: Tags) -> Found | None:
     # A bank's revenue from contracts with customers is only its fees.
-    return read(first("RevenueAndOperatingIncome", "Revenue") if _is_bank(tags) else _REVENUE, tags)
+    found = first("RevenueAndOperatingIncome", "Revenue") if _is_bank(tags) else _REVENUE
+    others = ("InsuranceRevenue", "RentalIncomeFromInvestmentProperty", all_of("CostOfSales", "GrossProfit"))
+    return read(unless_below(found, *others, share=_WHOLE_SHARE), tags)
 
 
 def _net_interest(tags: Tags) -> Found | None:
@@ -46,6 +62,10 @@ def _due_later(tags: Tags) -> Found | None:
     # Bonds count as borrowings, unless they are the larger of the two and so have a line of their own.
     are_apart = tags.get(_BONDS, 0) > tags.get("LongtermBorrowings", 0)
     return read(any_of("LongtermBorrowings", _BONDS) if are_apart else "LongtermBorrowings", tags)
+
+
+def _debt_by_term(tags: Tags) -> Found | None:
+    return read(all_of(_due_later, plus=_FALLING_DUE), tags)
 
 
 def _operations_if_total(tags: Tags) -> Found | None:
@@ -103,7 +123,11 @@ RULES: dict[str, Rule] = {
     "deposits": "DepositsFromCustomers",
     "current_liabilities": "CurrentLiabilities",
     "long_term_debt": _due_later,
-    "total_debt": first("Borrowings", all_of(_due_later, plus=_FALLING_DUE)),
+    "total_debt": unless_below(
+        first(unless_below("Borrowings", _debt_by_term, share=_WHOLE_SHARE), _debt_by_term),
+        "BondsIssued",
+        share=_WHOLE_SHARE,
+    ),
     "total_liabilities": first("Liabilities", less("Assets", "Equity")),
     "retained_earnings": "RetainedEarnings",
     "shareholders_equity": first(

@@ -47,6 +47,7 @@ def _books(reply: Mapping[str, Any]) -> Books:
         FiscalPeriod(f"FY{name}", "year", end, lines[Span(end, 4)] | lines[Span(end, 0)], name)
         for end, name in _year_names([span.end for span in stated if span.quarters == 4], reports).items()
     ]
+    years = _named_once(years, reports)
     ends = list(dict.fromkeys(span.end for span in stated))
     quarters = []
     for end in ends:
@@ -57,9 +58,44 @@ def _books(reply: Mapping[str, Any]) -> Books:
                 flows[key] = line
         if flows.keys() & _MAIN_LINES:
             quarters.append(numbered(end, flows | lines[Span(end, 0)], years))
+    quarters = _as_reports_name_them(quarters, reports)
     # An amendment may have no statements.
     taxonomy = next((report.taxonomy for report in reversed(reports) if report.own_end), None)
     return Books(years, _checked(quarters, years), currency, "IFRS" if taxonomy == "ifrs-full" else "US GAAP")
+
+
+def _named_once(years: Sequence[FiscalPeriod], reports: Sequence[Report]) -> list[FiscalPeriod]:
+    """After moving its year, a company recasts twelve months for comparison. They are not the year of that name."""
+    own_ends = [
+        end for report in reports if report.is_annual and (end := report.own_end) and Span(end, 4) in report.tags
+    ]
+    filed = [
+        year for year in years if any(year.end and abs((year.end - end).days) <= SAME_END_DAYS for end in own_ends)
+    ]
+    taken = {year.fiscal_year: year.end for year in filed}
+    return [
+        year
+        if year in filed or year.fiscal_year not in taken
+        else replace(year, name=f"Year to {year.label}", fiscal_year=None)
+        for year in years
+    ]
+
+
+def _as_reports_name_them(quarters: Sequence[FiscalPeriod], reports: Sequence[Report]) -> list[FiscalPeriod]:
+    """Once a company moves its year, a quarter's place cannot be counted from the last year's end."""
+    stated = {report.own_end: own for report in reports if (own := report.own_quarter)}
+    named: list[FiscalPeriod] = []
+    for quarter in quarters:
+        year, number = stated.get(quarter.end, (quarter.fiscal_year, quarter.quarter))
+        if number == quarter.quarter:
+            year = quarter.fiscal_year  # A report's year is sometimes mistyped.
+        # The quarters between the two calendars are in neither year, and by the old one would come after later ones.
+        later = next(((each.fiscal_year, each.quarter) for each in reversed(named) if each.quarter), None)
+        if not (year and number) or (later and (year, number) >= later):
+            named.append(replace(quarter, name=quarter.label, fiscal_year=None, quarter=None))
+        else:
+            named.append(replace(quarter, name=f"Q{number} FY{year}", fiscal_year=year, quarter=number))
+    return named
 
 
 def _is_the_quarters(key: str, line: Reported, versions: Versions, end: date) -> bool:
@@ -76,7 +112,7 @@ def _is_the_quarters(key: str, line: Reported, versions: Versions, end: date) ->
 def _checked(quarters: Sequence[FiscalPeriod], years: Sequence[FiscalPeriod]) -> list[FiscalPeriod]:
     """With a caveat on each line whose four quarters do not add up to the year."""
     caveats: dict[int | None, dict[str, str]] = defaultdict(dict)
-    for year in years:
+    for year in (each for each in years if each.fiscal_year):
         own = [each.lines for each in quarters if each.fiscal_year == year.fiscal_year]
         for key, line in year.lines.items():
             parts = [lines[key].value for lines in own if key in lines]

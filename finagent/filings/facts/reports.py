@@ -40,6 +40,7 @@ COVER_SHARES = "EntityCommonStockSharesOutstanding"
 _SPLIT_RATIOS = ("StockholdersEquityNoteStockSplitConversionRatio1", "StockholdersEquityNoteStockSplitConversionRatio")
 _BORROWS = re.compile(
     r"Debt(?!Securit)|Borrowings|Notes|Loans|CreditFacilityAmount|Interest(Expense|Paid|Cost)|FinanceCosts"
+    r"|^(CommercialPaper|Lines?OfCredit(Current)?|LongTermLineOfCredit)$|BondsIssued"
 )
 _ACCESSION = re.compile(r"\d{10}-\d\d-\d{6}")
 _FORM = re.compile(rf"(?:{'|'.join(PERIODIC_FORMS)})T?(?:/A)?")
@@ -48,6 +49,8 @@ _FEWEST_TAGS = 3
 _AVERAGE_SHARES = "WeightedAverageNumberOfSharesOutstandingBasic"
 # Two counts of shares that differ by this factor are on different scales.
 _OFF_SCALE = 100
+# Shares outstanding under this part of the period's average are those of one class.
+_ALL_CLASSES = 0.7
 
 
 class Span(NamedTuple):
@@ -61,10 +64,13 @@ class Report:
     citation: Citation
     fiscal_year: int | None
     """The company's name for the year of the report's own period."""
+    fiscal_period: str | None = None
+    """Its name for that period, such as Q2."""
     taxonomy: str = "us-gaap"
     tags: dict[Span, dict[str, float]] = field(default_factory=lambda: defaultdict(dict))
     split_ratios: set[float] = field(default_factory=set)
-    cover_shares: float | None = None
+    cover_shares: set[float] = field(default_factory=set)
+    """More than one if the cover gives each class."""
     borrows: bool = False
     """Whether anything in it tells of debt or of interest on it."""
 
@@ -79,6 +85,15 @@ class Report:
         enough = max(_FEWEST_TAGS, max(sizes.values(), default=0) / 2)
         return max((span.end for span, size in sizes.items() if size >= enough), default=None)
 
+    @property
+    def own_quarter(self) -> tuple[int, int] | None:
+        """The year and the number that a 10-Q gives its quarter, if its dates and its figures to date bear them out."""
+        end = self.own_end
+        if self.is_annual or not (end and self.fiscal_year) or abs(self.fiscal_year - end.year) > 1:
+            return None
+        number = max((span.quarters for span in self.tags if span.end == end and span.quarters < 4), default=0)
+        return (self.fiscal_year, number) if self.fiscal_period == f"Q{number}" else None
+
     def lines(self) -> Iterator[tuple[Span, str, Found]]:
         own_balance = Span(self.own_end or date.min, 0)
         for span, tags in self.tags.items():
@@ -86,8 +101,8 @@ class Report:
             # A 10-Q may give the last twelve months, which are no fiscal year.
             if (not span.quarters and not _is_balance_sheet(tags)) or (span.quarters == 4 and not self.is_annual):
                 continue
-            if span == own_balance and self.cover_shares:
-                tags[COVER_SHARES] = self.cover_shares
+            if span == own_balance and len(self.cover_shares) == 1:
+                [tags[COVER_SHARES]] = self.cover_shares
             if self._is_opening_balance(span):
                 continue
             found = {
@@ -100,7 +115,9 @@ class Report:
                 found.setdefault("total_debt", Found(0, NO_TAG))
             if _is_misscaled(found):
                 del found["diluted_shares"]
-            if "shares_outstanding" in found and not self._is_plausible_count(found["shares_outstanding"].value):
+            if "shares_outstanding" in found and not self._is_plausible_count(
+                found["shares_outstanding"].value, span.end
+            ):
                 del found["shares_outstanding"]
             yield from ((span, key, line) for key, line in found.items())
 
@@ -109,10 +126,13 @@ class Report:
         day_before = span.end - timedelta(days=1)
         return not span.quarters and span.end != self.own_end and Span(day_before, 0) in self.tags
 
-    def _is_plausible_count(self, shares: float) -> bool:
-        """False if it is tagged in thousands or millions, as the report's other counts show."""
+    def _is_plausible_count(self, shares: float, end: date) -> bool:
+        """False if it is of one class, or tagged in thousands or millions, as the report's other counts show."""
+        own = [tags[_AVERAGE_SHARES] for span, tags in self.tags.items() if span.end == end and _AVERAGE_SHARES in tags]
+        if own and min(own) / _OFF_SCALE < shares < min(own) * _ALL_CLASSES:
+            return False
         averages = [tags[_AVERAGE_SHARES] for tags in self.tags.values() if _AVERAGE_SHARES in tags]
-        others = [count for count in (self.cover_shares, *averages) if count]
+        others = [count for count in (*self.cover_shares, *averages) if count]
         return not others or any(count / _OFF_SCALE < shares < count * _OFF_SCALE for count in others)
 
 
@@ -127,11 +147,11 @@ def read_reports(facts: Mapping[str, Any], cik: int) -> tuple[list[Report], str 
             if not _ACCESSION.fullmatch(accession):
                 continue
             citation = Citation(row["form"], date.fromisoformat(row["filed"]), accession, index_link(cik, accession))
-            reports[accession] = Report(citation, row.get("fy"))
+            reports[accession] = Report(citation, row.get("fy"), row.get("fp"))
         report, value = reports[accession], float(row["val"])
         sizes[accession, taxonomy] += 1
         if tag == COVER_SHARES:
-            report.cover_shares = value
+            report.cover_shares.add(value)
         elif tag in _SPLIT_RATIOS and value > 0:
             report.split_ratios.add(value)
         elif unit in (currency, f"{currency}/shares", "shares") and (span := _span(row.get("start"), row["end"])):

@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 Tags = Mapping[str, float]
+# A note may round up what a statement gives in full.
+_ROUNDING = 1.05
 
 
 class Found(NamedTuple):
@@ -56,6 +58,26 @@ def less(whole: Rule, part: Rule) -> Rule:
         return Found(one.value - other.value, f"{one.tag} - {other.tag}") if one and other else None
 
     return difference
+
+
+def unless_below(total: Rule, *parts: Rule, share: float = 1) -> Rule:
+    """A total that is under that share of one of its parts is itself only a part, and the whole is unknown."""
+
+    def checked(tags: Tags) -> Found | None:
+        found = read(total, tags)
+        return None if found and any(found.value < each.value * share for each in each_of(parts, tags)) else found
+
+    return checked
+
+
+def with_larger(total: Rule, part: Rule) -> Rule:
+    """A total that is smaller than its part cannot include it, so the two are lines of their own, and are added."""
+
+    def whole(tags: Tags) -> Found | None:
+        one, other = read(total, tags), read(part, tags)
+        return _sum([one, other]) if one and other and other.value > one.value * _ROUNDING else one
+
+    return whole
 
 
 def agree(one: Found | None, other: Found | None, within: float = 0.002) -> bool:

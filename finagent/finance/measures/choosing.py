@@ -50,8 +50,11 @@ class Wanted:
             earlier = [each for each in books.quarters if each.end and latest.end and each.end < latest.end]
             trailing = [replace(books.trailing(each), name="TTM") for each in earlier[: (self.count or 1) - 1]]
             return Chosen([latest, *trailing])
-        if not self.fiscal_year and not ((self.count or self.first_year) and numbers):
-            return Chosen(list(books.quarters[: self.count or self.default_count]))
+        latest_ones = books.quarters[: self.count or self.default_count]
+        # Those between two fiscal calendars have no number, and must not be passed over.
+        is_counted = self.first_year or (self.count and all(each.quarter for each in latest_ones))
+        if not self.fiscal_year and not (is_counted and numbers):
+            return Chosen(list(latest_ones))
         last = self.fiscal_year * 4 + (self.quarter or 4) - 1 if self.fiscal_year else max(numbers)
         first = self.first_year * 4 if self.first_year else last - (self.count or (1 if self.quarter else 4)) + 1
         asked = range(first, max(first, last) + 1)
