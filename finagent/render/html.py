@@ -29,6 +29,7 @@ STYLE = f"""{svg.STYLE}
 .fa-card :is(td,th){{text-align:left;vertical-align:top;padding:3px 6px;border-bottom:1px solid #8883}}
 .fa-card th:only-child{{font-weight:400;opacity:.7;font-size:11px}}
 .fa-card th{{vertical-align:bottom;border-color:#888}}.fa-card .fa-number{{text-align:right}}
+.fa-card .fa-number+:not(.fa-number){{padding-left:1.5em}}
 .fa-card .fa-whole{{white-space:nowrap}}.fa-card del{{color:#d1543f}}.fa-card ins{{color:#1a9e77}}
 .fa-facts{{columns:19rem 2;column-gap:2rem;font-size:13px;margin:8px 0}}
 .fa-facts div{{display:flex;justify-content:space-between;gap:1rem;padding:3px 0;border-bottom:1px solid #8883;
@@ -112,7 +113,7 @@ def prose(markdown: str, links: Collection[str] = ()) -> str:
 
 def card(shown: Card, links: Collection[str] = (), cells: Cells | None = None, anchor: str = "") -> str:
     """Each of the `cells` links to its working, which the page shows only then."""
-    parts = [_lines([shown.title], "fa-title"), _lines([shown.headline], "fa-headline")]
+    parts = [_lines([shown.title], "fa-title"), _lines([_as_sentence(shown.headline)], "fa-headline")]
     chart = shown.drawn
     if chart and chart.kind != "bars":
         parts.append(svg.drawn(chart))
@@ -128,10 +129,15 @@ def card(shown: Card, links: Collection[str] = (), cells: Cells | None = None, a
         parts.append(f'<ul class="fa-cells">{"".join(items)}</ul>')
     if chart and chart.kind == "bars":
         parts.append(svg.drawn(chart))
-    # A note that ends in an address has no full stop to part it from the next.
-    notes = " ".join(note if note.endswith(".") else f"{note} ·" for note in shown.notes).removesuffix(" ·")
-    parts.append(_lines([notes, shown.source], "fa-faint", links))
+    # The notes that end in an address are short, and share a line.
+    notes = "".join(f"{note}\n" if note.endswith(".") else f"{note} · " for note in shown.notes).removesuffix(" · ")
+    parts.append(_lines([*notes.splitlines(), shown.source], "fa-faint", links))
     return f'<div class="fa-card">{"".join(parts)}</div>'
+
+
+def _as_sentence(headline: str) -> str:
+    """It is written to follow its title, and here has a line of its own. A name such as iShares keeps its case."""
+    return headline[:1].upper() + headline[1:] if headline.partition(" ")[0].islower() else headline
 
 
 def _cell_anchor(anchor: str, place: tuple[int, int]) -> str:
@@ -149,8 +155,9 @@ def _table(table: Table, cells: Cells, anchor: str) -> str:
 
     def cell(tag: str, at: int, text: str, down: int = -1) -> str:
         # A date or a figure stays on one line.
-        kinds = {"fa-number": at in numeric, "fa-whole": tag == "td" and len(text) < LONGEST_UNBROKEN}
-        shown = _quotation(text) if text.startswith("> ") else escape(text)
+        is_whole = len(text) < LONGEST_UNBROKEN and (" " not in text or _FIGURE.fullmatch(text))
+        kinds = {"fa-number": at in numeric, "fa-whole": tag == "td" and is_whole}
+        shown = _quotation(text) if tag == "th" or text.startswith("> ") else escape(text)
         if at == 0 and _ADDRESS.fullmatch(link := links.get(down, "")):
             shown = f'<a href="{escape(link)}" rel="noreferrer">{shown}</a>'
         elif figure := cells.get((down, at)):
@@ -164,8 +171,9 @@ def _table(table: Table, cells: Cells, anchor: str) -> str:
 
 def _quotation(line: str) -> str:
     """A quoted line, with the words that a comparison of filings has marked as removed or added."""
-    shown = re.sub(r"\[-([^\[\]]*)-\]", r"<del>\1</del>", escape(line.removeprefix("> ")))
-    return re.sub(r"\[\+([^\[\]]*)\+\]", r"<ins>\1</ins>", shown)
+    # A line may have been cut short inside a mark.
+    shown = re.sub(r"\[-([^\[\]]*?)(?:-\]|(?= \[\.{3}\]$))", r"<del>\1</del>", escape(line.removeprefix("> ")))
+    return re.sub(r"\[\+([^\[\]]*?)(?:\+\]|(?= \[\.{3}\]$))", r"<ins>\1</ins>", shown)
 
 
 def _lines(lines: Iterable[str], kind: str, links: Collection[str] = ()) -> str:

@@ -14,11 +14,11 @@ _TARGET = re.compile(rf"\](?:\(({_ADDRESS.pattern})\)|(?=[(:]))")
 
 
 def in_fields(data: Any) -> Iterator[str]:
-    """The addresses that are the whole value of a field, such as an article's `url`."""
-    if isinstance(data, Mapping):
-        yield from (value for value in data.values() if isinstance(value, str) and _ADDRESS.fullmatch(value))
-        data = list(data.values())
-    for each in data if isinstance(data, list) else ():
+    """The addresses that are the whole value of a field or of an item in a list, such as an article's `url`."""
+    values = list(data.values()) if isinstance(data, Mapping) else data
+    for each in values if isinstance(values, list) else ():
+        if isinstance(each, str) and _ADDRESS.fullmatch(each):
+            yield each
         yield from in_fields(each)
 
 

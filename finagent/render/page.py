@@ -22,22 +22,23 @@ dd{margin:0;font-size:1.15rem;font-weight:600}section>ul{padding-left:1.1rem}sec
 nav{display:flex;flex-wrap:wrap;gap:.1rem 1rem;font-size:13px;margin-top:1rem}
 .fa-card{border:0;padding:0;margin:1.1rem 0 1.6rem}.fa-card table{width:100%}
 mark{background:#e0b01e2e;color:inherit;padding:.1rem .3rem;border-radius:3px}
-.working{font-size:12.5px}.working ul{opacity:.8;padding-left:1rem}.working li{scroll-margin-top:30vh}
+.working{font-size:12.5px}.working ul{padding-left:1rem}.working ol>li>ul{opacity:.8}
+.working li{scroll-margin-top:30vh}
 .working :target{background:#e0b01e33;outline:3px solid #e0b01e33}
 a.fa-figure{scroll-margin-top:35vh}td a.fa-figure{text-decoration-color:#8886}
 td:has(.fa-figure:is(:hover,:focus)){background:#e0b01e33}
 .fa-cells{margin:0;padding:0}.fa-cells>li{display:none}.fa-cells ul{padding-left:1rem;margin:.2rem 0;font-weight:400}
 @media screen{.fa-cells>:target{display:block;position:fixed;z-index:1;inset:auto 0 0;box-sizing:border-box;
-max-width:58rem;max-height:45vh;overflow:auto;margin:auto;padding:.7rem 4rem .7rem 1rem;font-size:13px;font-weight:600;
+max-width:58rem;max-height:45vh;overflow:auto;margin:auto;padding:.7rem 1rem;font-size:13px;font-weight:600;
 background:Canvas;border-top:3px solid var(--accent);box-shadow:0 0 18px #0006}}
-.fa-cells .back{position:absolute;top:0;right:0;padding:.7rem 1rem;font-weight:400}
+.fa-cells .back{float:right;padding:0 0 .3rem 1rem;font-weight:400}.fa-cells>li>ul{clear:both}
 @media screen and (max-width:600px){body{margin:1rem auto}h1{font-size:1.4rem}dl{grid-template-columns:1fr 1fr}
 .fa-card table{font-size:12px}.fa-card :is(td,th){padding:3px 5px}
 .fa-card :is(td,th):first-child:not(:only-child){position:sticky;left:0;background:Canvas}
 .fa-scroll{background:linear-gradient(Canvas,Canvas) right/18px 100% local no-repeat,
 linear-gradient(to left,#8889,#8880) right/18px 100% scroll no-repeat}}
 @page{margin:16mm 14mm;@bottom-right{content:counter(page) " / " counter(pages);font:8pt sans-serif}}
-@media print{:root{color-scheme:light}body{font-size:12.5px;margin:0;padding:0;max-width:none}nav,.back{display:none}
+@media print{:root{color-scheme:light}body{font-size:12.5px;margin:0;padding:0;max-width:none}nav,.back,.hint{display:none}
 h2,.fa-title,.fa-headline{break-after:avoid}.fa-faint{break-before:avoid}tr,li,dl{break-inside:avoid}
 td a.fa-figure{text-decoration:none}.fa-card :is(td,th){padding:0 5px}.fa-chart{margin:4px 0}
 .fa-scroll:has(td+td):not(:has(tr:nth-child(13))){break-inside:avoid}
@@ -66,12 +67,13 @@ def page(
     if working:
         parts.append(f'<section class="working"><h2>Working and sources</h2><ol>{working}</ol></section>')
     marked = "".join(f"<p><mark>{escape(notice)}</mark></p>" for notice in notices)
+    hint = ' <span class="hint">Select a figure for its working and source.</span>' if working else ""
     return (
         f'<!doctype html>\n<html lang="en"><head><meta charset="utf-8"><title>{title}</title>\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">\n'
         f"<style>{html.STYLE}\n{_STYLE}</style></head>\n"
-        f'<body><header><h1>{title}</h1><p class="lead">{escape(lead)}</p>{marked}'
+        f'<body><header><h1>{title}</h1><p class="lead">{escape(lead)}{hint}</p>{marked}'
         f"{_key_figures(key_figures)}</header>\n" + "\n".join(parts) + "\n</body></html>\n"
     )
 

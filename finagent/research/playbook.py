@@ -43,6 +43,8 @@ class Deliverable(_Part):
     """What code says of its data, at the start of the report."""
     optional: bool = Field(False, exclude_if=_is_unset)
     """Whether it is left out with no remark when its call fails, or when there is no model to write it."""
+    hidden: bool = Field(False, exclude_if=_is_unset)
+    """Whether its data only serves other deliverables, and has no card in the report."""
 
     @model_validator(mode="after")
     def _whole(self) -> Self:

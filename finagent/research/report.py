@@ -37,10 +37,26 @@ class Report:
         return Document(whole.title, whole.lead, whole.sections[:1], whole.key_figures, whole.notices)
 
 
+class _Caveats:
+    """Each view of a portfolio repeats the caveats on its data. A report gives them once, and then points to them."""
+
+    def __init__(self) -> None:
+        self._sections: dict[str, str] = {}
+
+    def once(self, section: str, call: Call, card: Card) -> Card:
+        caveats = call.data.get("notes") or () if isinstance(call.data, dict) else ()
+        notes = []
+        for note in card.notes:
+            first = self._sections.setdefault(note, section) if note in caveats else section
+            notes.append(note if first == section else f"The notes under {first} bear on this too.")
+        return card.model_copy(update={"notes": list(dict.fromkeys(notes))})
+
+
 def report(progress: Progress, label: str) -> Report:
     tasks = sorted(progress.playbook.tasks, key=lambda task: not task.opens)
     calls = [call for task in progress.playbook.tasks for call in _calls(task, progress)]
-    summary, views = _summary(progress), [(task, _section(task, progress)) for task in tasks]
+    summary, noted = _summary(progress), _Caveats()
+    views = [(task, _section(task, progress, noted)) for task in tasks]
     findings = summary.view(links_of(calls))
     sections = [("Findings", findings), *((task.title, view) for task, view in views)]
     sections = [(title, view) for title, view in sections if view.text or view.cards or view.notices]
@@ -69,7 +85,7 @@ def _notices(calls: Sequence[Call]) -> list[str]:
 
 def _sources(progress: Progress) -> View:
     rows = [
-        [task.title, call.origin, _in_full(call)]
+        [task.title, ". ".join(filter(None, [call.origin, _in_full(call)]))]
         for task in progress.playbook.tasks
         for made in _calls(task, progress)
         for call in made.inner or [made]
@@ -77,7 +93,7 @@ def _sources(progress: Progress) -> View:
     return View(
         "",
         cards=[
-            Card(title="The data behind each section", table=Table(columns=["Section", "Source", "Call"], rows=rows))
+            Card(title="The data behind each section", table=Table(columns=["Section", "Source and call"], rows=rows))
         ]
         if rows
         else [],
@@ -107,7 +123,7 @@ def _calls(task: Task, progress: Progress) -> list[Call]:
     return [*(entry.call for entry in entries if entry.call), *progress.saved.lookups.get(task.name, [])]
 
 
-def _section(task: Task, progress: Progress) -> View:
+def _section(task: Task, progress: Progress, noted: _Caveats) -> View:
     text = ""
     shown: list[tuple[Call, Card]] = []
     figures: list[Figure] = []
@@ -117,10 +133,10 @@ def _section(task: Task, progress: Progress) -> View:
         name = wanted.title or wanted.name.replace("_", " ").capitalize()
         if entry.missing:
             missing.setdefault(_CHAT_ADVICE.sub("", entry.missing), []).append(name)
-        if entry.call:
+        if entry.call and not wanted.hidden:
             shown += [(entry.call, card) for card in _titled(cards_of([entry.call]), wanted)]
         # A user's own tool has text and no card.
-        if body := entry.call.text if entry.call and not entry.call.cards else entry.text:
+        if body := entry.call.text if entry.call and not (entry.call.cards or wanted.hidden) else entry.text:
             is_labelled = wanted.type != "text" or sum(each.type == "text" for each in task.deliverables) > 1
             text += f"**{name}:** " if is_labelled else ""
             for figure in progress.traced(task, wanted, entry.text):
@@ -130,7 +146,7 @@ def _section(task: Task, progress: Progress) -> View:
             text += f"{body}\n\n"
     lookups = progress.saved.lookups.get(task.name, [])
     shown += [(next(call for call in lookups if card in cards_of([call])), card) for card in cards_of(lookups)]
-    cards = [with_formulas(call, card) for call, card in shown]
+    cards = [with_formulas(call, noted.once(task.title, call, card)) for call, card in shown]
     is_empty = not (text or cards) and len(missing) == 1
     notices = [f"{'Not available' if is_empty else ', '.join(names)}: {reason}" for reason, names in missing.items()]
     cells, links = [cells_of(call, card) for call, card in shown], links_of(progress.evidence(task))

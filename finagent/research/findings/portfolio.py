@@ -32,11 +32,11 @@ def performance(summary: Summary, call: Call) -> None:
     summary.say(
         "Return", f"From {dates} the time-weighted return was {summary.cite(total)}, with income{_without(call)}."
     )
-    summary.feature("Time-weighted return", total, f"since {data['start']}")
+    summary.feature("Time-weighted return", total, f"since {data['start']}{_without(call)}")
     if (rate := own["money_weighted_annual_pct"]) is not None:
         figure = sourced(formats.percent(rate, signed=True), f"The internal rate of return of its flows, {dates}", call)
         summary.say("Return", f"The money-weighted return was {summary.cite(figure)} a year.")
-        summary.feature("Money-weighted return", figure, "a year")
+        summary.feature("Money-weighted return", figure, f"a year{_without(call)}")
     if (index := data["benchmark"]) and (excess := index["excess_pct"]) is not None:
         basis = index["basis"].replace(" ", "_")
         both = [
@@ -72,11 +72,11 @@ def risk(summary: Summary, call: Call) -> None:
         formats.percent(data["volatility_pct"]), f"Daily returns' standard deviation, annualised, {dates}", call
     )
     sentence = f"From {dates} today's holdings would have had a volatility of {summary.cite(swing)}"
-    summary.feature("Volatility", swing, "a year")
+    summary.feature("Volatility", swing, f"a year{_without(call)}")
     if (fall := data["drawdown"]) and fall["peak"]:
         depth = sourced(formats.percent(-fall["depth_pct"]), f"The fall from {fall['peak']} to {fall['trough']}", call)
         sentence += f" and a deepest fall of {summary.cite(depth)}"
-        summary.feature("Deepest fall", depth, f"since {data['start']}")
+        summary.feature("Deepest fall", depth, f"since {data['start']}{_without(call)}")
     summary.say("Risk", f"{sentence}{_without(call)}.")
 
 
@@ -84,7 +84,7 @@ def income(summary: Summary, call: Call) -> None:
     if expected := call.data.get("expected"):
         figure = sourced(formats.price(expected, call.data["currency"]), "Each holding's shares × its dividends", call)
         summary.say("Income", f"About {summary.cite(figure)} is expected over the next twelve months{_without(call)}.")
-        summary.feature("Expected income", figure, "next twelve months")
+        summary.feature("Expected income", figure, f"next twelve months{_without(call)}")
 
 
 def _without(call: Call) -> str:

@@ -85,12 +85,16 @@ class Rows:
         inputs = [company.steps[at] for at in step.inputs]
         if not inputs:
             what = [f"{term_in_words(term or Term(step.key))} ({whose})", step.filing, step.origin]
-            return sourced(text, ", ".join(filter(None, what)), self._call, step.link)
+            where = ", ".join(filter(None, what))
+            if step.filing:
+                # The call's source would name the provider of its prices too.
+                return Figure(text=text, status="sourced", origin=f"{where}. {step.link}")
+            return sourced(text, where, self._call)
         formula = Formula(step.formula)
         terms = formula.terms or [Term(each.key) for each in inputs]
         parts = (self._worked(company, each, its) for each, its in zip(inputs, terms, strict=True))
         how = in_words(formula) if step.formula else "the mean of the opening and the closing figure"
-        return worked(text, f"{how} ({whose}{f': {term_in_words(term)}' if term else ''})", *parts)
+        return worked(text, f"{how} ({f'{term_in_words(term)}; ' if term else ''}{whose})", *parts)
 
 
 def written(value: float, unit: str | None) -> str:
