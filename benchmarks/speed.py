@@ -163,7 +163,8 @@ def main():
         os.environ |= {"FINAGENT_HOME": folder, "FINAGENT_MODEL": "none"}
         rows = [*start_up(), *warm_turn(), *long_thread(Path(folder) / "long")]
         rows.append((f"of {len(CALLS)} concurrent runs, mixed up", asyncio.run(concurrent()), 0))
-        rows.append(("briefing on 30 / one quote", briefing.ratio(), briefing.LIMIT))
+        for name, follow in briefing.FOLLOWED.items():
+            rows.append((f"briefing on 30 {name} / one quote", briefing.ratio(follow), briefing.LIMIT))
     for name, value, limit in rows:
         print(f"{name:44}{value:8.2f}  at most {limit:<5g}{'' if value <= limit else 'MISSED'}")
     sys.exit(any(value > limit for _, value, limit in rows))
