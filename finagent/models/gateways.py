@@ -3,11 +3,14 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from finagent.models.failures import NoModel
 from finagent.models.providers import OPENAI, PROBE_SECONDS, public_address
 from finagent.settings import Settings
+
+if TYPE_CHECKING:
+    from openai import OpenAI
 
 # OpenRouter, vLLM, Groq, LM Studio and llama.cpp each have their own name for it.
 WINDOW_FIELDS = ("context_length", "max_model_len", "context_window", "loaded_context_length", "n_ctx")
@@ -24,24 +27,23 @@ class Listed:
     calls_tools: bool = True
 
 
-def fetch_list(settings: Settings) -> list[Listed]:
-    from openai import OpenAI
+def fetch_list(settings: Settings, client: "OpenAI | None" = None) -> list[Listed]:
+    """A chat model's own `client` saves loading the certificates again, and leaves its connection open for the turn."""
+    if client is None:
+        from openai import OpenAI
 
-    key = OPENAI.key(settings)
-    with OpenAI(
-        api_key=key.get_secret_value() if key else "none",
-        base_url=OPENAI.url(settings) or OPENAI.default_url,
-        timeout=min(PROBE_SECONDS, settings.agent.time_limit),
-        max_retries=0,
-    ) as client:
-        return [_listed(entry.to_dict(warnings=False)) for entry in client.models.list()]
+        key, url = OPENAI.key(settings), OPENAI.url(settings) or OPENAI.default_url
+        with OpenAI(api_key=key.get_secret_value() if key else "none", base_url=url) as own:
+            return fetch_list(settings, own)
+    probe = client.with_options(timeout=min(PROBE_SECONDS, settings.agent.time_limit), max_retries=0)
+    return [_listed(entry.to_dict(warnings=False)) for entry in probe.models.list()]
 
 
-def served(settings: Settings) -> list[Listed]:
+def served(settings: Settings, client: "OpenAI | None" = None) -> list[Listed]:
     """The list of the user's own server. One with no list may still answer, and a call reports one that is down."""
     if OPENAI.url(settings):
         with suppress(Exception):
-            return fetch_list(settings)
+            return fetch_list(settings, client)
     return []
 
 

@@ -71,10 +71,11 @@ def connect_other(provider: str, name: str, settings: Settings) -> ModelInfo:
 def _openai(name: str | None, settings: Settings, responses: bool | None) -> ModelInfo:
     from langchain_openai import ChatOpenAI
 
-    served, url = gateways.served(settings), OPENAI.url(settings)
-    name = name or gateways.only_choice(served, settings)
-    listed = next((entry for entry in served if entry.name == name), gateways.Listed(name))
-    chat = ChatOpenAI(model=name, stream_usage=True, **_common(OPENAI, settings))
+    choices, url = [] if name else gateways.served(settings), OPENAI.url(settings)
+    chosen = name or gateways.only_choice(choices, settings)
+    chat = ChatOpenAI(model=chosen, stream_usage=True, **_common(OPENAI, settings))
+    served = gateways.served(settings, chat.root_client) if name else choices
+    listed = next((entry for entry in served if entry.name == chosen), gateways.Listed(chosen))
     profile = chat.profile or {}
     if responses is None:
         responses = url in (None, OPENAI.default_url) or profile.get("release_date", "") >= RESPONSES_SINCE
