@@ -38,7 +38,8 @@ background:Canvas;border-top:3px solid var(--accent);box-shadow:0 0 18px #0006}}
 .fa-scroll{background:linear-gradient(Canvas,Canvas) right/18px 100% local no-repeat,
 linear-gradient(to left,#8889,#8880) right/18px 100% scroll no-repeat}}
 @page{margin:16mm 14mm;@bottom-right{content:counter(page) " / " counter(pages);font:8pt sans-serif}}
-@media print{:root{color-scheme:light}body{font-size:12.5px;margin:0;padding:0;max-width:none}nav,.back,.hint{display:none}
+@media print{:root{color-scheme:light}body{font-size:12.5px;margin:0;padding:0;max-width:none}
+nav,.back,.hint{display:none}
 h2,.fa-title,.fa-headline{break-after:avoid}.fa-faint{break-before:avoid}tr,li,dl{break-inside:avoid}
 td a.fa-figure{text-decoration:none}.fa-card :is(td,th){padding:0 5px}.fa-chart{margin:4px 0}
 .fa-scroll:has(td+td):not(:has(tr:nth-child(13))){break-inside:avoid}

@@ -202,3 +202,10 @@ def test_ask_writes_a_report_as_the_chat_does(finagent):
     assert run.json["status"] == "needs_model"
     assert "`finagent research Coca-Cola --playbook earnings` writes one." in run.err
     assert len(list(Path().glob("finagent-*"))) == 1
+
+
+def test_a_portfolios_caveat_is_given_once(finagent):
+    finagent("portfolio", "add", "buy", "KO", 10, 1, "--currency", "USD", "--date", "2024-06-03", "--demo")
+    out = finagent("research", "--playbook", "portfolio", "--demo").out
+    assert out.count("KO:NYSE was traded at 1.00 USD") == 1
+    assert "The notes under Holdings bear on this too." in out.partition("## Risk")[2]

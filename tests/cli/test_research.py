@@ -46,6 +46,7 @@ def test_one_result_feeds_the_next_call(finagent):
     peers = finagent("tools", "call", "get_peers", '{"ticker": "KO"}', "--demo", "--json").json["data"]["listings"]
     finagent("research", "KO", "--demo", "--playbook", "peers", "-o", "peers.html")
     page = Path("peers.html").read_text(encoding="utf-8")
+    assert "Peers of Coca-Cola" not in page
     assert f"compare_stocks: tickers KO:NYSE {' '.join(peer['symbol'] for peer in peers[:5])}<" in page
     assert not re.search("<script|<link|<img|src=", page)
 

@@ -69,3 +69,10 @@ def test_an_answer_renders_in_a_notebook_and_gives_dataframes():
 
 def test_csv_defuses_formulas_and_keeps_negative_numbers():
     assert as_csv([{"title": "=SUM(A1)", "change": -1.5}]).splitlines() == ["title,change", "'=SUM(A1),-1.5"]
+
+
+def test_a_change_that_is_cut_short_stays_marked():
+    table = Table(columns=["Text"], rows=[["> Sales [+rose+] [-fell-] in [-all of [...]"]])
+    assert "Sales <ins>rose</ins> <del>fell</del> in <del>all of</del> [...]" in html.card(
+        Card(title="Reworded", table=table)
+    )
