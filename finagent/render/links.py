@@ -14,11 +14,13 @@ _TARGET = re.compile(rf"\](?:\(({_ADDRESS.pattern})\)|(?=[(:]))")
 
 
 def in_fields(data: Any) -> Iterator[str]:
-    """The addresses that are the whole value of a field or of an item in a list, such as an article's `url`."""
-    values = list(data.values()) if isinstance(data, Mapping) else data
-    for each in values if isinstance(values, list) else ():
-        if isinstance(each, str) and _ADDRESS.fullmatch(each):
-            yield each
+    """The addresses that are the whole value of a field, such as an article's `url`, and a figure's `other_links`."""
+    if isinstance(data, Mapping):
+        others = data.get("other_links")
+        values = [*data.values(), *(others if isinstance(others, list) else ())]
+        yield from (value for value in values if isinstance(value, str) and _ADDRESS.fullmatch(value))
+        data = list(data.values())
+    for each in data if isinstance(data, list) else ():
         yield from in_fields(each)
 
 
