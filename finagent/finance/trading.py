@@ -49,7 +49,10 @@ def follow(prices: Prices, start: date, buy: Rule, sell: Rule | None = None, cos
     if reason := why_not_daily(days, prices.days_a_year):
         raise InputError(f"A rule needs daily closes, but {reason}. Try a shorter or a later period.")
     needed = closes_needed(buy, sell)
-    first = max(needed, sum(day < start for day in days))
+    before = sum(day < start for day in days)
+    if len(days) - before < 2:
+        raise InputError(f"A test needs two closes from {start} on, and the last is that of {days[-1]}. Start earlier.")
+    first = max(needed, before)
     if len(days) - first < 2:
         raise InputError(
             f"The rules need {needed} closes before the test and two in it, and the history has {len(days)} from "

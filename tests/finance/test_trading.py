@@ -120,3 +120,8 @@ def test_a_rule_that_cannot_be_followed_is_refused(text, message):
 def test_a_test_that_would_mislead_is_refused(history, cost, message):
     with pytest.raises(InputError, match=message):
         follow(history, date.min, read_rule("close > sma(50)"), cost_pct=cost)
+
+
+def test_a_period_of_one_close_is_refused():
+    with pytest.raises(InputError, match="Start earlier"):
+        follow(prices(walk(1)), WEEKDAYS[599], read_rule("close > sma(50)"))

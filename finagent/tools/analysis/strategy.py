@@ -63,7 +63,7 @@ def backtest_strategy(
     span = Span.of(window, start, end)
     first = _first_day(span)
     lead = timedelta(days=closes_needed(entry, way_out) * DAYS_A_CLOSE) + spans.LONGEST_CLOSURE
-    fetched = Span(start=first - lead, end=span.end or spans.today()) if first else Span("MAX")
+    fetched = Span(start=max(first, date.min + lead) - lead, end=span.end or spans.today()) if first else Span("MAX")
     history = market.history(series.require_price(market.resolve(ticker)), fetched, full=True)
     result = follow(series.prices_of(history), first or date.min, entry, way_out, cost_pct)
     followed, held = measure(result.values, RISK_FREE_PCT), measure(result.held, RISK_FREE_PCT)
