@@ -17,7 +17,7 @@ from finagent.selection.catalogue import Entry, Examples
 from finagent.selection.places import Scores
 from finagent.selection.questions import respell
 from finagent.settings import Settings
-from finagent.settings.schema import Rule
+from finagent.settings.sections import Rule
 
 # More than all other evidence together, so that a user's rule always decides.
 RULE_SCORE = 2.0

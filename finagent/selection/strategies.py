@@ -14,7 +14,7 @@ from finagent.selection.hybrid import HybridSelector
 from finagent.selection.rules import RuleSelector
 from finagent.selection.semantic import SemanticToolSelector
 from finagent.settings import Settings, load_settings
-from finagent.settings.schema import Strategy
+from finagent.settings.sections import Strategy
 
 STRATEGIES: tuple[str, ...] = get_args(Strategy)
 _EMBEDDING = {"semantic": SemanticToolSelector, "hierarchical": HierarchicalSelector, "hybrid": HybridSelector}
