@@ -114,6 +114,7 @@ def test_a_plain_question_becomes_one_call(april, question, expected):
         "if I bought 2 bitcoin in 2017",
         "AAPL " * 100,
         "gold stocks",
+        "10 shares of gold",
         "Shell oil price",
         "$2,000 mortgage payment at 6% for 30 years",
         "$20,000 loan over 5 years with 6% interest in total",

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from finagent.errors import InputError, NoData
 from finagent.finance import checks
-from finagent.language.parameters import AnyCase, Fill, Ticker, Unset
+from finagent.language.parameters import AnyCase, Fill, NotWith, Ticker, Unset, is_a
 from finagent.market.currencies import major, to_major
 from finagent.market.records import Listing, Quote
 from finagent.market.service import Market
@@ -56,7 +56,8 @@ def _is_whole(arguments: Mapping[str, Any]) -> bool:
 )
 def get_position_value(
     market: Market,
-    ticker: Ticker,
+    # Shares of gold are a fund's or a miner's, not ounces.
+    ticker: Annotated[Ticker, NotWith("share, stock", when=is_a("future"))],
     quantity: Annotated[
         float | Unset,
         Field(description="Default 1"),
