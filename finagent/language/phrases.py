@@ -25,17 +25,21 @@ class Word(NamedTuple):
 def split_words(text: str) -> list[Word]:
     words, last = [], 0
     for match in _TOKEN.finditer(text):
-        form = singular(re.sub(r"['’]s$|['’]", "", _SIGNS.get(match[0], match[0]).lower()))
         is_grouping = text[last : match.start()] == "," and text[last - 1 : last].isdigit() and match[0][0].isdigit()
         is_parted = bool(_PAUSE.search(text[last : match.start()])) and not is_grouping
-        words.append(Word(form, *match.span(), is_parted))
+        words.append(Word(_form(match[0]), *match.span(), is_parted))
         last = match.end()
     return words
 
 
 @lru_cache(maxsize=100_000)
 def forms_of(text: str) -> tuple[str, ...]:
-    return tuple(word.form for word in split_words(text))
+    return tuple(map(_form, _TOKEN.findall(text)))
+
+
+@lru_cache(maxsize=100_000)
+def _form(token: str) -> str:
+    return singular(re.sub(r"['’]s$|['’]", "", _SIGNS.get(token, token).lower()))
 
 
 class Phrases:

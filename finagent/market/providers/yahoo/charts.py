@@ -134,7 +134,8 @@ def parse_history(chart: Json, asked: Listing, span: Span, provenance: Provenanc
 
 def _point(bar: Bar, unit: Unit, intraday: bool) -> Point:
     # Yahoo writes 0 for a price that it lacks, and for the volume of what has none.
-    prices = {name: unit.price(_tidy(number(bar.figures.get(name)))) or None for name in ("open", "high", "low")}
+    sent = bar.figures.keys() - {"volume"}
+    prices = {name: unit.price(_tidy(number(bar.figures[name]))) or None for name in sent}
     return Point(
         day=bar.time.date(),
         price=(bar.close or 0) / unit.divisor,
