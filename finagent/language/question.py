@@ -132,7 +132,11 @@ class Question:
     def without_words(self, runs: Iterable[range]) -> str:
         text = self.text
         for run in sorted(runs, key=lambda run: -run.start):
-            text = text[: self.words[run[0]].start].rstrip(" ,") + text[self.words[run[-1]].end :]
+            first = run.start
+            # Without its last words, a question must not end in "with an".
+            while run.stop == len(self.words) and first > 1 and self.words[first - 1].form in STOP_WORDS:
+                first -= 1
+            text = text[: self.words[first].start].rstrip(" ,") + text[self.words[run[-1]].end :]
         text = " ".join(text.lstrip(" ,.").split())
         return text[:1].upper() + text[1:]
 

@@ -40,6 +40,7 @@ CURRENCY = re.compile(
     r"(the )?(usd|eur|gbp|jpy|inr|cad|aud|nzd|chf|cny|hkd|sgd|(us )?dollars?|euros?|pounds?|sterling|yen|rupees?|yuan)",
     re.IGNORECASE,
 )
+STABLECOIN_PAIR = re.compile(r"([A-Z0-9]{2,6})[-/]?USD[TC]", re.IGNORECASE)
 ISIN = re.compile(r"[A-Z]{2}[A-Z0-9]{9}\d", re.IGNORECASE)
 TICKER = re.compile(r"[A-Z]{1,5}(-[A-Z]{1,3})?|[A-Z0-9&-]{1,20}\.[A-Z]{1,3}")
 LEGAL_WORDS = frozenset(
@@ -70,6 +71,11 @@ def resolve(text: str, kinds: Collection[Kind] | None, home: str | None, search:
     if CURRENCY.fullmatch(text):
         raise InputError(f"{text} is a currency, which has a price only in another. Name a pair, such as EUR/USD.")
     found = symbols.find(text, home=home, kinds=kinds)
+    if not found and (pair := STABLECOIN_PAIR.fullmatch(text)):
+        raise InputError(
+            f"{text} is priced in a stablecoin, and the sources price coins only in currencies. Ask for "
+            f"{pair[1].upper()}-USD, which is nearly the same while the stablecoin is worth a dollar."
+        )
     if not found and YIELD.match(text):
         raise InputError(
             f"{text} has no live quote. The yields are the US 13-week, 5-year, 10-year and 30-year. For other US "

@@ -63,6 +63,11 @@ def test_with_no_model_it_says_what_was_not_understood_and_what_would_work(quest
     assert ("Nike" in suggestions[0]) == ("Nike" in question)
 
 
+def test_a_shortened_question_is_still_a_sentence():
+    answer = ask("Show Nike's dividend history with a wobble", settings=NO_MODEL)
+    assert answer.suggestions[0] == "Show Nike's dividend history"
+
+
 def test_a_vague_period_is_offered_in_each_of_its_meanings():
     answer = ask("How did Nike do last year?", settings=NO_MODEL)
     assert answer.suggestions[:2] == [f"How did Nike do in {today().year - 1}?", "How did Nike do over the past year?"]

@@ -92,6 +92,8 @@ def test_a_listing_on_another_exchange_than_the_directorys_is_found(sources, old
         ("Apple 3.85% 2043", "a single bond"),
         ("2 year treasury", "The yields are"),
         ("UK 10-year gilt", "The yields are"),
+        ("BTC-USDT", "Ask for BTC-USD,"),
+        ("ethusdc", "Ask for ETH-USD,"),
         ("JPY", "Name a pair"),
         ("the euro", "Name a pair"),
         (" ?! ", "No instrument"),
