@@ -154,8 +154,8 @@ def _table(table: Table, cells: Cells, anchor: str) -> str:
     }
 
     def cell(tag: str, at: int, text: str, down: int = -1) -> str:
-        # A date or a figure stays on one line.
-        is_whole = len(text) < LONGEST_UNBROKEN and (" " not in text or _FIGURE.fullmatch(text))
+        # A row's name, a date or a figure stays on one line.
+        is_whole = len(text) < LONGEST_UNBROKEN and (at == 0 or " " not in text or _FIGURE.fullmatch(text))
         kinds = {"fa-number": at in numeric, "fa-whole": tag == "td" and is_whole}
         shown = _quotation(text) if tag == "th" or text.startswith("> ") else escape(text)
         if at == 0 and _ADDRESS.fullmatch(link := links.get(down, "")):

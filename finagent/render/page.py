@@ -15,7 +15,7 @@ body{font:15px/1.5 system-ui,sans-serif;max-width:56rem;margin:2rem auto;padding
 h1{font-size:1.75rem;line-height:1.2;margin:0 0 .3rem}a{color:var(--accent)}
 h2{font-size:1.2rem;color:var(--accent);border-bottom:2px solid;margin:2rem 0 .6rem;padding-bottom:.15rem}
 header p{margin:.3rem 0}.lead{opacity:.7}pre{white-space:pre-wrap;font:13px/1.1rem system-ui,sans-serif}
-dl{display:grid;grid-template-columns:repeat(4,1fr);gap:8px;margin:1rem 0 0}
+dl{display:grid;grid-template-columns:repeat(4,minmax(0,1fr));gap:8px;margin:1rem 0 0}
 dl div{background:#8881;border:1px solid #8883;border-radius:6px;padding:.45rem .7rem}
 dt,dd small{font-size:12px;opacity:.75;font-weight:400}dd small{display:block}
 dd{margin:0;font-size:1.15rem;font-weight:600}section>ul{padding-left:1.1rem}section>ul>li{margin:.3rem 0}
@@ -25,20 +25,21 @@ mark{background:#e0b01e2e;color:inherit;padding:.1rem .3rem;border-radius:3px}
 .working{font-size:12.5px}.working ul{padding-left:1rem}.working ol>li>ul{opacity:.8}
 .working li{scroll-margin-top:30vh}
 .working :target{background:#e0b01e33;outline:3px solid #e0b01e33}
-a.fa-figure{scroll-margin-top:35vh}td a.fa-figure{text-decoration-color:#8886}
+dd a.fa-figure{white-space:normal}a.fa-figure{scroll-margin-top:35vh}td a.fa-figure{text-decoration-color:#8886}
 td:has(.fa-figure:is(:hover,:focus)){background:#e0b01e33}
 .fa-cells{margin:0;padding:0}.fa-cells>li{display:none}.fa-cells ul{padding-left:1rem;margin:.2rem 0;font-weight:400}
 @media screen{.fa-cells>:target{display:block;position:fixed;z-index:1;inset:auto 0 0;box-sizing:border-box;
 max-width:58rem;max-height:45vh;overflow:auto;margin:auto;padding:.7rem 1rem;font-size:13px;font-weight:600;
 background:Canvas;border-top:3px solid var(--accent);box-shadow:0 0 18px #0006}}
 .fa-cells .back{float:right;padding:0 0 .3rem 1rem;font-weight:400}.fa-cells>li>ul{clear:both}
-@media screen and (max-width:600px){body{margin:1rem auto}h1{font-size:1.4rem}dl{grid-template-columns:1fr 1fr}
+@media screen and (max-width:600px){body{margin:1rem auto}h1{font-size:1.4rem}
+dl{grid-template-columns:repeat(2,minmax(0,1fr))}
 .fa-card table{font-size:12px}.fa-card :is(td,th){padding:3px 5px}
 .fa-card :is(td,th):first-child:not(:only-child){position:sticky;left:0;background:Canvas}
 .fa-scroll{background:linear-gradient(Canvas,Canvas) right/18px 100% local no-repeat,
 linear-gradient(to left,#8889,#8880) right/18px 100% scroll no-repeat}}
 @page{margin:16mm 14mm;@bottom-right{content:counter(page) " / " counter(pages);font:8pt sans-serif}}
-@media print{:root{color-scheme:light}body{font-size:12.5px;margin:0;padding:0;max-width:none}
+@media print{dd{font-size:14px}:root{color-scheme:light}body{font-size:12.5px;margin:0;padding:0;max-width:none}
 nav,.back,.hint{display:none}
 h2,.fa-title,.fa-headline{break-after:avoid}.fa-faint{break-before:avoid}tr,li,dl{break-inside:avoid}
 td a.fa-figure{text-decoration:none}.fa-card :is(td,th){padding:0 5px}.fa-chart{margin:4px 0}

@@ -54,12 +54,16 @@ class _Boxed:
         chart = shown.drawn
         if chart and chart.kind != "bars":
             yield TextChart(chart)
+            if shown.facts or shown.table:
+                yield Text()
         if shown.facts:
             yield facts((label, coloured(text)) for label, text in shown.facts.items())
         if shown.table:
             yield Grid(shown.table.columns, shown.table.rows, shown.table.links)
         # Bars repeat a column of the table.
         if chart and chart.kind == "bars":
+            if shown.facts or shown.table:
+                yield Text()
             yield TextChart(chart)
         yield from (Text(note, "italic") for note in shown.notes)
         if shown.source:

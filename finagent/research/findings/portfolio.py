@@ -45,9 +45,8 @@ def performance(summary: Summary, call: Call) -> None:
         ]
         gap = worked(f"{formats.number(abs(excess))} points", "the difference of the two returns", *both)
         side = "behind" if excess < 0 else "ahead of"
-        summary.say(
-            "Benchmark", f"{index['basis'].capitalize()}, it is {summary.cite(gap)} {side} {named(index['name'])}."
-        )
+        against = f"{side} {named(index['name'])}{_without(call)}"
+        summary.say("Benchmark", f"{index['basis'].capitalize()}, it is {summary.cite(gap)} {against}.")
 
 
 def exposure(summary: Summary, call: Call) -> None:

@@ -108,7 +108,10 @@ def written(value: float, unit: str | None) -> str:
 
 
 def period(row: Row) -> str:
-    return f"the twelve months to {row['end']}" if row["period"] == "TTM" else named(row["period"])
+    if row["period"] == "TTM":
+        return f"the twelve months to {row['end']}"
+    # A quarter whose number is unknown is named by its last month, and must not be read as that month.
+    return named(row["period"]) if "FY" in row["period"] else f"the {named(row['period'])} quarter"
 
 
 def label(row: Row) -> str:

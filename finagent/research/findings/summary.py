@@ -28,7 +28,7 @@ class Summary:
         self._sentences.setdefault(topic, []).append(sentence)
 
     def feature(self, label: str, figure: Figure, period: str = "") -> None:
-        self._key_figures.setdefault(label, KeyFigure(label, figure, one_line(period)))
+        self._key_figures.setdefault(label, KeyFigure(label, figure, one_line(period).removeprefix("the ")))
 
     @property
     def key_figures(self) -> list[KeyFigure]:
