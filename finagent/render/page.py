@@ -34,6 +34,7 @@ background:Canvas;border-top:3px solid var(--accent);box-shadow:0 0 18px #0006}}
 .fa-cells .back{float:right;padding:0 0 .3rem 1rem;font-weight:400}.fa-cells>li>ul{clear:both}
 @media screen and (max-width:600px){body{margin:1rem auto}h1{font-size:1.4rem}
 dl{grid-template-columns:repeat(2,minmax(0,1fr))}
+.fa-card td:first-child:not(.fa-whole){min-width:6.5rem}
 .fa-card table{font-size:12px}.fa-card :is(td,th){padding:3px 5px}
 .fa-card :is(td,th):first-child:not(:only-child){position:sticky;left:0;background:Canvas}
 .fa-scroll{background:linear-gradient(Canvas,Canvas) right/18px 100% local no-repeat,
