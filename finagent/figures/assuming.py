@@ -41,7 +41,10 @@ _HAS_HAPPENED = re.compile(
 )
 _STATES_A_FACT = re.compile(r"(?i)\b(?:is|are|has|its|trad\w+|yields|pays|stands|sits)\b|(?<!let)'s\b")
 _AT = re.compile(r"\bat(?: (?:about|around|roughly|approximately|nearly))?$")
-_PASSIVE = re.compile(r"(?i)(?:\b(?:is|are) |, which (?:I|we) )?\b(?:assumed?|supposed|taken) (?:to be|is|are|at)\b")
+_PASSIVE = re.compile(
+    r"(?i)(?:\b(?:is|are) |, which (?:I|we) )?\b(?:assumed?|supposed|taken) (?:to be|is|are|at)\b"
+    r"|(?<= of )an? (?:assumed|hypothetical|illustrative) +$"
+)
 _QUOTED = re.compile(
     r"(?i)\b(?:trad\w+|quot\w+|pric\w+|stock|shares?|spot|apiece|clos\w+|exchange|dividends?|target)\b"
 )

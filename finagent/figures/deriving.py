@@ -10,7 +10,7 @@ from itertools import permutations
 from finagent.figures.dating import order, times_in
 from finagent.figures.figure import Figure
 from finagent.figures.matching import conversions, rounds_to, scales
-from finagent.figures.naming import MEASURES, tags, widened
+from finagent.figures.naming import MEASURES, measure_in, tags, widened
 from finagent.figures.numbers import CURRENCIES, MONTH, PERCENT, TIMES, Keys, Number
 
 NEAREST = 8  # A step starts from the nearest figures only: enough pairs would yield any number.
@@ -89,6 +89,8 @@ def in_prose(claim: Number, cited: Sequence[Operand], given: Sequence[Operand]) 
     said = widened(tags(claim.sentence))
     meant = [each for each in cited if claim.cell or not each.number.cell or _is_spoken_of(each.number, claim, said)]
     near = sorted(meant, key=lambda each: abs(each.number.start - claim.start))[:NEAREST]
+    named = [each for each in meant if each.number.cell and each.number.name & claim.name - {"change", "total"}]
+    near += [each for each in named if each not in near and len(named) <= NEAREST]
     restated = {each.fact for each in near}
     operands = [*near, *[each for each in given if each.fact not in restated][-NEAREST // 2 :]]
     yield from between(claim, permutations(operands, 2))
@@ -102,6 +104,11 @@ def in_prose(claim: Number, cited: Sequence[Operand], given: Sequence[Operand]) 
         yield from (Step("{0} / 12", [each], each.exact / 12, each.units) for each in alike)
     if re.match(r" (?:a|per) contract", claim.after):
         yield from (Step("{0} × 100", [each], each.exact * 100, each.units) for each in alike)
+    if claim.units == PERCENT:
+        shares = (each for each in alike if each.number.sentence == claim.sentence and not each.number.direction)
+        yield from (Step("100% - {0}", [each], 100 - each.exact, PERCENT) for each in shares if claim.digits > 1)
+        multiples = (each for each in near if "P/E" in each.fact.name and each.exact and "yield" in claim.name)
+        yield from (Step("100 / {0}", [each], 100 / each.exact, PERCENT) for each in multiples)
     if re.search(r"(?i)\bhalf\b", claim.label):
         yield from (Step("{0} / 2", [each], each.exact / 2, each.units) for each in alike)
     # The total of a line or a column, however many other figures stand between its parts.
@@ -173,6 +180,10 @@ def _results(
             years = _years_between(first, second)
             if years > 1 and a / b > 0 and _COMPOUNDS.search(f"{claim.label} {claim.sentence}"):
                 yield f"(({{0}} / {{1}})^(1/{years}) - 1) × 100", ((a / b) ** (1 / years) - 1) * 100, PERCENT, True
+    if units == second.units == PERCENT and "real" in claim.context and b != -100:
+        yield "(1 + {0}) / (1 + {1}) - 1", ((100 + a) / (100 + b) - 1) * 100, units, False
+    if units <= TIMES and second.units == PERCENT and claim.units <= TIMES and claim.context & {"gain", "peg"}:
+        yield "{0} / {1}", a / b, TIMES, False
     if units == second.units == PERCENT and "tax" in second.number.context:
         yield "{0} × (1 - {1})", a * (1 - b / 100), units, False
     elif second.units == PERCENT != units:
@@ -184,6 +195,8 @@ def _results(
     elif second.units <= TIMES:
         yield "{0} × {1}", a * b, units, False
         yield "{0} / {1}", a / b, units, False
+        if is_precise and "face" in first.number.context:
+            yield "{0} × {1} / 100", a * b / 100, units, False
     elif units == PERCENT and second.units == {"points"}:
         yield "{0} + {1}", a + b, units, False
     elif units & CURRENCIES and second.units & CURRENCIES and not units & second.units:
@@ -203,6 +216,8 @@ def _contradicts(claim: Number, step: Step) -> bool:
     """Whether the step runs the other way from the claim."""
     if (claim.after.startswith(" CAGR") or "CAGR" in claim.label) and "^" not in step.formula:
         return True
+    if _is_of_another_kind(claim, step):
+        return True
     if not step.is_change:
         # A loss as a share of something is no rise.
         return step.value * claim.sign < 0 or (step.units == PERCENT and step.value < 0 < claim.direction)
@@ -215,6 +230,19 @@ def _contradicts(claim: Number, step: Step) -> bool:
     return step.value * claim.direction < 0 or (is_backwards and (is_relative or claim.direction != 0))
 
 
+def _is_of_another_kind(claim: Number, step: Step) -> bool:
+    """A margin is no rate of growth, and growth is one amount as a share of another only if the first is a change."""
+    if step.units != PERCENT or "/" not in step.formula or len(step.operands) != 2:
+        return False
+    first = step.operands[0]
+    if step.is_change:
+        measure = measure_in(claim.label)
+        is_level = measure is not None and measure.key.endswith("_pct") and not claim.name & {"gain", "change"}
+        return is_level and first.units != PERCENT
+    is_a_change = first.figure.working or first.number.direction or first.number.context & {"gain", "profit", "change"}
+    return bool(claim.direction) and step.formula == "{0} / {1} × 100" and not is_a_change and bool(first.fact.name)
+
+
 def _signs_of_base(claim: Number, operand: Operand, other: Operand) -> list[bool]:
     """The signs that a change is measured from this figure and not from the other, the surest first."""
     cited, fact = operand.number, operand.fact
@@ -223,4 +251,5 @@ def _signs_of_base(claim: Number, operand: Operand, other: Operand) -> list[bool
     is_object = claim.owners and fact.owners and not claim.owners & fact.owners
     is_older = fact.when and other.fact.when and order(fact.when) < order(other.fact.when) and "than" not in claim.after
     is_reference = cited.name & {"average", "estimate", "paid"} and "target" not in other.fact.name
-    return list(map(bool, (is_named or is_dated, _BASE.search(cited.before), is_object, is_older, is_reference)))
+    is_base = not cited.cell and _BASE.search(cited.before)
+    return list(map(bool, (is_named or is_dated, is_base, is_object, is_older, is_reference)))

@@ -13,7 +13,7 @@ from finagent.market.currencies import MINOR_UNITS
 
 # Units of time and of scale, and the rule of 72.
 _CONSTANTS = frozenset({24, 26, 30, 52, 72, 100, 250, 252, 360, 365, 365.25, 0.5, 1e3, 1e4, 1e6, 1e9, 1e12})
-_LARGEST_COUNT = 12
+LARGEST_COUNT = 12
 # A value under such a name is a length of time or a count, which the check of an answer passes over too.
 _COUNT = re.compile(
     r"(?:^|_)(?:years?|yrs|months?|days?|quarters?|periods?|age|n|t|limit|top_k|count|frequency|size|contracts)$"
@@ -52,7 +52,7 @@ class Input:
 
     @property
     def is_innocent(self) -> bool:
-        is_small_count = self.value.is_integer() and self.value <= _LARGEST_COUNT
+        is_small_count = self.value.is_integer() and self.value <= LARGEST_COUNT
         is_constant = self.may_be_constant and (is_small_count or self.value in _CONSTANTS)
         return self.is_count or is_constant or not self.value
 

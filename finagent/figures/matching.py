@@ -18,6 +18,7 @@ _HEDGE = re.compile(
 )
 _BARE = re.compile(r"(?i)(?:[:(|=]|\b(?:is|was|(?:return|income|EPS|change|margin|flow) of|returned|made|earned)) *$")
 _LAST = re.compile(r"(?i)\b(?:end(?:ed|ing)|finish\w+|latest|now|current\w*|last closed)\b|^to$")
+_SHARE = re.compile(r" of (?:the|your|its|total|all)\b")
 _NEARBY = re.compile(r"(?i)previous|yesterday|day before")
 _TOTALS = frozenset({"revenue", "net", "profit", "cash", "debt", "asset", "ebitda", "cap"})
 
@@ -30,7 +31,7 @@ def size_as(claim: Number, fact: Number) -> float | None:
 
 def size_as_result(claim: Number, result: Number) -> float | None:
     """Likewise for a line of `calculate`, which has no unit: 0.21 may be 21%, and 19.7 may be $19.7B."""
-    if not same_owner(claim, result) or (result.direction < 0 < claim.direction):
+    if not same_owner(claim, result) or result.direction < 0 < claim.direction or claim.sign < 0 < result.direction:
         return None
     if "x" in claim.units and (measure := measure_in(claim.label)) and measure.key.endswith("_pct"):
         return None
@@ -70,6 +71,8 @@ def could_be(claim: Number, fact: Number) -> bool:
 
 
 def same_direction(claim: Number, fact: Number) -> bool:
+    if fact.sign > 0 and not claim.direction and claim.units == PERCENT and _SHARE.match(claim.after):
+        return False
     if fact.direction < 0 and not claim.direction:
         # There are endless ways to say that something fell, so only a bare value is held to have lost its sign.
         is_signed = (fact.sign or fact.units == PERCENT) and not re.search(r"drawdown|expend", fact.label)
@@ -111,7 +114,8 @@ def _rates(claim: Number, fact: Number) -> Iterator[float]:
     if fact.units or fact.implied_units & {"%", "bp"}:
         yield from conversions(claim.units, fact.units or fact.implied_units)
         # A formula writes 8% as 0.08.
-        yield from [0.01] if fact.units == PERCENT and not claim.units and claim.step < 0.1 else []
+        is_in_formula = not claim.units and claim.step < 0.1 and re.search(r"[×*/+=^]| x ", claim.sentence)
+        yield from [0.01] if fact.units == PERCENT and is_in_formula else []
     elif claim.units == PERCENT:
         unstated = fact.may_be_rate and fact.value % 1 and fact.may_be_money
         is_rate = (unstated or _RATE.search(fact.label)) and not _NO_RATE.search(" ".join(_words(fact)[-2:]))

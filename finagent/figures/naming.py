@@ -31,12 +31,13 @@ _SYNONYMS = {
     "high": r"high(?:est|s)?|peak\w*|top(?:ped|ping)? (?:out|end)|max\w*|upper|bullish|optimis\w+|as dear",
     "low": r"low(?:est|s)?|bottom\w*|trough|min\w*m|bearish|pessimis\w+|as cheap",
     "previous": r"prev\w*|prior|yesterday\S*", "from": r"earlier|ago|before|start\w*|beg[ai]n\w*|\(\d{4}$|from$",
-    "forward": r"forward|fwd|next year\S*", "estimate": r"estimat\w+|expect\w+|forecasts?|consensus",
+    "forward": r"forward|fwd|next year\S*", "estimate": r"estimat\w+|expect\w*|forecasts?|consensus",
     "average": r"(?:(?:simple )?moving )?average|avg|mean|usual\w*|typical\w*|normal\w*|S?MA",
     "average ema": r"EMA|exponential", "annual": r"annual\w*|(?:a|per|each) (?:year|annum)|yearly|CAGR",
     "price": r"prices?|(?:trad(?:es|ed|ing)|quoted|is|sits|hands) at|clos(?:e|ed|es|ing)|quote|^at$|current$",
     "day": r"(?<!\d.)day\S*|today\S*|daily|session|intraday", "gain": r"gains?|loss(?:es)?|growth|return(?:s|ed)?",
-    "change": r"changes?", "value": r"valu\w+|worth|balance|would be$|discounted cash flow", "month": r"month(?:ly)?",
+    "change": r"changes?", "value": r"valu\w+|worth|balance|would be$|discounted cash flow|DCF",
+    "month": r"month(?:ly)?",
     "paid": r"invested|contribut\w+|p(?:ai|u)[dt] in|cost|own money", "pay": r"(?:re)?pa(?:id|y)",
     "total": r"total\w*|in all|overall|altogether|cumulative",
     # A symbol, a year and a verb of movement name nothing.
@@ -53,7 +54,7 @@ _MAY_MEAN = {
     "profit": "net gain", "yield": "dividend", "dividend": "yield each", "interest": "gain", "gain": "profit",
     "book": "equiti", "equiti": "book ROE", "asset": "ROA", "cash": "free", "estimate": "forward", "P/E": "earnings",
     "EPS": "earnings each", "cap": "value", "EV": "value", "annual": "gain", "from": "previous", "previous": "from",
-    "high": "rang", "low": "rang",
+    "high": "rang", "low": "rang", "trail": "P/E EPS",
 }  # fmt: skip
 MEASURES = frozenset({"cap", "EV", "P/E", "book", "EPS", "yield", "net", "revenue", "ROA", "ROE", "operating"}).union(
     terms("cash volume beta gross RSI EBITDA volatility drawdown sharpe correlation debt liabilities")
@@ -62,7 +63,10 @@ MEASURES = frozenset({"cap", "EV", "P/E", "book", "EPS", "yield", "net", "revenu
 _QUALIFIERS = frozenset(
     {"high", "low", "previous", "from", "forward", "average", "estimate", "annual", "target", "open", "median", "rang"}
 )
+_OF_A_GROUP = frozenset({"average", *terms("peer group middle sector")})
 _NO_MEASURE = frozenset({"previous", "from", "day", "annual", "month", "each"})
+_COUNTS = {"one": 1, "two": 2, "three": 3, "five": 5, "six": 6, "seven": 7, "ten": 10, "twenty": 20, "thirty": 30}
+_IN_WORDS = re.compile(rf"(?i)\b(?:{'|'.join(_COUNTS)})(?=-(?:year|month))")
 _RANGE = re.compile(r"(?i)\b(?:rang\w+|between|band|run\w*|span\w*|sw[iu]ng\w*)\b")
 _NEXT_CLAUSE = r"[;.|]|\b(?:and|but|or|while|against|versus|vs|compared|than|above|below|near|not)\b"
 _ENDS_NAME = re.compile(
@@ -74,10 +78,12 @@ _ENDS_NAME = re.compile(
 @lru_cache(maxsize=10_000)
 def tags(text: str) -> Keys:
     """What a text calls a figure."""
-    text = re.sub(MONTH, " ", text).strip(" :-")
+    text = re.sub(rf"{MONTH}|(?<=\w):[A-Z]{{3,}}\b(?!\))", " ", text).strip(" :-")
+    text = _IN_WORDS.sub(lambda count: str(_COUNTS[count[0].lower()]), text)
     known = {tag for match in _WORD.finditer(text) for tag in list(_SYNONYMS)[(match.lastindex or 1) - 1].split()}
     others = {word for word in terms(_WORD.sub(" ", text)) if len(word) > 2} - _NO_NAME - {"day"}
     maturities = {f"{count}{unit}" for count, unit in re.findall(r"\b(\d\d?)[ -](y|m)(?:ear|onth)s?\b", text)}
+    others |= set(re.findall(r"\b[A-Z]+&[A-Z]+\b", _WORD.sub(" ", text)))
     return frozenset(known | others | maturities | set(re.findall(r"(?<=MA )\d+\b|\b\d+(?=.day)", text)))
 
 
@@ -101,10 +107,12 @@ def name(found: Sequence[Number], owners: Keys, heading: Keys) -> None:
     last, around = heading & MEASURES, Keys()
     for number in found:
         # In "the lowest target, $28" the name stands before the comma.
-        label = number.label or number.before.rstrip(", ").rpartition(",")[2]
+        label = number.label or (
+            "" if number.before.endswith(" and ") else number.before.rstrip(", ").rpartition(",")[2]
+        )
         label = re.sub(r"^(?:an?|per|each|every) (?:year|month|share)\b", "", label)
         # In "a 3.1% yield at $257.70" the yield is the figure before.
-        if number is not found[0] and re.fullmatch(r" \w+ at +", number.before):
+        if number is not found[0] and re.fullmatch(r",? \w+ at +", number.before):
             label, last = "at", Keys()
         # Words that run on to the next figure are its name: "a profit of $1B on sales of $9B".
         own = (tags(label) | tags("".join(_ENDS_NAME.split(number.after, 1)[:-1]))) - owners
@@ -124,7 +132,9 @@ def call_it(number: Number, said: Keys, beside: Keys) -> None:
     is_reached = re.search(r"\b(?:to|at)$", number.label) and not said & {*_SYNONYMS, *MEASURES} - {"day", "change"}
     is_price = (said <= {"day"} or is_reached) and number.units & CURRENCIES and number.owners
     is_change = number.direction and ("%" in number.units or not said & {*MEASURES, "profit"})
-    said = said & {*MEASURES, "profit", "day"} if is_change and not number.has_own_name else said
+    # In "a gain of $23,522 (+30.2%)" the rate is the amount over again.
+    if is_change and not number.has_own_name:
+        said &= {*MEASURES, "profit", "day", *(said if "gain" in said and number.label == "(" else ())}
     number.name = said | ({"change"} if is_change else {"price"} if is_price else set())
     number.context = widened(number.name | beside)
 
@@ -135,23 +145,41 @@ def same_measure(claim: Number, fact: Number) -> bool:
     return not (shown and widened(tags(claim.label)) & MEASURES) or bool(shown & near)
 
 
+def _is_another_measure(claim: Number, fact: Number, rivals: Sequence[Number]) -> bool:
+    """Whether the table of measures knows both names, and the result has the one that the claim gives."""
+    said, shown = measure_in(claim.label), measure_in(fact.label)
+    if not said or not shown or said is shown or tags(shown.label) - {"total"} <= claim.context:
+        return False
+    return any(measure_in(rival.label) is said for rival in rivals)
+
+
 def same_name(claim: Number, fact: Number, rivals: Sequence[Number]) -> bool:
     """False if the claim's words fit another line better. `rivals` are those that it could be, by unit and owner."""
-    said, unsaid = widened(claim.name), fact.name - claim.context - {"total", "change"}
+    # In "the Americas are 52% of sales, at $84.6B" the row is named before the figure's own words begin.
+    row = tags(fact.cell.head) & tags(claim.lead) - _QUALIFIERS - MEASURES
+    said, unsaid = widened(claim.name), fact.name - claim.context - row - {"total", "change"}
+    if _is_another_measure(claim, fact, rivals):
+        return False
     # Its date tells a high or an earlier value from the plain one, as well as its name does.
-    is_dated = claim.when and claim.when <= fact.when and unsaid <= _QUALIFIERS
+    is_then = claim.when and claim.when <= fact.when
+    if "median" in unsaid and not claim.context & _OF_A_GROUP:
+        return False
     loose = {"from", "previous"} - (claim.name & {"previous"})
     for rival in {rival.name for rival in rivals} - {fact.name}:
         if (rival - said) & _QUALIFIERS - fact.name or not claim.context & fact.name <= widened(rival):
             continue
         better = (claim.name & rival & MEASURES) - fact.name or (said & rival) - widened(fact.name) - loose
+        better -= widened(fact.caption) & _QUALIFIERS
         # A rate with no sign may be a change too, unless it is a level such as a yield.
         better -= set() if fact.name & {*MEASURES, "margin"} and not said & fact.name - {"change"} else {"change"}
-        is_mostly_said = 2 * len(said & rival) >= len(rival - fact.name - {"total"})
+        # One plain word, such as "technology", is enough where nothing of the fact's own name is said.
+        weight = 3 if better - _SYNONYMS.keys() and not claim.context & fact.name else 2
+        is_mostly_said = weight * len(said & rival) >= len(rival - fact.name - {"total"})
         # "Price" may be no more than the default name, so alone it only rules out a high, a target and the like.
         if better and is_mostly_said and (better != {"price"} or unsaid & _QUALIFIERS):
             return False
         is_plainer = unsaid & _QUALIFIERS - rival or (unsaid and rival < fact.name and not unsaid & rival)
+        is_dated = is_then and unsaid - rival <= _QUALIFIERS
         if is_plainer and said & rival - {"change", "previous", "from", "each"} and (better or not is_dated):
             return False
     return True

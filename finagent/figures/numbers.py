@@ -56,6 +56,8 @@ class Cell:
     column: int = -1
     text: str = ""
     """What the cell has before the number."""
+    head: str = ""
+    """The cell that names its row."""
 
     def __bool__(self) -> bool:
         return self.table >= 0
@@ -90,6 +92,7 @@ class Number:
     name: Keys = frozenset()
     has_own_name: bool = False
     context: Keys = frozenset()  # The tags of a wider stretch, which can excuse a name but not give one.
+    caption: Keys = frozenset()  # The tags of the line above its table.
     when: When = frozenset()
     when_else: When = frozenset()  # What it is taken to be for, when its own sentence does not say.
     times_near: When = frozenset()

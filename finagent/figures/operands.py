@@ -1,5 +1,7 @@
 """Where else the operands of a step may stand: in the figure's own table, or in the lines that its words name."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import permutations, product
 
@@ -7,10 +9,14 @@ from finagent.figures.dating import order
 from finagent.figures.deriving import Operand, Step, between, in_prose, summaries
 from finagent.figures.naming import measure_in, tags, widened
 from finagent.figures.numbers import PERCENT, Keys, Number
+from finagent.figures.sources import Names
 from finagent.finance.measures import MEASURES, Formula
+from finagent.language.numbers import number_of
 
 _OUTSIDE = 4  # How many figures beside a table, or in the question, its cells may be worked from.
 _MOST_NAMED = 40  # Words that fit more facts than these name none of them.
+_FEW = r"(two|three|four|five|ten|\d\d?)"
+_TOP = re.compile(rf"(?i)\btop[ -]{_FEW}\b|\b{_FEW} (?:largest|biggest)\b")
 
 
 def summarising(claim: Number, cited: Sequence[Operand]) -> Iterator[Step]:
@@ -58,14 +64,42 @@ def in_source_row(claim: Number, cited: Sequence[Operand], facts: Sequence[Opera
         yield from between(claim, ((own, mate) for mate in mates if mate.units == own.units != PERCENT))
 
 
+def in_named_rows(claim: Number, facts: Sequence[Operand]) -> Iterator[Step]:
+    """Two amounts of a fetched row that the claim names: "iPhone added $8.4B"."""
+    rows = defaultdict(list)
+    for each in facts if claim.digits > 1 else ():
+        cell = each.fact.cell
+        if cell and each.units != PERCENT and (head := tags(cell.head)) and head <= claim.context:
+            rows[each.fact.call, cell.row].append(each)
+    for row in rows.values():
+        # The periods of one line are paired by the times that the claim states.
+        pairs = ((a, b) for a, b in permutations(row, 2) if a.fact.name != b.fact.name)
+        yield from (step for step in between(claim, pairs) if "+" not in step.formula)
+
+
+def over_owners(claim: Number, facts: Sequence[Operand], names: Names) -> Iterator[Step]:
+    """The total of a fetched column for the companies that the sentence lists, or for its top few."""
+    listed = list(dict.fromkeys(keys for _, _, keys in names.find(claim.sentence)))
+    top = _TOP.search(claim.sentence)
+    columns = defaultdict(list)
+    for each in facts:
+        if each.fact.cell and each.fact.owners and each.units & claim.units:
+            columns[each.fact.call, each.fact.cell.table, each.fact.cell.column].append(each)
+    for column in columns.values():
+        parts = [each for each in column if any(each.fact.owners & keys for keys in listed)]
+        if len(parts) == len(listed) > 1:
+            yield from summaries(claim, parts)
+        if top and 1 < (count := int(number_of(top[1] or top[2]))) <= len(column):
+            yield from summaries(claim, sorted(column, key=lambda each: -each.exact)[:count])
+
+
 def from_named(claim: Number, facts: Sequence[Operand], owners: Keys) -> Iterator[Step]:
     """Steps between facts that the answer names and does not show: "margin is up 40 bps since 2023"."""
     said = widened(tags(f"{claim.label} {'' if claim.cell else claim.sentence}"))
-    if claim.cell:
-        # "EBITDA margin" and "Net debt / EBITDA" are worked from the lines that the table of measures gives.
-        measure = measure_in(claim.label)
-        terms = Formula(measure.formula).terms if measure and measure.formula else ()
-        said = said.union(*(tags(MEASURES[term.key].label) for term in terms if term.key in MEASURES))
+    # "EBITDA margin" and "Net debt / EBITDA" are worked from the lines that the table of measures gives.
+    measure = measure_in(claim.label if claim.has_own_name or claim.cell else claim.lead)
+    terms = Formula(measure.formula).terms if measure and measure.formula else ()
+    said = said.union(*(tags(MEASURES[term.key].label) for term in terms if term.key in MEASURES))
     named = [each for each in facts if _is_named(each.fact, said, owners)]
     if len(named) > _MOST_NAMED:
         return

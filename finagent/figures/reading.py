@@ -59,7 +59,11 @@ _ENDS = re.compile(r" *(?:$|[.,;)!(=]|(?:a(?:n?|s|t|nd|fter)|i[ns]|on|but|per|wh
 _PAIRED = re.compile(r" *(?:and|vs\.?|versus|against|compared (?:to|with)) *")
 _ASIDE = re.compile(r"\b(?:than|to|with|against|vs\.?|versus|\w*like|on|in|be\w+|above|by|\w+ing) (?:the )?$")
 _OWNS = re.compile(r"(?:'s? +| +at +)#.?| +\(#\)")
-_LINK = re.compile(r" *(?:[\w/]+ ){0,2}?(?:(for|at|\()|in|of|from|on)(?: the)? *")
+_LINK = re.compile(r" *(?:[\w/]+ ){0,2}?(?:(for|at|\()|in|of|from|on)(?: the)? *| ")
+# A label's own quantity, as in a row named "+100 bp", is not the unit of what it labels.
+_A_QUANTITY = re.compile(r"(?:\d ?|\ba )(?:%|bps?\b|basis point)")
+_REMARKS = re.compile(r"(?i)basis|source|notes?|working|calculation|formula|comments?|how|why")
+_SCALE_NOTE = re.compile(r"(?i)\bin (?:thousand|[mb]illion)s\b")
 
 
 def read(text: str, names: Names) -> Iterator[Number]:
@@ -69,16 +73,23 @@ def read(text: str, names: Names) -> Iterator[Number]:
     owners, section, currencies = Keys(), Keys(), units_in(text) & CURRENCIES
     header: list[str] = []
     heading, offset, table, listing, carried = "", 0, 0, False, When()
+    is_in_header, scale = False, 1.0
     # A filing's passage comes as a quotation.
     text = re.sub(r"(?m)^> ", "  ", text)
     for line in text.split("\n"):
         cells, named = line.split("|"), list(names.find(line))
         words = naming.tags(" ".join(line[start:end] for start, end, _ in named))
         is_row = 1 < len(cells) == len(header) < 100
-        if not is_row:
-            header, table = cells, offset
         found = numbers(_NO_FIGURE.sub(lambda match: "_" * len(match[0]), line))
         found = [n for n in found if not (n.whole and any(start <= n.start < end for start, end, _ in named))]
+        if not is_row:
+            # A note of scale holds to the end of the next table.
+            scale = 1 if len(header) > 1 and not is_in_header else scale
+            header, table, is_in_header = cells, offset, True
+        elif is_in_header := is_in_header and all(number.is_year for number in found):
+            header = _joined(header, cells)
+        if is_in_header and (note := _SCALE_NOTE.search(line)):
+            scale = scale_in(note[0].lower())
         # After a paragraph or a list, a figure may be about anything named since the last heading.
         was_listing, listing = listing, bool(re.match(r" *(?:[-•]|\d+[.)]) ", line))
         owners = section if not line.strip() or (was_listing and not listing) else owners
@@ -94,16 +105,19 @@ def read(text: str, names: Names) -> Iterator[Number]:
         money = units_in(line if "currency" in line.lower() else caption) & CURRENCIES
         for number in found:
             if is_row:
-                _place_in_table(number, line, header, names)
                 leading = line[: number.start].split("|")
-                number.cell = Cell(table, offset, len(leading) - 1, leading[-1])
+                number.cell = Cell(table, offset, len(leading) - 1, leading[-1], _head(leading, header))
+                _place_in_table(number, line, header, names)
+                number.caption = naming.tags(heading)
             # In a grid whose columns are rates, only the caption says what the cells are.
             if is_row and re.fullmatch(r" *[\d.]+% *", number.label):
                 number.label, number.units = "", units_in(number.text)
                 naming.call_it(number, naming.tags(heading.partition(",")[0]) - words, Keys())
             number.heading = heading if listing else ""
-            number.implied_units = units_in(number.label) & (CURRENCIES | {"%", "bp"}) or money or currencies
-            number.implied_scale = max(scale_in(number.label), scale_in(caption))
+            number.implied_units = (
+                units_in(_A_QUANTITY.sub("", number.label)) & (CURRENCIES | {"%", "bp"}) or money or currencies
+            )
+            number.implied_scale = max(scale_in(number.label), scale_in(caption), scale if is_row else 1)
             number.may_be_rate = "%" not in text
             number.start, number.end = number.start + offset, number.end + offset
             yield number
@@ -111,6 +125,20 @@ def read(text: str, names: Names) -> Iterator[Number]:
         heading = line[:200] if is_heading else heading
         section = owners if is_heading and named and not listing else section | _all(named)
         offset += len(line) + 1
+
+
+def _joined(header: Sequence[str], cells: Sequence[str]) -> list[str]:
+    """A filing's header may go on in a second row, which has the periods."""
+    if not dating.times_in(next((cell for cell in cells if cell.strip()), "")):
+        return list(header)
+    return [f"{above} {below}" if dating.times_in(below) else above for above, below in zip(header, cells, strict=True)]
+
+
+def _head(leading: Sequence[str], header: Sequence[str]) -> str:
+    """The cell that names a row. A column headed "Value" is named by the cell before it."""
+    worded = [cell for cell in leading[:-1] if re.search(r"[A-Za-z][&/]?[A-Za-z]|\d{4}", cell)]
+    is_beside = header[len(leading) - 1].strip() == "Value" and not re.search(r"\d|[A-Z]{2}:", "".join(worded))
+    return " ".join(worded if is_beside else worded[:1])
 
 
 def _all(named: Iterable[Named]) -> Keys:
@@ -124,7 +152,8 @@ def _describe(line: str, start: int, end: int, found: Sequence[Number], heading:
     for number in found:
         number.before = line[max(edges[index], number.start - 120) : number.start]
         # The words up to an early "and" still belong to the figure before, as in "a share and".
-        words = re.split(r"[,;] |^(?: \w+){0,3} and " if index else "[,;] |: an? ", number.before)[-1].split()[-11:]
+        ends = r"[,;] |^(?: \w+){0,3} and | and (?:an? )?$|^[^(]+\) (?:and|but) " if index else "[,;] |: an? "
+        words = re.split(ends, number.before)[-1].split()[-11:]
         label = number.label = label if words == ["):"] else " ".join(words)
         index += 0 if number.whole else 2
         number.after = line[number.end : min(edges[index + 1], number.end + 60)] + "." * (index + 2 == len(edges))
@@ -162,14 +191,13 @@ def _attribute(line: str, start: int, found: Sequence[Number], named: Sequence[N
         if _PAIRED.fullmatch(number.before) or _PAIRED.fullmatch(number.after):
             owners |= subject | _all(name for name in named if name[0] < number.start)
         number.owners, after_figure = possessor or owners, after_figure or number.is_figure
-        # In "Apple yields more: 3.6% against 0.9%" the second is that of whoever it was compared with before.
-        if number.before == " against " and number.owners and not possessor:
-            number.owners |= inherited
-        # In "2.3% versus 0.9%" the second may be another's, left unnamed.
-        if not possessor and re.fullmatch(r" *(?:vs\.?|versus) *", number.before):
-            number.owners = Keys()
+        # In "2.3% against 0.9%" the second is that of whoever it was compared with before, or of one left unnamed.
+        if not possessor and re.fullmatch(r" *(?:vs\.?|versus|against) *", number.before):
+            number.owners = number.owners | inherited if inherited - number.owners else Keys()
         number.is_implied = not named and not re.search(r"(?i)\b(?:its?|they|their)\b", line[start : number.start])
-        if waiting and (link := _LINK.fullmatch(line, number.end, waiting[0][0])):
+        # In "15.5% (VOO: 13.6%)" the name is the next figure's.
+        is_free = waiting and not re.match(r": +\W?\d", line[waiting[0][1] :])
+        if is_free and (link := _LINK.fullmatch(line, number.end, waiting[0][0])):
             number.owners, linked = waiting[0][2] if link[1] else waiting[0][2] | owners, waiting[0]
         elif waiting and waiting[0] == named[0] and re.match(r"(?:At|With|Trading|Priced|Up|Down) ", line[start:]):
             number.owners = subject
@@ -182,14 +210,16 @@ def _attribute(line: str, start: int, found: Sequence[Number], named: Sequence[N
 
 
 def _place_in_table(number: Number, line: str, header: Sequence[str], names: Names) -> None:
-    column, cells = line.count("|", 0, number.start), line.split("|")
-    first = next((cell for cell in cells[:column] if re.search(r"[A-Za-z]{2}|P/E|\d{4}", cell)), "")
+    column, cells, first = number.cell.column, line.split("|"), number.cell.head
+    # A column of remarks is prose, and its figures are not what their row is named for.
+    if _REMARKS.fullmatch(header[column].strip()):
+        return
     # Beside the name of a line, "Value" says nothing. Beside that of a holding, it does.
     is_generic = header[column].strip() == "Value" and first and not any(names.find(first))
     number.label = f"{first} {'' if is_generic else header[column]} {number.before.rpartition('|')[2][-40:]}"
     column_title = header[column].title().replace("Fy", "FY")
     times = map(dating.times_in, (cells[column], column_title, "|".join(cells[:column])))
-    number.when, number.when_else = next(filter(None, times), When()), When()
+    number.when, number.when_else = next(filter(None, times), When()), dating.of_column(header[column])
     if own := _all(names.find(header[column])):
         number.owners = own | _all(names.find(first))
     elif not number.units:
@@ -201,4 +231,4 @@ def _place_in_table(number: Number, line: str, header: Sequence[str], names: Nam
     naming.call_it(number, naming.tags(number.label) - owners, naming.tags(cells[column]) | ends)
     if number.whole:
         number.is_figure = cells[column].strip().isdigit() and bool(first) and not number.is_year
-        number.is_figure &= not re.search(r"(?i)rank|#|count|number|years?\b|months?\b", header[column])
+        number.is_figure &= not re.search(r"(?i)rank|#|count|number|(?:year|month)s?\b(?! end)", header[column])

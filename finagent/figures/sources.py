@@ -40,7 +40,8 @@ def plain(text: str) -> str:
         if re.fullmatch(rf"[^{mark}|]*(?:{mark}[^ \d{mark}][^{mark}]*)+", header):
             with suppress(csv.Error):
                 return "\n".join([*lines[:top], *map(" | ".join, csv.reader(lines[top:], delimiter=mark))])
-    return text
+    # In a filing's table a dash is nil.
+    return "\n".join(re.sub(r"(?<=\| )[—–](?= \|)", "0", line) if line.startswith(">") else line for line in lines)
 
 
 def _leaves(value: Any, path: str, about: dict[str, str]) -> Iterator[str]:
@@ -67,7 +68,7 @@ class Names:
         for text in (text.replace("’", "'") for text in texts):
             listed = _LISTED.findall(text)
             groups = [[n, t] for n, t, at in listed if at or symbols.with_ticker(t) or (n.istitle() and _is_symbol(t))]
-            groups += ([ticker] for ticker in re.findall(r"(?m)^([A-Z][\w.]*):[A-Z]{3}", text))
+            groups += ([ticker] for ticker in re.findall(r"(?m)(?:^|\| )([A-Z][\w.]*):[A-Z]{3}", text))
             groups += map(_KEYED.findall, text.splitlines())
             across = _ACROSS.search(text)
             groups += ([ticker] for ticker in re.findall(_TICKER, across[1] if across else ""))

@@ -1,26 +1,28 @@
 """Traces each figure of an answer to a source, to working, or to a stated assumption. docs/figures.md has the rules."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 from finagent.figures import deriving, matching, operands
 from finagent.figures.assuming import is_assumption
-from finagent.figures.dating import same_time, times_asked, times_in
+from finagent.figures.dating import agree, same_time, settle_quarters, times_asked, times_named
 from finagent.figures.deriving import Operand, Step
 from finagent.figures.evidence import CROWD, Evidence
 from finagent.figures.figure import Figure
 from finagent.figures.matching import could_be, same_direction, same_owner
-from finagent.figures.naming import same_measure, same_name
-from finagent.figures.numbers import PERCENT, Keys, Number
+from finagent.figures.naming import MEASURES, same_measure, same_name
+from finagent.figures.numbers import PERCENT, Keys, Number, When
+from finagent.figures.provenance import Provenance
 from finagent.figures.reading import read
+from finagent.language import reader
 from finagent.tools.call import Call
 
 __all__ = ["check"]
 
 _ADDS_UP = re.compile(r"(?i)\b(?:together|combined)\b")
 _SUPPOSES = re.compile(r"(?i)\b(?:would|will|if|assum\w+|impl\w+|after|new|per|each|(?:a|per) (?:year|month))\b|'d\b")
+_OF_ANOTHER = re.compile(r" (?:the|its|that|as|what|\w+'s)\b")
 _DEEPEST = 20
 _ROUNDS = 4  # How long a chain may be, when the answer shows each of its steps.
 
@@ -37,19 +39,22 @@ def check(answer: str, calls: Sequence[Call | str], question: str, *, planned: C
 
 class _Check:
     def __init__(self, answer: str, evidence: Evidence, question: str) -> None:
-        self.answer, self.evidence, self.asked = answer, evidence, times_asked(question)
+        questions = [reader.read(line) for line in question.splitlines()]
+        self.answer, self.evidence, self.asked = answer, evidence, times_asked(questions)
         self.claims = [n for n in read(answer, evidence.names) if n.is_figure or n.after.startswith(" share")]
-        self._fill_in_from(question)
+        self._fill_in_from(question, times_named(questions))
         self.alike = {claim: [fact for fact in evidence.facts if _is_alike(claim, fact)] for claim in self.claims}
+        settle_quarters(self.alike)
         self.traced: dict[Number, Operand] = {}
 
     def figures(self) -> list[Figure]:
-        self._restate()
-        for _ in range(_ROUNDS):
-            derived = [each for claim in self.claims if claim not in self.traced and (each := self._derived(claim))]
-            self.traced |= {each.number: each for each in derived}
-            if not derived:
-                break
+        sources = {claim: fact for claim in self.claims if (fact := self._source(claim))}
+        assumed = self._assumptions(sources)
+        self._trace(sources, assumed)
+        # A figure that the answer derives may be what went into a call.
+        if self.provenance.has_doubts:
+            derived = {claim: each.figure for claim, each in self.traced.items() if each.fact.call is None}
+            self._trace(sources, {claim: each for claim, each in derived.items() if each.working} | assumed)
         figures = []
         for claim in self.claims:
             figure = self.traced[claim].figure if claim in self.traced else Figure(text="", status="unverified")
@@ -59,7 +64,7 @@ class _Check:
                 figures.append(_pruned(figure, set()).model_copy(update=place))
         return figures
 
-    def _fill_in_from(self, question: str) -> None:
+    def _fill_in_from(self, question: str, times: When) -> None:
         """What a claim does not say of its owner and its time, the question may."""
         names, facts = self.evidence.names, self.evidence.facts
         about = {keys for _, _, keys in names.find(question)}
@@ -71,30 +76,56 @@ class _Check:
             # The 10-year yield in a company's cost of capital is not that company's.
             if claim.digits >= 3 and claim.value in put_in and not any(names.find(f"{claim.sentence} {claim.label}")):
                 claim.owners = Keys()
-            claim.times_near = claim.times_near or times_in(question)
+            claim.times_near = claim.times_near or times
             # After "Reddit is its largest holding", "the expense ratio" is the fund's again.
             is_unowned = claim.is_implied and not any(claim.name & f.name and same_owner(claim, f) for f in facts)
             if is_unowned and any(fact.name and fact.name <= claim.name for fact in facts):
                 claim.owners = Keys()
 
-    def _restate(self) -> None:
+    def _assumptions(self, sources: dict[Number, Number]) -> dict[Number, Figure]:
+        put_in, assumed = self.evidence.put_in, {}
+        for claim in self.claims:
+            if not is_assumption(claim, put_in):
+                continue
+            # What the user gave is no assumption of the model's, whatever the answer calls it.
+            if given := next((fact for fact in self.alike[claim] if fact.call is None), None):
+                sources[claim] = given
+            elif (
+                claim not in sources
+                or self.evidence.rests_on_inputs(sources[claim])
+                or not _is_surely(claim, sources[claim])
+            ):
+                assumed[claim] = Figure(text=claim.text, status="unverified", assumed=True)
+        return assumed
+
+    def _trace(self, sources: Mapping[Number, Number], stated: Mapping[Number, Figure]) -> None:
+        self.provenance = Provenance(self.evidence, set(sources.values()), stated)
+        self.traced = {}
+        self._given = self._operands(self.evidence.given)
+        fetched = (fact for fact in self.evidence.facts if fact.call is not None and fact.is_figure)
+        self._fetched = self._operands(fact for fact in fetched if not fact.in_series)
+        self._restate(sources, {claim: figure for claim, figure in stated.items() if not figure.working})
+        for _ in range(_ROUNDS):
+            derived = [each for claim in self.claims if claim not in self.traced and (each := self._derived(claim))]
+            self.traced |= {each.number: each for each in derived}
+            if not derived:
+                break
+
+    def _operands(self, facts: Iterable[Number]) -> list[Operand]:
+        found = (Operand.of(fact, fact, self.provenance.figure(fact)) for fact in facts)
+        return [each for each in found if not each.figure.is_doubted]
+
+    def _restate(self, sources: Mapping[Number, Number], assumed: Mapping[Number, Figure]) -> None:
         """Finds the claims that restate a fact, an assumption or a calculator's result."""
-        sources = {claim: fact for claim in self.claims if (fact := self._source(claim))}
-        put_in = self.evidence.put_in
-        assumed = {
-            claim: Figure(text=claim.text, status="unverified", assumed=True)
-            for claim in self.claims
-            if not (claim in sources and _is_surely(claim, sources[claim])) and is_assumption(claim, put_in)
-        }
-        self.evidence.trace_inputs(set(sources.values()), assumed)
+        figure_of = self.provenance.figure
         for claim in self.claims:
             fact = None if claim in assumed else sources.get(claim)
-            if (fact is None or self.evidence.figure(fact).is_doubted) and not (claim in assumed and claim.digits < 3):
-                results = [each for each in self.evidence.worked if matching.size_as_result(claim, each) is not None]
-                fact = min(results, key=lambda each: self.evidence.figure(each).is_doubted, default=fact)
+            if (fact is None or figure_of(fact).is_doubted) and not (claim in assumed and claim.digits < 3):
+                results = [each for each in self.provenance.worked if matching.size_as_result(claim, each) is not None]
+                fact = min(results, key=lambda each: figure_of(each).is_doubted, default=fact)
             if fact:
                 size = matching.size_as_result(claim, fact) if fact.worked_scales else matching.size_as(claim, fact)
-                figure = self.evidence.figure(fact).model_copy(update={"text": claim.text})
+                figure = figure_of(fact).model_copy(update={"text": claim.text})
                 self.traced[claim] = Operand.of(claim, fact, figure, size)
             elif same := next((each for each in (claim, *assumed) if each in assumed and _repeats(claim, each)), None):
                 self.traced[claim] = Operand.of(claim, claim, assumed[same])
@@ -114,8 +145,23 @@ class _Check:
         beside = (other for other in self.evidence.facts if other.call == fact.call and other.is_figure)
         alike = (other for other in beside if other.units == fact.units or other.units & claim.units)
         rivals = [other for other in alike if same_owner(fact, other) and could_be(claim, other)]
-        line = [other for other in rivals if other.name == fact.name or "day" in dict(claim.when)] or [fact]
+        line = [other for other in rivals if _is_of_line(fact, other) or "day" in dict(claim.when)] or [fact]
+        line += self._asked_again(fact)
+        rivals = [other for other in rivals if not _is_ruled_out(claim, fact, other)]
         return same_name(claim, fact, rivals) and same_time(claim, fact, line, self.asked)
+
+    def _asked_again(self, fact: Number) -> list[Number]:
+        """The values of its line that the same tool gave for other times."""
+        tool_of = self.evidence.tool_of
+        again = (other for other in self.evidence.facts if other.call != fact.call and other.when and tool_of(fact))
+        same = (
+            other for other in again if (other.name, other.owners, other.units) == (fact.name, fact.owners, fact.units)
+        )
+        return [
+            other
+            for other in same
+            if tool_of(other) == tool_of(fact) and dict(other.when).keys() == dict(fact.when).keys() >= {"day"}
+        ]
 
     def _derived(self, claim: Number) -> Operand | None:
         found = deriving.best_to_give(claim, self._steps(claim))
@@ -139,6 +185,9 @@ class _Check:
         else:
             yield from deriving.in_prose(claim, cited, self._given)
         owners = claim.owners.union(*(keys for _, _, keys in self.evidence.names.find(claim.sentence)))
+        if not claim.cell:
+            yield from operands.in_named_rows(claim, self._fetched)
+            yield from operands.over_owners(claim, self._fetched, self.evidence.names)
         yield from operands.from_named(claim, self._fetched, owners)
         rates = [each for each in self._fetched if deriving.is_exchange_rate(each.fact)]
         yield from deriving.converted(claim, [*cited, *self._given], rates)
@@ -153,18 +202,6 @@ class _Check:
             if (not same_direction(claim, fact) or fact.name & claim.name - {"change"}) and claim.digits > 1:
                 return True
         return "points" not in claim.units and any(_copies(claim, fact) for fact in self.evidence.facts)
-
-    @cached_property
-    def _given(self) -> list[Operand]:
-        return [Operand.of(number, number, self.evidence.figure(number)) for number in self.evidence.given]
-
-    @cached_property
-    def _fetched(self) -> list[Operand]:
-        facts = (
-            fact for fact in self.evidence.facts if fact.call is not None and fact.is_figure and not fact.in_series
-        )
-        found = (Operand.of(fact, fact, self.evidence.figure(fact)) for fact in facts)
-        return [each for each in found if not each.figure.is_doubted]
 
 
 def _pruned(figure: Figure, opened: set[int], depth: int = 0) -> Figure:
@@ -181,9 +218,25 @@ def _is_alike(claim: Number, fact: Number) -> bool:
     return same_measure(claim, fact) and matching.is_placed(claim, fact)
 
 
+def _is_of_line(fact: Number, other: Number) -> bool:
+    """A column that is headed only by its time continues the line beside it."""
+    is_beside = fact.cell and (fact.cell.table, fact.cell.row) == (other.cell.table, other.cell.row)
+    one, another = fact.name - {"from"}, other.name - {"from"}
+    return fact.name == other.name or bool(is_beside and (one <= another or another <= one))
+
+
+def _is_ruled_out(claim: Number, fact: Number, rival: Number) -> bool:
+    """Whatever its name, a rival is none if the claim gives the fact's time, unit or table and not the rival's."""
+    if "estimate" in claim.context & fact.caption - rival.caption:
+        return True
+    return (agree(claim.when, fact.when) and not agree(claim.when, rival.when)) or max(
+        claim.scale, fact.scale
+    ) < 1 <= rival.scale
+
+
 def _is_surely(claim: Number, fact: Number) -> bool:
     """An assumed 5% is not sourced by some 5.04% that has nothing to do with it."""
-    return fact.call is None or claim.digits >= 3 or bool(claim.name & fact.name)
+    return claim.digits >= 3 or bool(claim.name & fact.name)
 
 
 def _repeats(claim: Number, assumption: Number) -> bool:
@@ -195,8 +248,11 @@ def _repeats(claim: Number, assumption: Number) -> bool:
 
 def _has_its_own_line(claim: Number, fact: Number) -> bool:
     """Whether a result states the very thing that the claim does, which is then not to be worked out another way."""
-    is_named = claim.has_own_name and (claim.name == fact.name or (len(fact.name) > 1 and fact.name < claim.name))
-    is_comparison = claim.direction or "points" in claim.units or ("x" in claim.units and fact.scale > 1)
+    is_named = claim.has_own_name and (
+        claim.name - {"change"} == fact.name - {"change"} or (len(fact.name) > 1 and fact.name < claim.name)
+    )
+    is_multiple = "x" in claim.units and (fact.scale > 1 or _OF_ANOTHER.match(claim.after))
+    is_comparison = claim.direction or "points" in claim.units or is_multiple
     is_same = is_named and not is_comparison
     is_then = not claim.when or claim.when <= fact.when
     return is_same and is_then and could_be(claim, fact) and not _SUPPOSES.search(claim.sentence)
@@ -205,9 +261,9 @@ def _has_its_own_line(claim: Number, fact: Number) -> bool:
 def _is_named_elsewhere(claim: Number, fact: Number, other: Number) -> bool:
     """Whether another result has the rate that the claim names, and the fact's own name is not said at all."""
     # An amount goes by too many names: a price paid is also a cost.
-    if claim.units != PERCENT:
+    if claim.units != PERCENT and not other.name & MEASURES:
         return False
-    is_unsaid = fact.name - {"change", "total"} and not fact.name & claim.context
+    is_unsaid = fact.name - {"change", "total"} and not fact.name & claim.context - {"each"}
     is_elsewhere = other.call not in (None, fact.call) and other.is_figure
     return bool(is_unsaid and is_elsewhere and other.name and other.name <= claim.name) and could_be(claim, other)
 

@@ -122,6 +122,12 @@ def test_no_price_is_given_when_the_source_fails(scripted, serve):
     assert "0123456789" not in str(model.chats) + answer.model_dump_json()
 
 
+def test_a_revision_with_a_smaller_share_of_marks_is_kept(scripted, price):
+    revised = f"Apple is at ${price('AAPL')}. " * 3 + "It was at $18,130.55 and $17,020.11."
+    model = scripted(call("get_stock_quote", ticker="AAPL"), "It is at $18,130.55.", revised)
+    assert ask("Apple?", settings=model.settings()).text == revised
+
+
 def test_an_unverified_figure_is_mended_once(scripted, price):
     model = scripted(QUOTE, "Tesla bounced off $18,130.55.", f"Tesla is at ${price('TSLA')}.")
     answer = ask("Tesla?", settings=model.settings())

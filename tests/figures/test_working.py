@@ -188,10 +188,97 @@ def test_half_of_a_figure_is_derived():
 
 def test_an_input_may_be_worked_out_in_a_later_call():
     bond = run("calculate_bond", coupon_pct=4.5, years=7, price=48125, face_value=50000)
-    shown = run("calculate", expression="50000 * 96.25 / 100")
-    question = "I hold $50,000 of a 4.5% 7-year bond quoted at 96.25."
+    shown = run("calculate", expression="50000 * (100 - 3.75) / 100")
+    question = "I hold $50,000 of a 4.5% 7-year bond quoted 3.75 under par."
     assert verdicts("It yields 5.15%.", bond, question=question) == ["unverified"]
     assert verdicts("It yields 5.15%.", bond, shown, question=question) == ["sourced"]
+
+
+@pytest.mark.parametrize(
+    ("expression", "result", "verdict"),
+    [
+        ("19717 / 2503", "7.88x", "sourced"),
+        ("19817 / 2503", "7.92x", "unverified"),
+        ("20.38 / 22.22 * 100", "91.7%", "sourced"),
+        ("20.83 / 22.22 * 100", "93.7%", "unverified"),
+    ],
+)
+def test_an_input_may_be_one_step_from_fetched_figures(expression, result, verdict):
+    assert verdicts(f"That is {result}.", STATS, run("calculate", expression=expression)) == [verdict]
+
+
+def test_the_step_to_an_input_is_shown():
+    saved = run("calculate_compound_growth", principal=0, annual_rate_pct=6, years=10, monthly_contribution=2500)
+    (trail,) = outline(check("You reach $409,698.", [saved], "I save $30,000 a year at 6%."))
+    assert "  2500 = $30,000 / 12\n    $30,000: your question" in trail
+
+
+def test_an_input_of_few_digits_needs_the_answer_to_show_it():
+    grown = run("calculate", expression="380000 * (1 + 3.9 / 100)^20")
+    question = "I have $380,000 at 6.5%, with 2.5% inflation."
+    assert verdicts("You reach $816,760.", grown, question=question) == ["unverified"]
+    assert verdicts("The real return is 3.9%. You reach $816,760.", grown, question=question) == ["derived", "sourced"]
+
+
+def test_what_a_valuation_fetched_does_not_rest_on_its_rates():
+    valued = run("value_company", ticker="NKE", growth_rate_pct=6.37, discount_rate_pct=8.53)
+    lines = [line for line in valued.text.splitlines() if line.startswith(("Free cash", "Shares", "Equity value"))]
+    assert verdicts("\n".join(lines), valued) == ["sourced", "unverified", "sourced"]
+
+
+def test_the_users_own_figure_is_no_assumption():
+    assert verdicts("I assume a 10% return.", "Weight: 10.04%", question="What if I make 10%?") == ["sourced"]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "| | Years ended (in millions) | |\n| | 2025 | 2024 |",
+        "| | 2025 | 2024 |\n| | (In millions, except per share) | |",
+        "(In millions)\nYears ended December 31\n| | 2025 | 2024 |",
+    ],
+)
+def test_a_filings_scale_and_years_may_stand_anywhere_in_its_header(header):
+    table = f"{header}\n| Net sales | 416,161 | 391,035 |\n| Impairment | — | 212 |".replace("\n", "\n> ")
+    answer = "Sales were $416.2B in 2025, not $416,161. Sales were $391.0B in 2025. Impairment was $0."
+    assert verdicts(answer, f"> {table}") == ["sourced", "unverified", "unverified", "sourced"]
+
+
+@pytest.mark.parametrize(
+    ("quarters", "last"),
+    [
+        (("Q3 2026", "Q2 2026", "Q1 2026"), "sourced"),
+        (("Q1 2027", "Q4 2026", "Q3 2026"), "sourced"),
+        (("Q3 2026", "Q2 2026", "Q2 2026"), "unverified"),
+    ],
+)
+def test_quarters_must_fit_one_calendar(quarters, last):
+    table = "Period | Sep 2026 | Jun 2026 | Mar 2026\nRevenue (USD) | 8,881M | 8,743M | 8,055M"
+    answer = "Revenue was $8,881M in {}, $8,743M in {} and $8,055M in {}.".format(*quarters)
+    assert verdicts(answer, table) == ["sourced", "sourced", last]
+
+
+def test_two_calls_for_different_days_are_one_line():
+    now, then = (
+        Call(tool="curve", arguments={}, ok=True, text=f"Curve on {day}:\nMaturity | Yield\n10 years | {rate}")
+        for day, rate in (("2026-12-28", "4.90%"), ("2025-12-29", "4.78%"))
+    )
+    answer = "The 10-year yields {} now, against {} a year ago."
+    assert verdicts(answer.format("4.90%", "4.78%"), now, then) == ["sourced", "sourced"]
+    assert verdicts(answer.format("4.78%", "4.90%"), now, then) == ["unverified", "unverified"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "verdict"),
+    [
+        ("Coca-Cola and Microsoft together are 23.97%.", "derived"),
+        ("The top two holdings are 43.8%.", "derived"),
+        ("Coca-Cola and Microsoft together are 43.8%.", "unverified"),
+    ],
+)
+def test_a_total_may_come_from_the_rows_that_the_sentence_names(answer, verdict):
+    table = "Holding | Weight\nVOO:NYSEARCA | 28.91%\nKO:NYSE | 14.89%\nMSFT:NASDAQ | 9.08%"
+    assert verdicts(answer, table) == [verdict]
 
 
 def test_a_line_of_one_result_cannot_take_its_figure_from_another():

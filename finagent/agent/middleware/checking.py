@@ -49,15 +49,23 @@ def _mend(step: Step, reply: AIMessage, doubted: Sequence[Figure]) -> Flow:
         raise
     if facts(second).get("error"):
         return reply
-    draft = {"figures": len(facts(reply)["figures"]), "doubted": [figure.text for figure in doubted]}
+    drafted = len(facts(reply)["figures"])
+    draft = {"figures": drafted, "doubted": [figure.text for figure in doubted]}
     if second.tool_calls:
         made = [(call.tool, call.arguments) for call in step.turn.calls]
         fetches = step.tools and any((call["name"], call["args"]) not in made for call in second.tool_calls)
         return noting(second, draft=draft) if fetches else reply
     figures = _check(second, step)
-    if sum(figure.is_doubted for figure in figures) > len(doubted):
+    if _is_worse(figures, doubted, drafted):
         return reply
     return _noting_dropped(_with_figures(second, figures, step.turn), draft)
+
+
+def _is_worse(revised: Sequence[Figure], doubted: Sequence[Figure], drafted: int) -> bool:
+    """A revision that shows its working has more figures and repeats some, so a count of marks alone is unfair."""
+    marked = [figure.text for figure in revised if figure.is_doubted]
+    is_more = len(set(marked)) > len({figure.text for figure in doubted})
+    return is_more and len(marked) * drafted >= len(doubted) * len(revised)
 
 
 def _with_cause(figure: Figure) -> str:
