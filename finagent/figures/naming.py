@@ -41,7 +41,8 @@ _SYNONYMS = {
     "paid": r"invested|contribut\w+|p(?:ai|u)[dt] in|cost|own money", "pay": r"(?:re)?pa(?:id|y)",
     "total": r"total\w*|in all|overall|altogether|cumulative",
     # A symbol, a year and a verb of movement name nothing.
-    "": r"\([\w.^=&-]+(?::\w+\)|\)$)|\d{4}|(?:r[io]se|f[ae]ll|gr[eo]w|climb|drop|declin|increas|jump|sl[iu][pd])\w*",
+    "": r"\([\w.^=&-]+(?::\w+\)|\)$)|\d{4}|years? ended|"
+    r"(?:r[io]se|f[ae]ll|gr[eo]w|climb|drop|declin|increas|jump|sl[iu][pd])\w*",
 }  # fmt: skip
 _WORD = re.compile(rf"(?i)(?:(?<!\w)|(?=\())(?:{'|'.join(f'({words})' for words in _SYNONYMS.values())})(?!\w)")
 _NO_NAME = {
