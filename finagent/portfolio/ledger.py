@@ -5,30 +5,17 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from itertools import groupby
 
 from finagent.portfolio.counting import counted
-from finagent.portfolio.entries import (
-    BY_HAND,
-    CASH,
-    PAYMENTS,
-    REORGANISATIONS,
-    TRADES,
-    ZERO,
-    Entry,
-    Key,
-    in_bulk,
-    plain,
-)
+from finagent.portfolio.entries import CASH, PAYMENTS, REORGANISATIONS, TRADES, ZERO, Entry, Key, in_bulk, plain
 from finagent.portfolio.lots import DUST, Lot, Lots, scaled, total_cost, total_quantity
+from finagent.portfolio.ordering import closing_first, steps
 
 TRANSFER_DAYS = 14
 # Brokers date one split by its record day, its pay day or its first trading day.
 SAME_SPLIT_DAYS = 21
 # Lists of positions round fractional shares.
 SAME_QUANTITY = Decimal("0.001")
-_ORDER = {"split": 0, "exchange": 0, "buy": 1, "spinoff": 1, "position": 6}
-_TWO_WAY, _LAST = 4, 5
 
 
 @dataclass(frozen=True)
@@ -126,27 +113,11 @@ class Ledger:
         elif entries[0].action in REORGANISATIONS:
             self._reorganise(entries)
         elif any(entry.action in ("short", "cover") for entry in entries):
-            self._trade_both_ways(entries)
+            for entry in closing_first(entries, lambda each: self._lots[each.account, each.symbol].quantity):
+                self._apply(entry)
         else:
             for entry in entries:
                 self._apply(entry)
-
-    def _trade_both_ways(self, entries: Sequence[Entry]) -> None:
-        """A day's trades, in an order in which each can do what it says: a long is closed before a short is opened."""
-
-        def fits(entry: Entry) -> bool:
-            held, quantity = self._lots[entry.account, entry.symbol].quantity, entry.quantity or ZERO
-            return {"buy": held >= 0, "short": held <= 0, "sell": held >= quantity, "cover": -held >= quantity}[
-                entry.action
-            ]
-
-        for _, same in groupby(sorted(entries, key=lambda x: x.symbol), key=lambda x: x.symbol):
-            waiting = list(same)
-            while waiting:
-                index = next((at for at, entry in enumerate(waiting) if fits(entry)), None)
-                if index is None:
-                    index = next((at for at, entry in enumerate(waiting) if entry.action in ("buy", "short")), 0)
-                self._apply(waiting.pop(index))
 
     def _apply(self, entry: Entry) -> None:
         key, quantity = (entry.account, entry.symbol), entry.quantity or ZERO
@@ -308,23 +279,9 @@ class Ledger:
 
 @in_bulk()
 def replay(entries: Sequence[Entry]) -> Ledger:
-    entries = counted(entries)
-    two_way = {(x.account, x.symbol, x.day) for x in entries if x.action in ("short", "cover")}
-    listed_by = {entry.account: entry.id for entry in entries if entry.action == "position"}
-
-    def step(entry: Entry) -> tuple[date, bool, int, str]:
-        # The day's positions include the day's trades, except those typed in afterwards.
-        late = entry.reference == BY_HAND and entry.id > listed_by.get(entry.account, entry.id)
-        # With FIFO, taking a day's purchases before its sales changes no result, and needs no time of day.
-        order = 2 + ((entry.quantity or 0) > 0) if entry.action == "transfer" else _ORDER.get(entry.action, _LAST)
-        if two_way and entry.action in TRADES and (entry.account, entry.symbol, entry.day) in two_way:
-            order = _TWO_WAY
-        return entry.day, late, order, entry.account
-
     ledger = Ledger()
-    entries.sort(key=lambda entry: (*step(entry), entry.time, entry.id))
-    for _, same in groupby(entries, key=step):
-        ledger.record(list(same))
+    for step in steps(counted(entries)):
+        ledger.record(step)
     return ledger
 
 
