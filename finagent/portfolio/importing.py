@@ -66,6 +66,8 @@ def import_files(
     with store.changing(settings, description, dry_run=dry_run) as change:
         for path, reading in zip(paths, readings, strict=True):
             try:
+                # Not when it is read, as a terminal asks for the currency after that.
+                _check_currency(reading)
                 accounts.assign(reading, hints.account, change)
             except InputError as error:
                 raise InputError(f"{path}: {error}") from None
@@ -75,6 +77,14 @@ def import_files(
                 change.remove(x for x in change.entries if x.account in named and x.id < change.first_id)
             results.append(merge(str(path), reading, change))
     return results, change.notes
+
+
+def _check_currency(reading: Reading) -> None:
+    if reading.without_currency:
+        raise InputError(
+            f"Nothing was imported, as nothing tells the currency of {listed(reading.without_currency)}, and the file "
+            "does not look American. Give its code with --currency. If the rows differ, add a column Currency."
+        )
 
 
 def merge(file: str, reading: Reading, change: Change, *, repeats: bool = False) -> Imported:

@@ -87,7 +87,6 @@ def test_an_unknown_layout_that_is_understood(portfolio, text, held):
         (f"{TRADES},State\n{BUY},Done\n{BUY},Cancelled\n", "not carried out", "status=State", 10),
         (f"{TRADES},Total\n{BUY},95\n", "does not come to Total", "ignore=Total", 10),
         (f"{TRADES},Total Shares\n{BUY},10\n{BUY},25\n", "do not add up", "ignore=Total Shares", 20),
-        (f"{TRADES},Status\n{BUY},Active\n{BUY},Inactive\n", "'active'", "ignore=Status", 20),
         (f"{TRADES},Paid in\n{BUY},USD\n", "may give the currency", "currency=Paid in", 10),
         (f"{TRADES}\n{BUY}\n2024-02-16,Assignment,KO,100,50\n", "said of options", "buy=Assignment", 110),
         (f"{TRADES}\n{BUY}\n2024-02-16,Tax,KO,3,61\n", "shares that it moved", "transfer_out=Tax", 7),

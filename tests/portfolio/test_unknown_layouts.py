@@ -116,16 +116,16 @@ def test_holdings_listed_on_several_days_are_not_taken_for_purchases(portfolio, 
 @pytest.mark.parametrize(
     ("text", "mappings", "cause"),
     [
-        (f"{TRADES},Kind\n{BUY},\n2024-04-01,Dividend,KO,2,0.5,DRIP\n", [], "Kind has 'DRIP' on line 3"),
+        (f"{TRADES},Kind\n{BUY},\n2024-04-01,Dividend,KO,2,0.5,DRIP\n", [], "line 3 does, where it has 'DRIP'"),
         (
             f"{TRADES},Sign\n2024-01-16,Deal,KO,10,60,A\n2024-02-16,Deal,KO,4,65,V\n",
             ["buy=Deal"],
-            '--map "action=Sign"',
+            '--map "action=Side + Sign"',
         ),
         (
             f"{TRADES},Event\n2024-01-16,In,KO,10,60,Settled\n2024-04-01,In,KO,10,9,Dividend\n",
             ["buy=In"],
-            "Event has 'Dividend' on line 3",
+            "line 3 does, where it has 'Dividend'",
         ),
         ("Date,Type,Symbol,Comment,Amount\n2024-01-16,Buy,KO,Bought 10 @ 60,-95\n", [], "does not come to Amount"),
     ],

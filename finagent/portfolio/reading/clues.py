@@ -5,18 +5,20 @@ from collections import defaultdict
 from decimal import Decimal
 from functools import cached_property, lru_cache
 
+from finagent.market import symbols
 from finagent.market.currencies import MINOR_UNITS, major
+from finagent.market.exchanges import BY_COUNTRY, find_exchange
 from finagent.market.symbols.directory import ISIN
 from finagent.portfolio.entries import CASH, PAYMENTS, TRADES, Entry
 from finagent.portfolio.instruments import DEAR_IN_POUNDS, identify
 from finagent.portfolio.reading.layouts import key
-from finagent.portfolio.reading.numbers import VAGUE_SIGNS, Unreadable, currency_of
+from finagent.portfolio.reading.numbers import VAGUE_SIGNS, NoHolding, Unreadable, currency_of
 from finagent.portfolio.reading.options import contract
 from finagent.portfolio.reading.records import Figure, Record, Records, known_currency
 from finagent.portfolio.reading.report import Hints, Reading
 
 _CASH = re.compile(r"(\w+ )?cash( (and )?(cash|money|balance|fund|position|account|[a-z]{3}$).*)?|futures positions .*")
-_ON_MARGIN = re.compile(r"^(futures?|fut)$|\bcfds?\b")
+_ON_MARGIN = re.compile(r"^fut\w*$|\bcfds?\b")
 
 
 class Clues:
@@ -32,7 +34,7 @@ class Clues:
         if entry.action not in PAYMENTS and (option := contract(record)):
             text, isin = option, ""
         if self.own and entry.action not in PAYMENTS and _ON_MARGIN.search(key(record["asset_type"])):
-            raise Unreadable(f"it is a {record['asset_type'][:30]} position, which cannot be counted as shares")
+            raise NoHolding(f"it is a {record['asset_type'][:30]} position, which cannot be counted as shares")
         if not (text or isin or record["name"]):
             raise Unreadable("it has no symbol")
         if text.startswith("#") or re.fullmatch(r"[-\d]*[.,]\d+(E0)?", text):
@@ -91,6 +93,8 @@ class Clues:
             found = next((x for x in (*said, quoted_in, self.hints.usual_currency) if x in shared), shared[0])
             if self.own and found == "USD" and found not in said and self.records.is_day_first:
                 self.reading.note("$ was read as USD, though the dates are not American. If it is not, use --currency.")
+                if not quoted_in:
+                    self._doubt_currency(record, figure)
             return found
         what = record["symbol"] or record["name"] or record["isin"] or "cash"
         if said:
@@ -104,11 +108,43 @@ class Clues:
                     what,
                 )
             return said[0]
-        currency = (quoted_in if is_price else major(quoted_in)) or self.hints.usual_currency
+        if not quoted_in and (venue := find_exchange(record["exchange"])):
+            quoted_in = venue.currency
+        local = "" if is_price and (quoted_in or record["isin"].startswith("US")) else self._local_currency
+        currency = local or (quoted_in if is_price else major(quoted_in)) or self.hints.usual_currency
         text = f"No currency is given, so {_unit(currency)} was assumed for {{}}. If that is wrong, use --currency."
         self.reading.note(text, what)
         self.reading.assumed_currency = True
+        if currency == "USD" and self._may_not_be_dollars(record, quoted_in):
+            self._doubt_currency(record, figure)
         return currency
+
+    def _doubt_currency(self, record: Record, figure: Figure | None) -> None:
+        """A cost in the wrong currency is a wrong holding, so an unknown layout is not imported on this guess."""
+        paid = self.records.clue(record, "amount")
+        if not self.own or self.table.is_documented or (paid and paid.currency not in ("", *VAGUE_SIGNS)):
+            return
+        if figure and record["quantity"] and record.instrument and not self.is_cash(record):
+            self.reading.without_currency.append(record.instrument)
+            self.reading.assumed_currency = True
+
+    def _may_not_be_dollars(self, record: Record, quoted_in: str) -> bool:
+        if not (self.records.is_foreign or record["isin"][:2].upper() not in ("", "US")):
+            return False
+        if self.records.has_decimal_commas and self.records.has_foreign_header:
+            # A broker abroad prices American shares in its own money.
+            return True
+        listings = () if record["isin"] or self.hints.home else symbols.with_ticker(record["symbol"].upper())
+        return not quoted_in or any(each.currency != "USD" for each in listings)
+
+    @cached_property
+    def _local_currency(self) -> str:
+        """With decimal commas, the one currency of the countries that the ISINs name, other than America."""
+        if not (self.own and self.records.has_decimal_commas and self.hints.usual_currency == "USD"):
+            return ""
+        countries = {record["isin"][:2].upper() for record in self.records.all} - {"US"}
+        found = {major(BY_COUNTRY[country].currency) for country in countries & BY_COUNTRY.keys()}
+        return found.pop() if len(found) == 1 else ""
 
     def _kind(self, record: Record) -> str:
         if said := _kind_in(record["asset_type"]):
@@ -137,7 +173,9 @@ class Clues:
     def is_cash(self, record: Record) -> bool:
         what = record["symbol"] or record["name"]
         if not _CASH.fullmatch(key(what)) and what not in self._currencies:
-            return False
+            # A currency's code may be a ticker too, but not at a price of exactly one.
+            prices = (self.records.clue(record, name) for name in ("price", "last_price"))
+            return what.isupper() and currency_of(what) == what and any(x and x.value == 1 for x in prices)
         # CASH is also a bank's ticker.
         price = self.records.clue(record, "unit_cost") or self.records.clue(record, "price")
         return "value" in record.figures or not (price and record["quantity"]) or price.value in (0, 1)

@@ -77,7 +77,7 @@ def columns_of(
     for name in columns.keys() & MONEY:
         for index, column in enumerate(columns[name]):
             own = keys[column.position]
-            names = {f"currency{own}", f"{own}currency", f"{own}ccy"}
+            names = {f"currency{own}", f"{own}currency", f"{own}ccy", f"{own.removesuffix('amount') or own}currency"}
             partner = next((position for position, other in enumerate(keys) if other in names), None)
             columns[name][index] = column._replace(currency_position=partner)
     return columns

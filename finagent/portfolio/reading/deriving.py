@@ -1,12 +1,13 @@
-"""The columns that an unknown layout lacks, and gives in another way: in a sentence, or as debit and credit."""
+"""What an unknown layout gives in another way than a column: in a sentence, in two columns, or in the row above."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from finagent.portfolio.entries import TRADES
 from finagent.portfolio.reading.columns import Column, forms
 from finagent.portfolio.reading.files import Row
-from finagent.portfolio.reading.layouts import OWN, action_of, name_key
+from finagent.portfolio.reading.layouts import DIRECTIONS, OWN, action_of, key, name_key
 from finagent.portfolio.reading.tables import Table
 from finagent.portfolio.reading.values import is_filled
 
@@ -17,6 +18,24 @@ _SENTENCE = re.compile(
 )
 _DEBITS = ("debit", "debitamount", "paidout", "moneyout")
 _CREDITS = ("credit", "creditamount", "paidin", "moneyin")
+JOIN = " + "
+
+
+def join_actions(table: Table, mapping: str) -> None:
+    """`Kind + Sign` names two columns that say only together what a row does."""
+    keys, names = [name_key(name) for name in table.header], [name_key(name) for name in mapping.split(JOIN)]
+    if name_key(mapping) in keys or not set(names) <= set(keys):
+        return
+    parts = list(zip(*(_cells(table, keys.index(name)) for name in names), strict=True))
+    _append(table, "action", mapping, [" ".join(filter(None, cells)) for cells in parts])
+    table.ignored |= set(names)
+    unclear = sorted(
+        key(" ".join(cells))
+        for cells in set(parts)
+        if cells[0] and not action_of(cells[0], OWN) and action_of(" ".join(cells), OWN) in DIRECTIONS
+    )
+    actions = {"unknown": f"^({'|'.join(unclear)})$", **table.layout.actions}
+    table.layout = replace(table.layout, whole_words=True, actions=actions)
 
 
 def derive_columns(table: Table) -> None:
@@ -28,6 +47,18 @@ def derive_columns(table: Table) -> None:
     # With no action, a credit may be a sale or a dividend.
     if "action" in table.columns and not table.columns.keys() & {"amount", "gross"}:
         _from_debits_and_credits(table)
+    if table.columns.keys() >= {"action", "symbol", "strike"}:
+        _date_legs(table)
+
+
+def _date_legs(table: Table) -> None:
+    """An order for several options on one share is dated on its first row only."""
+    day, symbol = (table.columns[name][0].position for name in ("date", "symbol"))
+    days, symbols = _cells(table, day), _cells(table, symbol)
+    for at, row in enumerate(table.rows[1:], 1):
+        if symbols[at] and symbols[at] == symbols[at - 1] and not any(row.cells[: day + 1]):
+            days[at] = days[at - 1]
+            table.rows[at] = Row(row.line, [*row.cells[:day], days[at], *row.cells[day + 1 :]])
 
 
 def _from_sentences(table: Table) -> None:
@@ -68,9 +99,13 @@ def _cells(table: Table, position: int) -> list[str]:
 
 
 def _add(table: Table, name: str, source: int, cells: Sequence[str], currency: str = "") -> None:
-    label, width = f"{name.capitalize()} in {table.header[source]}", len(table.header)
-    if name_key(label) in table.ignored:
-        return
+    label = f"{name.capitalize()} in {table.header[source]}"
+    if name_key(label) not in table.ignored:
+        _append(table, name, label, cells, currency)
+
+
+def _append(table: Table, name: str, label: str, cells: Sequence[str], currency: str = "") -> None:
+    width = len(table.header)
     table.columns[name], table.header = [Column(width, currency)], [*table.header, label]
     table.rows = [
         Row(row.line, [*(row.cells + [""] * width)[:width], cell, *row.cells[width:]])

@@ -47,8 +47,17 @@ class Layout:
     """A pattern for each action. Like `columns`, they are tried before the common ones."""
     words: Mapping[str, str] = field(default_factory=dict)
     """The action that the user gave for each of the file's words."""
+    whole_words: bool = False
+    """The action is several columns joined, so its first words do not tell it."""
     unread: str = ""
     """Columns whose names would mislead."""
+
+    def named(self, words: str) -> str | None:
+        """The action that the user gave. A sentence may run on into its security's name, so its start is enough."""
+        if self.whole_words:
+            return self.words.get(words)
+        given = [each for each in self.words if f"{words} ".startswith(f"{each} ")]
+        return self.words[max(given, key=len)] if given else None
 
     def fits(self, header: Sequence[Collection[str]]) -> int:
         """The length of the longest sign in a header, which gives the forms of each column's name."""
@@ -60,6 +69,8 @@ class Layout:
 
 
 OWN = Layout(own=True)
+DIRECTIONS = ("buy", "sell", "deposit", "withdrawal")
+"""Beside a word that is not known, such an action tells which way shares went, and not what happened."""
 
 
 @lru_cache(maxsize=4096)
@@ -108,9 +119,8 @@ def all_column_names() -> frozenset[str]:
 @lru_cache(maxsize=4096)
 def action_of(text: str, layout: Layout) -> str | None:
     words = key(text)
-    # A sentence may run on into the name of its security, so its start is enough.
-    if given := [each for each in layout.words if f"{words} ".startswith(f"{each} ")]:
-        return layout.words[max(given, key=len)]
+    if given := layout.named(words):
+        return given
     found = _first_fit(layout.actions, words)
     if found is None:
         found = _first_fit(_data()["actions"], words)

@@ -7,11 +7,11 @@ from itertools import permutations
 
 from finagent.market.exchanges import find_exchange
 from finagent.portfolio.ledger import listed
-from finagent.portfolio.reading import numbers
+from finagent.portfolio.reading import dates, numbers
 from finagent.portfolio.reading.layouts import OWN, action_of, column_names, key, name_key
-from finagent.portfolio.reading.questions import Question, Unsettled
+from finagent.portfolio.reading.questions import PLAIN_LAYOUT, Question, Unsettled
 from finagent.portfolio.reading.tables import Table
-from finagent.portfolio.reading.values import are_dates, are_numbers, are_references, is_filled
+from finagent.portfolio.reading.values import are_dates, are_numbers, are_references, is_filled, may_be_words
 
 _NOT_OF_A_TRADE = re.compile(r"\b(fees?|commissions?|tax|balance|address)\b")
 _OF_THE_FILL = re.compile(r"fill|execut")
@@ -25,10 +25,18 @@ def lacking(table: Table, cause: str, fields: Sequence[str]) -> Unsettled:
     questions = [
         Question("column", name, f"Which column has the {name}?", names, guesses.get(name, "")) for name in fields
     ]
-    options = " ".join(each.option(each.likeliest or "ITS NAME") for each in questions)
-    advice = f"If these are the right columns, give {options}" if guesses else f"Add one, or name it with {options}"
-    message = f"{cause} has no column for the {' or the '.join(fields)}. Found: {listed(names, 30)}. {advice}."
-    return Unsettled(message, questions, table.preview)
+    said = [f"{cause} has no column for the {' or the '.join(fields)}. Found: {listed(names, 30)}."]
+    if guessed := [each for each in questions if each.likeliest]:
+        samples = (f"{x.likeliest} has {table.sample(table.header.index(x.likeliest))}" for x in guessed)
+        options = " ".join(each.option(each.likeliest) for each in guessed)
+        said.append(f"{'; '.join(samples)}. If these are the right columns, give {options}.")
+    if others := [each for each in questions if not each.likeliest]:
+        options = " ".join(each.option("ITS NAME") for each in others)
+        said.append(
+            f"No column is plainly the {' or the '.join(each.subject for each in others)}. If one is, name it with "
+            f"{options}. If none is, no option helps: add it, or {PLAIN_LAYOUT}."
+        )
+    return Unsettled(" ".join(said), questions, table.preview)
 
 
 def unknown_layout(table: Table) -> Unsettled:
@@ -38,6 +46,9 @@ def unknown_layout(table: Table) -> Unsettled:
     if columns.keys() & {"date", "action"} or any(map(are_dates, unread)):
         fields += [name for name in ("date", "action") if name not in columns]
         fields += [] if columns.keys() & {"price", "unit_cost", "amount", "gross"} else [money_field(table)]
+    if "action" in fields and len(fields) > 1 and not any(map(_may_be_actions, unread)):
+        # The signs of the quantities may tell. If they do not, that is asked once the rest is known.
+        fields.remove("action")
     cause = (
         "Its columns are not a layout that finagent knows. Positions need symbol and quantity. Transactions need "
         "date, action, symbol, quantity, and price or amount. It"
@@ -56,7 +67,7 @@ def money_field(table: Table) -> str:
 
 def likeliest(table: Table, fields: Sequence[str]) -> dict[str, str]:
     """Of the free columns whose values fit a field, the one whose name and values speak most for it."""
-    factors = _factors(table)
+    factors, products = _factors(table)
     # An exchange may call the coin its Currency, and the quantity its Amount.
     coins = [
         x.position
@@ -76,6 +87,7 @@ def likeliest(table: Table, fields: Sequence[str]) -> dict[str, str]:
             + (name in ("quantity", "price") and at in factors)
             + (name == "quantity" and at in counts)
             + (name == "amount" and at in values)
+            + 4 * (name == "amount" and at in products)
             + (name in _NUMERIC and bool(_OF_THE_FILL.search(key(table.header[at])))),
             -at,
             name,
@@ -83,12 +95,26 @@ def likeliest(table: Table, fields: Sequence[str]) -> dict[str, str]:
         for name in fields
         for at in free
         if (score := _value_score(name, table.values(at))) is not None
+        and (name != "date" or not _is_day_of_report(table, at))
     ]
     found: dict[str, str] = {}
-    for _, at, name in sorted(scores, key=lambda each: each[:2], reverse=True):
-        if name not in found and table.header[-at] not in ("", *found.values()):
+    for score, at, name in sorted(scores, key=lambda each: each[:2], reverse=True):
+        rivals = sum(other == name and table.header[-x] not in found.values() for _, x, other in scores)
+        # Among several columns of text, one that nothing speaks for would be a blind guess.
+        is_blind = name in ("symbol", "action") and score <= 0.5 and rivals > 1
+        if name not in found and table.header[-at] not in ("", *found.values()) and not is_blind:
             found[name] = table.header[-at]
     return found
+
+
+def _may_be_actions(values: Sequence[str]) -> bool:
+    return _value_score("action", values) is not None
+
+
+def _is_day_of_report(table: Table, at: int) -> bool:
+    """The same on every row, where another column's dates differ."""
+    days = {x: set(filter(dates.readings, values)) for x in table.unread if are_dates(values := table.values(x))}
+    return len(days.get(at, ())) == 1 and any(len(each) > 1 for each in days.values())
 
 
 def _may_be_of_the_trade(table: Table, at: int) -> bool:
@@ -117,6 +143,8 @@ def _value_score(name: str, values: Sequence[str]) -> float | None:
     if are_numbers(values) != (name in _NUMERIC):
         return None
     if name == "action":
+        if not may_be_words(values):
+            return None
         return 4 * any(action_of(x, OWN) in _SIDES for x in values) + 1 / len(set(values)) / 2
     if name == "symbol":
         return sum(x.isupper() and " " not in x and not numbers.currency_of(x) for x in values) / len(values)
@@ -124,14 +152,16 @@ def _value_score(name: str, values: Sequence[str]) -> float | None:
     return whole / 2 if name == "quantity" else (1 - whole) / 2
 
 
-def _factors(table: Table) -> set[int]:
-    """The columns of which, in the first rows, two multiply to a third."""
+def _factors(table: Table) -> tuple[set[int], set[int]]:
+    """The columns of which, in the first rows, two multiply to a third, and those third columns."""
     found: set[int] = set()
+    products: set[int] = set()
     for row in table.rows[:10]:
         parsed = ((at, numbers.parse(cell)) for at, cell in enumerate(row.cells[:40]))
         figures = [(at, abs(float(min(x.readings.values(), key=abs)))) for at, x in parsed if x]
         figures = [(at, value) for at, value in figures if value not in (0, 1)][:12]
-        for (first, a), (second, b), (_, product) in permutations(figures, 3):
+        for (first, a), (second, b), (third, product) in permutations(figures, 3):
             if math.isclose(a * b, product, rel_tol=0.01):
                 found |= {first, second}
-    return found
+                products.add(third)
+    return found, products

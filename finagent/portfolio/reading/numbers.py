@@ -42,6 +42,10 @@ class Unreadable(ValueError):
     """A row cannot be understood. The text says why."""
 
 
+class NoHolding(Unreadable):
+    """The row cannot be used, and leaving it out changes no holding."""
+
+
 class Ambiguous(Exception):
     """A value can be read in two ways, so no row like it can be trusted. The text says how to settle it."""
 

@@ -34,7 +34,9 @@ def contract(record: Record) -> str:
             return f"{found['root']}{day:%y%m%d}{found['right'][0]}{strike:08}".upper()
     kind = key(record["asset_type"])
     right = record["right"] or (kind if kind in ("call", "put") else "")
-    if symbol and (record["strike"].strip("0.,") or re.search(r"\b(options?|optn?)\b|^(call|put)$", kind)):
+    has_strike = record["strike"].strip("0.,")
+    symbol = symbol or (record["name"] if has_strike else "")
+    if symbol and (has_strike or re.search(r"\b(options?|optn?)\b|^(call|put)$", kind)):
         terms = list(filter(None, (record["expiry"], record["strike"], right))) or [record["name"]]
         return " ".join([symbol, *terms, "option"])
     return ""

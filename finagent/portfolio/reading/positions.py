@@ -1,6 +1,7 @@
 """Reads the rows of a table of what is held."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
@@ -11,21 +12,47 @@ from finagent.market.currencies import major
 from finagent.portfolio.entries import CASH, TRADES, ZERO, Entry
 from finagent.portfolio.reading import dates
 from finagent.portfolio.reading.clues import Clues, in_whole_units
-from finagent.portfolio.reading.layouts import key
-from finagent.portfolio.reading.numbers import Unreadable, currency_of
-from finagent.portfolio.reading.records import Figure, Record, Records
+from finagent.portfolio.reading.layouts import OWN, action_of, key
+from finagent.portfolio.reading.numbers import Ambiguous, Unreadable, currency_of
+from finagent.portfolio.reading.records import VOID, Figure, Record, Records
+from finagent.portfolio.reading.tables import Table
+from finagent.portfolio.reading.values import are_dates
+
+_PRICED_WITHIN_DAYS = 5
 
 
 def are_positions(records: Records) -> bool:
     table = records.table
     if "date" not in table.columns:
-        return not any(records.action(record) in TRADES for record in records.all)
+        return not any(records.action(record) in TRADES for record in records.all) and not _are_orders(table)
     if "action" in table.columns or table.action or not table.layout.own:
         return False
-    # A list of what is held may carry the day it was drawn up on every row.
-    days = {record["date"] for record in records.all if dates.readings(record["date"])}
-    valued = "last_price" in table.columns or "value" in table.columns
-    return valued and len(days) == 1 and key(table.label("date")) in ("date", "datum")
+    if not table.columns.keys() & {"last_price", "value"} or key(table.label("date")) not in ("date", "datum"):
+        return False
+    # A list of what is held may carry the day it was drawn up on every row, or the day of each one's last price.
+    dated = [record for record in records.all if dates.readings(record["date"])]
+    if len({record["date"] for record in dated}) == 1:
+        return True
+    days, held = _days(records), {(x["account"], x["symbol"], x["isin"], x["name"]) for x in dated}
+    is_valued = bool(table.columns.keys() & {"cost", "unit_cost"}) and len(held) == len(dated)
+    return is_valued and bool(days) and (max(days) - min(days)).days <= _PRICED_WITHIN_DAYS
+
+
+def _are_orders(table: Table) -> bool:
+    """Dates under a name that is not known, beside a column of nothing but trades or an order's status."""
+    unread = [table.values(at) for at in table.unread] if table.layout.own else []
+    states = (key(value) for column in table.columns.get("status", ()) for value in table.values(column.position))
+    has_sides = any(all(len(x) < 12 and action_of(x, OWN) in TRADES for x in values) for values in unread)
+    return any(map(are_dates, unread)) and (has_sides or any(map(VOID.match, states)))
+
+
+def _days(records: Records) -> list[date]:
+    days = []
+    for record in records.all:
+        # A date that cannot be read is reported when its row's turn comes.
+        with suppress(Unreadable, Ambiguous):
+            days += [records.day(record)] if record["date"] else []
+    return days
 
 
 class Positions(Clues):
@@ -34,6 +61,7 @@ class Positions(Clues):
     def entries(self, record: Record, place: str) -> list[Entry]:
         dated_by = next((name for name in ("as_of", "date") if record[name]), None)
         day = self.records.day(record, dated_by) if dated_by else self.as_of
+        day = self._last_priced if dated_by == "date" else day
         self.reading.dated &= day is not None
         entry = Entry(day or spans.today(), "position", place=place)
         if self.is_cash(record):
@@ -51,6 +79,10 @@ class Positions(Clues):
             fees = sum((abs(fee.value) for fee in self.records.fees(record)), ZERO)
             entry.amount = in_whole_units(each.value, currency)[0] * quantity.value + fees
         return [entry]
+
+    @cached_property
+    def _last_priced(self) -> date:
+        return max(_days(self.records))
 
     def _cash(self, record: Record, entry: Entry) -> Entry:
         figures = (self.records.figure(record, name) for name in ("value", "amount", "quantity", "cost", "price"))

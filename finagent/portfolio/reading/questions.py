@@ -14,18 +14,24 @@ ACTIONS = {
     "ignore": "ignore",
 }  # fmt: skip
 """What a user may call a file's word for an action, with the reader's name for it."""
+PLAIN_LAYOUT = (
+    "copy the trades into a sheet with the columns date, action (buy or sell), symbol, quantity, amount and currency"
+)
+"""The way that works where no option does."""
 
 
 @dataclass(frozen=True)
 class Question:
-    kind: Literal["column", "meaning", "dates", "decimal"]
-    """Which column holds the field `subject`; what the column or word `subject` means; or that option."""
+    kind: Literal["column", "meaning", "mapping", "dates", "decimal"]
+    """Which column holds the field `subject`; what the column or word `subject` means; a mapping; or that option."""
     subject: str
     text: str
     choices: Sequence[str]
     likeliest: str = ""
 
     def mapping(self, answer: str) -> str:
+        if self.kind == "mapping":
+            return answer
         return f"{self.subject}={answer}" if self.kind == "column" else f"{answer}={self.subject}"
 
     def option(self, answer: str) -> str:
@@ -49,6 +55,7 @@ class UnknownAction(ValueError):
     @property
     def advice(self) -> str:
         choices = self.question.choices
+        cost = " Ignoring it drops its rows, with the shares and money that they move." if "ignore" in choices else ""
         if len(choices) <= 3:
-            return f"Say which: {' or '.join(map(self.question.option, choices))}."
-        return f"Name it with {self.question.option('ACTION')}, where ACTION is one of: {', '.join(choices)}."
+            return f"Say which: {' or '.join(map(self.question.option, choices))}.{cost}"
+        return f"Name it with {self.question.option('ACTION')}, where ACTION is one of: {', '.join(choices)}.{cost}"

@@ -6,14 +6,16 @@ from pathlib import Path
 from finagent.errors import InputError
 from finagent.portfolio.entries import CASH, PAYMENTS, Entry, unmatched
 from finagent.portfolio.ledger import listed
-from finagent.portfolio.reading.deriving import derive_columns
+from finagent.portfolio.reading.deriving import JOIN, derive_columns, join_actions
 from finagent.portfolio.reading.files import Sheet, read_sheets
 from finagent.portfolio.reading.layouts import key, name_key
 from finagent.portfolio.reading.missing import unknown_layout
+from finagent.portfolio.reading.questions import PLAIN_LAYOUT
 from finagent.portfolio.reading.quirks import quirks_of
 from finagent.portfolio.reading.remembered import with_saved_layout
 from finagent.portfolio.reading.report import Hints, Reading
 from finagent.portfolio.reading.rows import read_table
+from finagent.portfolio.reading.swaps import check_swaps
 from finagent.portfolio.reading.tables import Table, find_tables, likeliest_table, settle_by_values, usable
 
 
@@ -35,9 +37,12 @@ def read(sheets: Sequence[Sheet], hints: Hints, file_name: str = "") -> Reading:
     if any(table.layout.alone for _, each in found for table in each):
         found = [(sheet, kept) for sheet, each in found if (kept := [x for x in each if x.layout.alone])]
     tables = [table for _, each in found for table in each]
-    _check_mapping(tables or [likeliest_table(sheets, hints)], hints)
+    candidates = tables or [likeliest_table(sheets, hints)]
+    _check_mapping(candidates, hints)
+    for table in candidates:
+        check_swaps(table)
     if not tables:
-        raise unknown_layout(likeliest_table(sheets, hints))
+        raise unknown_layout(candidates[0])
     layout = next((table.layout for table in tables if not table.layout.own), tables[0].layout)
     reading = Reading(layout, saved_in=hints.saved_in, preview=tables[0].preview, documented=tables[0].is_documented)
     parts: list[list[Entry]] = []
@@ -61,6 +66,7 @@ def _tables(sheet: Sheet, hints: Hints) -> list[Table]:
     for table in tables:
         if mend := quirks_of(table.layout).mend_table:
             mend(table)
+        join_actions(table, hints.columns.get("action", ""))
         settle_by_values(table, hints)
         derive_columns(table)
     if not tables and sheet.rows and "quantity" not in (table := likeliest_table([sheet], hints)).columns:
@@ -72,7 +78,8 @@ def _tables(sheet: Sheet, hints: Hints) -> list[Table]:
 
 def _check_mapping(tables: Sequence[Table], hints: Hints) -> None:
     headers = {name_key(name): name for table in tables for name in table.header if name}
-    if absent := [name for name in hints.columns.values() if name_key(name) not in headers]:
+    named = [x for name in hints.columns.values() if name_key(name) not in headers for x in name.split(JOIN)]
+    if absent := [name for name in named if name_key(name) not in headers]:
         raise InputError(f"It has no column named {absent[0]}. Its columns: {listed(headers.values(), 30)}.")
 
 
@@ -88,8 +95,12 @@ def _check_outcome(reading: Reading, tables: Sequence[Table]) -> None:
     is_unknown = all(table.layout.own and not table.is_documented for table in tables)
     if reading.failed_with_shares and not with_shares:
         raise InputError(f"No trade could be read, so nothing was imported. {problems}")
-    if is_unknown and reading.failed_with_shares > with_shares:
-        raise InputError(f"Most rows with shares could not be read, so nothing was imported. {problems}")
+    if is_unknown and reading.lost:
+        more = f" ({len(reading.lost) - 5:,} more rows failed.)" if len(reading.lost) > 5 else ""
+        raise InputError(
+            f"Nothing was imported, as the holdings would be wrong without these rows. {' '.join(reading.lost[:5])}"
+            f"{more} Correct them, or {PLAIN_LAYOUT}."
+        )
     if is_unknown and not any(entry.symbol for entry in reading.entries):
         raise unknown_layout(tables[0])
 

@@ -75,7 +75,8 @@ def _check_amounts(records: Records, trades: Sequence[Read]) -> None:
         raise Unsettled(
             f"Nothing was imported, as {reason}. One of them is another figure, or in another currency. To go by the "
             f"price, give {question.option(total)}; to go by the amount, {question.option(price)}. "
-            "If the currency is then another, add --currency.",
+            f"Nothing then checks that {table.label('quantity')} counts shares. If the currency is then another, "
+            "add --currency.",
             [question],
             table.preview,
         )
@@ -111,7 +112,7 @@ def _check_directions(records: Records, read: Sequence[Read], reading: Reading) 
     unsigned = (rows for rows in events.values() if all((x.quantity or 0) > 0 for x in rows))
     if odd := [x.place for rows in unsigned for x in rows if x.action == "exchange" or len(rows) > 1]:
         reason = f"a corporate action brings shares and takes none away ({listed(odd)})"
-        _contradiction(records, reading, reason, "Give the shares that left a row, with a negative quantity.")
+        _contradiction(records, reading, reason, "The shares that left need a row with a negative quantity.")
 
 
 def _check_prices(read: Sequence[Read], reading: Reading) -> None:
@@ -146,7 +147,7 @@ def _check_share_balances(records: Records, read: Sequence[Read], reading: Readi
             steps[object()] = steps.pop((entries[0].account, entries[0].symbol), [])
     label = records.table.label("share_balance")
     if odd := [place for each in steps.values() for place in _breaks(each, SAME_QUANTITY * 2)]:
-        remedy = f'Export all its transactions, or give --map "ignore={label}" to import these as they are.'
+        remedy = f'Export all its transactions. With --map "ignore={label}" the holdings will differ from it.'
         _contradiction(records, reading, f"the rows do not add up to {label} ({listed(odd)})", remedy)
 
 

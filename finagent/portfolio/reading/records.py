@@ -6,12 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
+from functools import cached_property
 from typing import NamedTuple
 
 from finagent.portfolio.reading import dates, numbers
 from finagent.portfolio.reading.columns import MONEY, Column
 from finagent.portfolio.reading.files import Row
-from finagent.portfolio.reading.layouts import action_of, key
+from finagent.portfolio.reading.layouts import DIRECTIONS, action_of, key
 from finagent.portfolio.reading.numbers import Ambiguous, Number, Unreadable
 from finagent.portfolio.reading.tables import Table
 
@@ -42,6 +43,10 @@ class Record:
 
     def __getitem__(self, name: str) -> str:
         return self.text.get(name, "")
+
+    @property
+    def instrument(self) -> str:
+        return self["symbol"] or self["isin"] or self["name"]
 
     def cell(self, position: int) -> str:
         return self.row.cells[position] if position < len(self.row.cells) else ""
@@ -87,7 +92,8 @@ class Records:
         moves_only_shares = record["quantity"] and not key(record["amount"]).strip("0 ")
         if record["action"] and moves_only_shares and (described := action_of(record["details"], layout)) in EVENTS:
             return described
-        return next(iter(said), None)
+        is_unclear = layout.own and record["action"] and record["quantity"]
+        return next((x for x in said if not (is_unclear and x in DIRECTIONS)), None)
 
     def words(self, record: Record) -> str:
         """What the row calls its action."""
@@ -108,8 +114,22 @@ class Records:
     def is_day_first(self) -> bool:
         return self._orders == {"dmy"}
 
+    @cached_property
+    def is_foreign(self) -> bool:
+        """Its dates, its numbers, their signs or its header are not written the American way."""
+        signs = {number.currency for number in self._numbers.values() if number} - {"", "$", "USD"}
+        return self.is_day_first or self.has_decimal_commas or bool(signs) or self.has_foreign_header
+
+    @cached_property
+    def has_foreign_header(self) -> bool:
+        return not all(letter.isascii() for letter in "".join(self.table.header) if letter.isalpha())
+
+    @property
+    def has_decimal_commas(self) -> bool:
+        return "," in self._marks.values()
+
     def is_named_by_user(self, record: Record) -> bool:
-        return any(f"{key(self.words(record))} ".startswith(f"{word} ") for word in self.table.layout.words)
+        return self.table.layout.named(key(self.words(record))) is not None
 
     def fees(self, record: Record) -> list[Figure]:
         return [each for column in self.table.columns.get("fees", ()) if (each := self._figure(record, column))]

@@ -76,11 +76,15 @@ class Reading:
     """One for each row that was not understood."""
     failed_with_shares: int = 0
     """How many of those rows have a quantity."""
+    lost: list[str] = field(default_factory=list)
+    """The problems of those rows that would have changed a holding."""
     unread: list[str] = field(default_factory=list)
     """The columns of an unknown layout that were passed over."""
     documented: bool = False
     """Its columns are those that the manual gives for a sheet of one's own."""
     assumed_currency: bool = False
+    without_currency: list[str] = field(default_factory=list)
+    """The holdings whose currency nothing tells, in a file that does not look like one in the usual currency."""
     preview: Sequence[Sequence[str]] = ()
     saved_in: Path | None = None
     _notes: dict[str, list[str]] = field(default_factory=dict)

@@ -9,7 +9,7 @@ from finagent.portfolio.reading import dates
 from finagent.portfolio.reading.files import Sheet
 from finagent.portfolio.reading.layouts import key
 from finagent.portfolio.reading.missing import lacking, likeliest, money_field
-from finagent.portfolio.reading.numbers import Ambiguous, Unreadable, as_typed
+from finagent.portfolio.reading.numbers import Ambiguous, NoHolding, Unreadable, as_typed
 from finagent.portfolio.reading.positions import Positions, are_positions
 from finagent.portfolio.reading.questions import Question, UnknownAction, Unsettled
 from finagent.portfolio.reading.quirks import quirks_of
@@ -20,7 +20,7 @@ from finagent.portfolio.reading.sales import SoldLots, has_sales
 from finagent.portfolio.reading.suspects import check_columns
 from finagent.portfolio.reading.tables import Table
 from finagent.portfolio.reading.transactions import Transactions
-from finagent.portfolio.reading.values import is_filled
+from finagent.portfolio.reading.values import are_numbers, is_filled
 
 _DATED_BY = re.compile(r"as (of|at|on)\b|downloaded|created at|Data Period", re.IGNORECASE)
 _CHARGE = re.compile(r"^(?!.*\b(currency|pct|rate|bps)\b).*\b(fees?|commissions?|charges?|tax|taxes|duty|stt)\b")
@@ -91,6 +91,8 @@ def _read_rows(rows: Positions | Transactions, sheet: str, account: str) -> list
                     unknown.setdefault(word, (where, error))
             reading.problems.append(f"{where}: {str(error).rstrip('.?')}.{advice}")
             reading.failed_with_shares += has_shares
+            if has_shares and not isinstance(error, NoHolding):
+                reading.lost.append(reading.problems[-1])
             continue
         except Ambiguous as error:
             question = Question(error.option, "", str(error).partition(" Give the")[0], error.choices)
@@ -117,9 +119,11 @@ def _unknown_actions(unknown: Sequence[tuple[str, UnknownAction]], table: Table)
     said = [f"{where}: {error}." for where, error in shown]
     advice = {tuple(error.question.choices): error.advice for _, error in reversed(shown)}
     more = f" So it is with {len(unknown) - len(shown):,} more." if len(shown) < len(unknown) else ""
+    each = " Give one --map for each." if len(unknown) > 1 else ""
+    each += " The first words of an action are enough." if each and not table.layout.whole_words else ""
     message = (
         f"Nothing was imported, as the holdings would be a guess. {' '.join(said)}{more} {' '.join(advice.values())}"
-        f"{' Give one --map for each. The first words of an action are enough.' if len(unknown) > 1 else ''}"
+        f"{each}"
     )
     return Unsettled(message, [error.question for _, error in shown], table.preview)
 
@@ -137,9 +141,9 @@ def _check_fields(records: Records) -> None:
 
 
 def _note_unread(table: Table, reading: Reading, *, charges: bool) -> None:
-    for name in filter(None, (table.header[at] for at in table.unread)):
-        reading.unread.append(name)
-        if charges and _CHARGE.search(key(name)):
+    for at in (at for at in table.unread if table.header[at]):
+        reading.unread.append(name := table.header[at])
+        if charges and _CHARGE.search(key(name)) and are_numbers(table.values(at)):
             reading.note('These columns were not added to cost: {}. To add one, use --map "fees=ITS NAME".', name)
 
 

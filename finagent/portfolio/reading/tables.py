@@ -7,6 +7,7 @@ from itertools import islice
 
 from finagent.market.exchanges import find_exchange
 from finagent.market.symbols.directory import ISIN
+from finagent.portfolio.ledger import listed
 from finagent.portfolio.reading import dates
 from finagent.portfolio.reading.columns import MONEY, Column, columns_of, forms
 from finagent.portfolio.reading.files import Row, Sheet
@@ -52,6 +53,10 @@ class Table:
         """A sample of the cells that are filled."""
         filled = (row.cells[position] for row in self.rows if position < len(row.cells) and row.cells[position])
         return list(islice(filled, _SAMPLE))
+
+    def sample(self, position: int) -> str:
+        """For a message, so that a person can tell what the column is."""
+        return listed((repr(value[:30]) for value in self.values(position)), 3)
 
     @property
     def unread(self) -> list[int]:
@@ -152,6 +157,10 @@ def usable(table: Table) -> Table | None:
 def settle_by_values(table: Table, hints: Hints) -> None:
     """What a name alone cannot tell: `Type` may hold Buy or ETF, and `Time` a date or an hour."""
     columns, mapping = table.columns, hints.columns
+    for name in mapping.keys() & columns.keys():
+        # Of two columns with one name, the user means the one that has values.
+        same = (at for at, title in enumerate(table.header) if title == table.label(name) and table.values(at))
+        columns[name][0] = columns[name][0]._replace(position=next(same, columns[name][0].position))
     if table.layout.own:
         _drop_misnamed(table, mapping)
     if "action" not in mapping and not table.action:
@@ -175,6 +184,9 @@ def settle_by_values(table: Table, hints: Hints) -> None:
         filled = [column for column in columns.get(name, ()) if table.values(column.position)]
         if filled and table.layout.own:
             columns[name] = filled
+    if table.layout.own and "name" not in columns and len(columns.get("symbol", ())) > 1:
+        # Beside a Ticker, an Investment is a name, and all that a fund or cash may have.
+        columns["name"] = columns["symbol"][1:]
 
 
 def _drop_misnamed(table: Table, mapping: Mapping[str, str]) -> None:

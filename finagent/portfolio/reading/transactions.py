@@ -13,7 +13,7 @@ from finagent.portfolio.reading import dates, numbers
 from finagent.portfolio.reading.clues import Clues, in_whole_units
 from finagent.portfolio.reading.layouts import key
 from finagent.portfolio.reading.meanings import Meanings
-from finagent.portfolio.reading.numbers import Unreadable
+from finagent.portfolio.reading.numbers import NoHolding, Unreadable
 from finagent.portfolio.reading.options import SHARES_IN_A_CONTRACT, is_option
 from finagent.portfolio.reading.questions import UnknownAction
 from finagent.portfolio.reading.reconciling import SCALES, agrees
@@ -37,6 +37,8 @@ class Transactions(Clues):
             amount = figure(record, "amount") or figure(record, "gross")
             has_shares = bool(quantity) and self._names_a_holding(record, quantity, amount)
             action = self._meanings.settled(record, action, quantity, amount.value if amount else ZERO, has_shares)
+            if self.own and action in TRADES and price and price.value == 1 and self.is_cash(record):
+                action = "internal"
         if action == "internal":
             self.reading.note("Moves within the account change no holding, and were left out: {}.", place)
             return []
@@ -136,9 +138,8 @@ class Transactions(Clues):
             return action
         if not text:
             raise Unreadable("it has no action")
-        raise UnknownAction(
-            f"the action {text[:60]!r} is not known", text[:60].rpartition(" ")[0] if text[60:] else text
-        )
+        start = text[:60].rpartition(" ")[0] if text[60:] and not self.layout.whole_words else text
+        raise UnknownAction(f"the action {text[:60]!r} is not known", start)
 
     def _trade(
         self, record: Record, entry: Entry, total: Decimal | None, unit: str, quoted_in: str = ""
@@ -252,7 +253,7 @@ class Transactions(Clues):
         if amount is None and entry.action in ("fee", "tax"):
             amount = next(iter(self.records.fees(record)), None)
         if amount is None:
-            raise Unreadable("it has no amount")
+            raise NoHolding("it has no amount")
         currency = self.currency(record, amount, quoted_in, is_price=per_share)
         entry.amount, entry.currency = in_whole_units(amount.value, currency)
         if self.own and entry.action in _OUTFLOWS and (entry.action == "withdrawal" or not self._is_signed):

@@ -10,6 +10,7 @@ _NAME_OF_A_REFERENCE = re.compile(
     r"^(?!.*\b(asset|security|instrument|fund)\b).*\b(id|ref|reference|order (no|number))$"
 )
 _REFERENCE = re.compile(r"\d{7,}|(?=.*\d)(?=.*[A-Za-z])[\w-]{6,}")
+_CODE = re.compile(r"(?=.*\d)[A-Z0-9]{5,}")
 _TIME = re.compile(r"\d\d?:\d\d[\d:.]*( ?[A-Za-z]{2,4})*")
 
 
@@ -31,6 +32,11 @@ def are_references(name: str, values: Sequence[str]) -> bool:
     if _NAME_OF_A_REFERENCE.match(key(name)):
         return True
     return len(set(values)) == len(values) and all(map(_REFERENCE.fullmatch, values)) and not are_dates(values)
+
+
+def may_be_words(values: Sequence[str]) -> bool:
+    """As actions are, and codes of currencies or securities are not."""
+    return not all((len(x) == 3 and numbers.currency_of(x)) or _CODE.fullmatch(x) for x in values)
 
 
 def is_filled(value: str) -> bool:
