@@ -117,9 +117,19 @@ def test_orders_are_not_taken_for_positions(portfolio):
     assert portfolio.held() == {"KO:NYSE": (10, 600, "USD")}
 
 
-def test_a_column_that_nothing_speaks_for_is_not_offered(portfolio):
-    run = portfolio.load("Date,Side,Pole,Papir,Shares,Price\n2024-01-16,Buy,Hlavni trh,Pivovar a.s.,10,60\n")
-    assert offered(run) == ["symbol=ITS NAME"]
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ("Date,Side,Pole,Papir,Shares,Price\n2024-01-16,Buy,Hlavni trh,Pivovar a.s.,10,60\n", "symbol=ITS NAME"),
+        ("Date,Side,Papir,Pokyn,Shares,Price\n2024-01-16,Buy,Pivovar a.s.,XK204,10,60\n", "symbol=ITS NAME"),
+        ("Date,Side,Ticker,Subposition,Kusy,Price\n2024-01-16,Buy,KO,7,0.25,60\n", "quantity=ITS NAME"),
+        ("Ticker,Type,Kusy\nKO,Certificate,10\n", "quantity=Kusy"),
+        ("Paid in,Date,Side,Ticker,Shares,Price,Quoted in\nEUR,2024-01-16,Buy,KO,10,60,USD\n", "currency=Quoted in"),
+    ],
+    ids=["two texts", "an order's number", "a name inside another", "a type among positions", "two currencies"],
+)
+def test_only_a_column_that_something_speaks_for_is_offered(portfolio, text, advice):
+    assert [each for each in offered(portfolio.load(text)) if not each.startswith("ignore")] == [advice]
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,8 @@ from finagent.portfolio.reading.values import are_dates, are_numbers, are_refere
 
 _NOT_OF_A_TRADE = re.compile(r"\b(fees?|commissions?|tax|balance|address)\b")
 _OF_THE_FILL = re.compile(r"fill|execut")
+# Three digits after a letter are more often an order's number.
+_TICKER = re.compile(r"(?!.*[A-Z]\d{3})\S+")
 _SIDES = ("buy", "sell")
 _NUMERIC = ("quantity", "price", "amount")
 
@@ -43,7 +45,9 @@ def unknown_layout(table: Table) -> Unsettled:
     columns, unread = table.columns, [table.values(at) for at in table.unread]
     fields = [] if columns.keys() & {"symbol", "isin", "name"} else ["symbol"]
     fields += [] if "quantity" in columns else ["quantity"]
-    if columns.keys() & {"date", "action"} or any(map(are_dates, unread)):
+    # Among positions, a Type is the asset's.
+    acts = any(action_of(x, OWN) for at, *_ in columns.get("action", ()) for x in table.values(at))
+    if acts or "date" in columns or any(map(are_dates, unread)):
         fields += [name for name in ("date", "action") if name not in columns]
         fields += [] if columns.keys() & {"price", "unit_cost", "amount", "gross"} else [money_field(table)]
     if "action" in fields and len(fields) > 1 and not any(map(_may_be_actions, unread)):
@@ -100,11 +104,19 @@ def likeliest(table: Table, fields: Sequence[str]) -> dict[str, str]:
     found: dict[str, str] = {}
     for score, at, name in sorted(scores, key=lambda each: each[:2], reverse=True):
         rivals = sum(other == name and table.header[-x] not in found.values() for _, x, other in scores)
-        # Among several columns of text, one that nothing speaks for would be a blind guess.
-        is_blind = name in ("symbol", "action") and score <= 0.5 and rivals > 1
-        if name not in found and table.header[-at] not in ("", *found.values()) and not is_blind:
+        # Among several columns, one that nothing speaks for would be a blind guess at what is held.
+        is_blind = name in ("symbol", "action") and score <= 0.5
+        is_blind |= name == "quantity" and -at not in factors and not _has_word_for(name, table.header[-at])
+        if name not in found and table.header[-at] not in ("", *found.values()) and not (is_blind and rivals > 1):
             found[name] = table.header[-at]
     return found
+
+
+def _has_word_for(name: str, header: str) -> bool:
+    words = key(header).split()
+    return any(
+        len(x) > 2 and "".join(words[at:]).startswith(x) for x in column_names(OWN)[name] for at in range(len(words))
+    )
 
 
 def _may_be_actions(values: Sequence[str]) -> bool:
@@ -147,7 +159,9 @@ def _value_score(name: str, values: Sequence[str]) -> float | None:
             return None
         return 4 * any(action_of(x, OWN) in _SIDES for x in values) + 1 / len(set(values)) / 2
     if name == "symbol":
-        return sum(x.isupper() and " " not in x and not numbers.currency_of(x) for x in values) / len(values)
+        return sum(x.isupper() and bool(_TICKER.fullmatch(x)) and not numbers.currency_of(x) for x in values) / len(
+            values
+        )
     whole = sum(value.lstrip("-").isdigit() and len(value) < 7 for value in values) / len(values)
     return whole / 2 if name == "quantity" else (1 - whole) / 2
 

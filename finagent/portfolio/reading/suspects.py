@@ -120,7 +120,11 @@ def _rivals(records: Records, rows: list[Record], hints: Hints) -> Iterator[Doub
                 yield Doubt(at, reason, ("quantity",), f"{quantity} is what the account got or gave up")
     codes = [at for at in unread if _are_currencies(table.values(at))]
     if codes and not _has_currency(records, rows, hints):
-        yield Doubt(codes[0], "may give the currency", ("currency",), "each price is in its listing's currency")
+        # The price's currency stands next to it. Another may be the account's.
+        money = (table.columns[name][0].position for name in ("price", "unit_cost", "amount") if name in table.columns)
+        beside = next(money, 0)
+        nearest = min(codes, key=lambda at: (abs(at - beside), -at))
+        yield Doubt(nearest, "may give the currency", ("currency",), "each price is in its listing's currency")
 
 
 def _unfinished_orders(records: Records, rows: list[Record]) -> Iterator[Doubt]:
