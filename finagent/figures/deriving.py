@@ -14,6 +14,7 @@ from finagent.figures.naming import MEASURES, measure_in, tags, widened
 from finagent.figures.numbers import CURRENCIES, MONTH, PERCENT, TIMES, Keys, Number
 
 NEAREST = 8  # A step starts from the nearest figures only: enough pairs would yield any number.
+_PARAGRAPH = 300  # Characters.
 _BASE = re.compile(r"(?i)\b(?:from|than|previous|prior|bought|paid|start\w*|beg[ai]n\w*)\b(?!.*\bto\b)")
 _AGAINST = re.compile(r"^(?: \w+){0,2}? (?:above|below|under|over|than|ahead of|behind|short of|beneath)\b[^.;]*$")
 _COMPOUNDS = re.compile(r"(?i)CAGR|compound|annual|(?:a|per) (?:year|annum)|p\.a")
@@ -88,7 +89,7 @@ def in_prose(claim: Number, cited: Sequence[Operand], given: Sequence[Operand]) 
     # A table has too many cells for all to be tried: a figure of some measure takes those that it names.
     said = widened(tags(claim.sentence))
     meant = [each for each in cited if claim.cell or not each.number.cell or _is_spoken_of(each.number, claim, said)]
-    near = sorted(meant, key=lambda each: abs(each.number.start - claim.start))[:NEAREST]
+    near = sorted(meant, key=lambda each: _distance(claim, each.number))[:NEAREST]
     named = [each for each in meant if each.number.cell and each.number.name & claim.name - {"change", "total"}]
     near += [each for each in named if each not in near and len(named) <= NEAREST]
     restated = {each.fact for each in near}
@@ -118,6 +119,12 @@ def in_prose(claim: Number, cited: Sequence[Operand], given: Sequence[Operand]) 
     for column in columns.values():
         if len(column) > 2:
             yield from summaries(claim, column)
+
+
+def _distance(claim: Number, other: Number) -> float:
+    """The cells of a table below must not crowd out the figures of the claim's own paragraph."""
+    is_in_table_below = other.cell and not claim.cell and other.start > claim.start
+    return abs(other.start - claim.start) + (_PARAGRAPH if is_in_table_below else 0)
 
 
 def _is_spoken_of(cell: Number, claim: Number, said: Keys) -> bool:

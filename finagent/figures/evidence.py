@@ -15,7 +15,9 @@ from finagent.figures.numbers import CURRENCIES, Keys, Number, When, numbers
 from finagent.figures.reading import read
 from finagent.figures.sources import Names, plain
 from finagent.finance.working import Line, work_out
+from finagent.language import reader
 from finagent.language.numbers import money, rates
+from finagent.language.question import Question
 from finagent.tools.builtin import builtin_specs
 from finagent.tools.call import Call
 
@@ -43,7 +45,9 @@ class Evidence:
             result.lines = _lines_of(result.call)
         texts = ["" if result.lines else plain(result.call.text) for result in self.results]
         self.names = Names(texts)
+        self.questions = [reader.read(line) for line in question.splitlines()]
         self.given = _given(question, self.names)
+        self.lengths = _lengths_of_time(self.questions)
         self.facts: list[Number] = []
         self._calls: dict[Number, Call] = {}
         for result, text in zip(self.results, texts, strict=True):
@@ -70,8 +74,13 @@ class Evidence:
     def rests_on_inputs(self, fact: Number) -> bool:
         return fact in self.dependent
 
-    def tool_of(self, fact: Number) -> str:
-        return "" if fact.call is None else self._calls[fact].tool
+    def on_other_days(self, fact: Number) -> Iterator[Number]:
+        """The values of its line that other calls of the same tool gave."""
+        tool = self._calls[fact].tool
+        for other, call in self._calls.items() if tool and "day" in dict(fact.when) else ():
+            is_same = (other.name, other.owners, other.units) == (fact.name, fact.owners, fact.units)
+            if is_same and call.tool == tool and other.call != fact.call and "day" in dict(other.when):
+                yield other
 
     def origin(self, fact: Number) -> str:
         return QUESTION if fact.call is None else self._calls[fact].citation
@@ -150,6 +159,12 @@ def _given(question: str, names: Names) -> list[Number]:
     return given
 
 
+def _lengths_of_time(questions: Sequence[Question]) -> list[Number]:
+    """The 45 of "a 45-day call" is no figure, but it may go into a sum."""
+    mentions = (mention for question in questions for mention in question.mentions if "duration" in mention.readings)
+    return [number for mention in mentions for number in numbers(mention.text)]
+
+
 def _as_given(put_in: Input) -> list[Number]:
     return numbers(put_in.text + ("%" if put_in.name.endswith("_pct") else ""))
 
@@ -166,6 +181,10 @@ def _facts(text: str, call: int, names: Names) -> list[Number]:
         if fact.cell and not fact.when and "year before" in fact.label.lower():
             fact.when = before
     compared = {fact.cell.table for fact in facts if fact.cell and before and fact.when == before}
+    # In "Treasury yield curve: 3 months 4.52%" the title is every figure's. In "Loan payment: 3,287" it is one's.
+    if facts and facts[0].start < len(title):
+        subject, _, own = facts[0].label.rpartition(": ")
+        facts[0].title = tags(subject) if tags(own) else Keys()
     for fact in facts:
         fact.call = call
         if fact.cell.table in compared and not fact.when:

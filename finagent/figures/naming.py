@@ -24,7 +24,7 @@ _SYNONYMS = {
     "ROE": _called("return_on_equity_pct") + "|on equity",
     "ROA": _called("return_on_assets_pct") + "|on assets", "ROIC": _called("return_on_invested_capital_pct"),
     "free cash": _called("free_cash_flow"), "research": _called("research_and_development"),
-    "operating": r"operati(?:ng|ons)",
+    "operating": r"operati(?:ng|ons)", "real": r"real|(?-i:TIPS)|inflation.adjusted",
     "volume": r"volume|turnover|shares (?:\w+ )?(?:changed hands|traded)", "dividend": r"dividends?|payouts?",
     "drawdown": r"(?:max\w* )?drawdown|peak.to.trough", "capex": _called("capital_expenditure"),
     "target": r"(?:(?:average|mean|consensus) )?(?:price )?targets?", "yield": r"yield\w*", "52": r"52.weeks?|year's",
@@ -165,12 +165,13 @@ def same_name(claim: Number, fact: Number, rivals: Sequence[Number]) -> bool:
     is_then = claim.when and claim.when <= fact.when
     if "median" in unsaid and not claim.context & _OF_A_GROUP:
         return False
+    titles = {rival.name: rival.title for rival in rivals}
     loose = {"from", "previous"} - (claim.name & {"previous"})
     for rival in {rival.name for rival in rivals} - {fact.name}:
         if (rival - said) & _QUALIFIERS - fact.name or not claim.context & fact.name <= widened(rival):
             continue
         better = (claim.name & rival & MEASURES) - fact.name or (said & rival) - widened(fact.name) - loose
-        better -= widened(fact.caption) & _QUALIFIERS
+        better -= titles.get(rival, Keys()) | widened(fact.caption) & _QUALIFIERS
         # A rate with no sign may be a change too, unless it is a level such as a yield.
         better -= set() if fact.name & {*MEASURES, "margin"} and not said & fact.name - {"change"} else {"change"}
         # One plain word, such as "technology", is enough where nothing of the fact's own name is said.

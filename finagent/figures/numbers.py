@@ -92,6 +92,7 @@ class Number:
     name: Keys = frozenset()
     has_own_name: bool = False
     context: Keys = frozenset()  # The tags of a wider stretch, which can excuse a name but not give one.
+    title: Keys = frozenset()  # The tags that it has only from the title of its result.
     caption: Keys = frozenset()  # The tags of the line above its table.
     when: When = frozenset()
     when_else: When = frozenset()  # What it is taken to be for, when its own sentence does not say.

@@ -85,8 +85,14 @@ class Provenance:
             # A line that only names a number says nothing new.
             if parts and not re.fullmatch(r"-?[\w.]+(?: / 100)?", formula):
                 fact = _worked_fact(line, named[name], result.index)
+                fact.owners = self._named_for(name, own) or fact.owners
                 self._bases[fact] = basis
                 self.worked.append(fact)
+
+    def _named_for(self, name: str, own: Sequence[_Traced]) -> Keys:
+        """A line such as `msft_sale = 9198.40 * share` is that company's, whatever else went into it."""
+        named = Keys().union(*(self._evidence.names.known.get(word.upper(), ()) for word in name.split("_")))
+        return named if any(named & number.owners for each in own for number in each.known) else Keys()
 
     def _trace(self, put_in: Input) -> _Traced | None:
         """None for an innocent constant."""
@@ -96,7 +102,8 @@ class Provenance:
         for known in (*self._evidence.given, *assumed):
             if scale := inputs.scale_between(put_in, known, may_be_rounded=put_in.digits >= 4):
                 return _Traced(self.figure(known), [known], scale)
-        if put_in.is_innocent:
+        is_length = put_in.may_be_constant and any(put_in.value == each.value for each in self._evidence.lengths)
+        if put_in.is_innocent or is_length:
             return None
         fetched = [fact for fact in self._evidence.facts if fact not in self._pending and _may_be_put_in(fact)]
         derived = (claim for claim, figure in self._stated.items() if figure.working and put_in.digits > 1)

@@ -63,6 +63,7 @@ _LINK = re.compile(r" *(?:[\w/]+ ){0,2}?(?:(for|at|\()|in|of|from|on)(?: the)? *
 # A label's own quantity, as in a row named "+100 bp", is not the unit of what it labels.
 _A_QUANTITY = re.compile(r"(?:\d ?|\ba )(?:%|bps?\b|basis point)")
 _REMARKS = re.compile(r"(?i)basis|source|notes?|working|calculation|formula|comments?|how|why")
+_A_RATE = re.compile(r" *[\d.]+% *")
 _SCALE_NOTE = re.compile(r"(?i)\bin (?:thousand|[mb]illion)s\b")
 
 
@@ -109,10 +110,8 @@ def read(text: str, names: Names) -> Iterator[Number]:
                 number.cell = Cell(table, offset, len(leading) - 1, leading[-1], _head(leading, header))
                 _place_in_table(number, line, header, names)
                 number.caption = naming.tags(heading)
-            # In a grid whose columns are rates, only the caption says what the cells are.
-            if is_row and re.fullmatch(r" *[\d.]+% *", number.label):
-                number.label, number.units = "", units_in(number.text)
-                naming.call_it(number, naming.tags(heading.partition(",")[0]) - words, Keys())
+            if len(cells) > 2 or is_row:
+                _name_in_grid(number, cells[line.count("|", 0, number.start)], heading, words)
             number.heading = heading if listing else ""
             number.implied_units = (
                 units_in(_A_QUANTITY.sub("", number.label)) & (CURRENCIES | {"%", "bp"}) or money or currencies
@@ -125,6 +124,14 @@ def read(text: str, names: Names) -> Iterator[Number]:
         heading = line[:200] if is_heading else heading
         section = owners if is_heading and named and not listing else section | _all(named)
         offset += len(line) + 1
+
+
+def _name_in_grid(number: Number, cell: str, caption: str, owners: Keys) -> None:
+    """In a grid whose columns are rates, only the caption says what the cells and the rates are."""
+    if _A_RATE.fullmatch(number.label if number.cell else cell):
+        said = caption.partition(",")[0] if number.cell else caption
+        number.label, number.units = "", units_in(number.text)
+        naming.call_it(number, naming.tags(said) - owners, Keys())
 
 
 def _joined(header: Sequence[str], cells: Sequence[str]) -> list[str]:
@@ -153,7 +160,7 @@ def _describe(line: str, start: int, end: int, found: Sequence[Number], heading:
         number.before = line[max(edges[index], number.start - 120) : number.start]
         # The words up to an early "and" still belong to the figure before, as in "a share and".
         ends = r"[,;] |^(?: \w+){0,3} and | and (?:an? )?$|^[^(]+\) (?:and|but) " if index else "[,;] |: an? "
-        words = re.split(ends, number.before)[-1].split()[-11:]
+        words = re.split(rf"{ends}|(?<=years )\(", number.before)[-1].split()[-11:]
         label = number.label = label if words == ["):"] else " ".join(words)
         index += 0 if number.whole else 2
         number.after = line[number.end : min(edges[index + 1], number.end + 60)] + "." * (index + 2 == len(edges))

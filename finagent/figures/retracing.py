@@ -31,8 +31,9 @@ class Retracer:
         self._fetched = [each for each in fetched if each.value and each.is_figure and not each.in_series]
 
     def way_to(self, put_in: Input) -> Way | None:
-        found = (_unlikely_match(put_in, ways) for ways in self._tiers) if put_in.digits > 1 else ()
-        return next(filter(None, found), None)
+        # An invented number is mostly a round one, so two digits can only come from the question's own numbers.
+        tiers = self._tiers if put_in.digits > 2 else self._tiers[:1] if put_in.digits == 2 else []
+        return next(filter(None, (_unlikely_match(put_in, ways) for ways in tiers)), None)
 
     @cached_property
     def _tiers(self) -> list[list[Way]]:
@@ -87,7 +88,7 @@ def _kind(number: Number) -> Keys:
 
 def _related(facts: Sequence[Number]) -> Iterator[tuple[Number, Number]]:
     """The pairs of one row, of one column or card, or of one name."""
-    groups = defaultdict(list)
+    groups: defaultdict[object, list[Number]] = defaultdict(list)
     for fact in facts:
         groups["row", fact.call, fact.cell.row].append(fact)
         groups["column", fact.call, fact.cell.table, fact.cell.column].append(fact)
@@ -100,8 +101,12 @@ def _sums(pairs: Iterable[tuple[Number, Number]]) -> Iterator[Way]:
     for pair in pairs:
         if _kind(pair[0]) == _kind(pair[1]):
             large, small = sorted(pair, key=_size, reverse=True)
-            for formula, value in (("+", _size(large) + _size(small)), ("-", _size(large) - _size(small))):
-                yield from _forms(abs(value), f"{{0}} {formula} {{1}}", (large, small), _kind(large) == PERCENT)
+            a, b, is_rate = _size(large), _size(small), _kind(large) == PERCENT
+            yield from _forms(abs(a + b), "{0} + {1}", (large, small), is_rate)
+            yield from _forms(a - b, "{0} - {1}", (large, small), is_rate)
+            # The middle of a range.
+            if is_rate and large.call == small.call and 0 < large.start - small.end <= len(" and "):
+                yield from _forms(abs(a + b) / 2, "({0} + {1}) / 2", (large, small), is_rate)
 
 
 def _products(pairs: Iterable[tuple[Number, Number]]) -> Iterator[Way]:
@@ -141,7 +146,7 @@ def _by_period(numbers: Sequence[Number]) -> Iterator[Way]:
 
 def _totals(facts: Sequence[Number]) -> Iterator[Way]:
     """Of some cells of a column, or of a line's periods."""
-    lines = defaultdict(list)
+    lines: defaultdict[object, list[Number]] = defaultdict(list)
     for fact in (fact for fact in facts if fact.cell):
         lines["column", fact.call, fact.cell.table, fact.cell.column, _kind(fact)].append(fact)
         lines["row", fact.call, fact.cell.row, fact.name].append(fact)

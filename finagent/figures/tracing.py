@@ -6,16 +6,15 @@ from dataclasses import replace
 
 from finagent.figures import deriving, matching, operands
 from finagent.figures.assuming import is_assumption
-from finagent.figures.dating import agree, same_time, settle_quarters, times_asked, times_named
+from finagent.figures.dating import times_named
 from finagent.figures.deriving import Operand, Step
-from finagent.figures.evidence import CROWD, Evidence
+from finagent.figures.evidence import Evidence
 from finagent.figures.figure import Figure
 from finagent.figures.matching import could_be, same_direction, same_owner
-from finagent.figures.naming import MEASURES, same_measure, same_name
-from finagent.figures.numbers import PERCENT, Keys, Number, When
+from finagent.figures.numbers import Keys, Number, When
 from finagent.figures.provenance import Provenance
 from finagent.figures.reading import read
-from finagent.language import reader
+from finagent.figures.sourcing import Sourcing
 from finagent.tools.call import Call
 
 __all__ = ["check"]
@@ -39,16 +38,14 @@ def check(answer: str, calls: Sequence[Call | str], question: str, *, planned: C
 
 class _Check:
     def __init__(self, answer: str, evidence: Evidence, question: str) -> None:
-        questions = [reader.read(line) for line in question.splitlines()]
-        self.answer, self.evidence, self.asked = answer, evidence, times_asked(questions)
+        self.answer, self.evidence = answer, evidence
         self.claims = [n for n in read(answer, evidence.names) if n.is_figure or n.after.startswith(" share")]
-        self._fill_in_from(question, times_named(questions))
-        self.alike = {claim: [fact for fact in evidence.facts if _is_alike(claim, fact)] for claim in self.claims}
-        settle_quarters(self.alike)
+        self._fill_in_from(question, times_named(evidence.questions))
+        self.sourcing = Sourcing(self.claims, evidence)
         self.traced: dict[Number, Operand] = {}
 
     def figures(self) -> list[Figure]:
-        sources = {claim: fact for claim in self.claims if (fact := self._source(claim))}
+        sources = {claim: fact for claim in self.claims if (fact := self.sourcing.of(claim))}
         assumed = self._assumptions(sources)
         self._trace(sources, assumed)
         # A figure that the answer derives may be what went into a call.
@@ -88,7 +85,7 @@ class _Check:
             if not is_assumption(claim, put_in):
                 continue
             # What the user gave is no assumption of the model's, whatever the answer calls it.
-            if given := next((fact for fact in self.alike[claim] if fact.call is None), None):
+            if given := next((fact for fact in self.sourcing.alike[claim] if fact.call is None), None):
                 sources[claim] = given
             elif (
                 claim not in sources
@@ -130,39 +127,6 @@ class _Check:
             elif same := next((each for each in (claim, *assumed) if each in assumed and _repeats(claim, each)), None):
                 self.traced[claim] = Operand.of(claim, claim, assumed[same])
 
-    def _source(self, claim: Number) -> Number | None:
-        # The newest result is the likeliest source, and the question the last resort.
-        alike = sorted(self.alike[claim], key=lambda fact: 1 if fact.call is None else -fact.call)[:CROWD]
-        fits = [fact for fact in alike if same_direction(claim, fact) and self._is_best(claim, fact)]
-        return min(fits, key=self.evidence.rests_on_inputs, default=None)
-
-    def _is_best(self, claim: Number, fact: Number) -> bool:
-        """False if another figure of the same result fits the claim's words or its time better."""
-        if fact.call is None or not claim.is_figure:
-            return True
-        if any(_is_named_elsewhere(claim, fact, other) for other in self.evidence.facts):
-            return False
-        beside = (other for other in self.evidence.facts if other.call == fact.call and other.is_figure)
-        alike = (other for other in beside if other.units == fact.units or other.units & claim.units)
-        rivals = [other for other in alike if same_owner(fact, other) and could_be(claim, other)]
-        line = [other for other in rivals if _is_of_line(fact, other) or "day" in dict(claim.when)] or [fact]
-        line += self._asked_again(fact)
-        rivals = [other for other in rivals if not _is_ruled_out(claim, fact, other)]
-        return same_name(claim, fact, rivals) and same_time(claim, fact, line, self.asked)
-
-    def _asked_again(self, fact: Number) -> list[Number]:
-        """The values of its line that the same tool gave for other times."""
-        tool_of = self.evidence.tool_of
-        again = (other for other in self.evidence.facts if other.call != fact.call and other.when and tool_of(fact))
-        same = (
-            other for other in again if (other.name, other.owners, other.units) == (fact.name, fact.owners, fact.units)
-        )
-        return [
-            other
-            for other in same
-            if tool_of(other) == tool_of(fact) and dict(other.when).keys() == dict(fact.when).keys() >= {"day"}
-        ]
-
     def _derived(self, claim: Number) -> Operand | None:
         found = deriving.best_to_give(claim, self._steps(claim))
         if found is None:
@@ -198,7 +162,7 @@ class _Check:
             return False
         if "assum" in claim.name or any(_has_its_own_line(claim, fact) for fact in self.evidence.facts):
             return True
-        for fact in self.alike[claim]:
+        for fact in self.sourcing.alike[claim]:
             if (not same_direction(claim, fact) or fact.name & claim.name - {"change"}) and claim.digits > 1:
                 return True
         return "points" not in claim.units and any(_copies(claim, fact) for fact in self.evidence.facts)
@@ -210,28 +174,6 @@ def _pruned(figure: Figure, opened: set[int], depth: int = 0) -> Figure:
     opened.add(id(figure.inputs))
     inputs = [] if is_closed else [_pruned(each, opened, depth + 1) for each in figure.inputs]
     return figure.model_copy(update={"inputs": inputs})
-
-
-def _is_alike(claim: Number, fact: Number) -> bool:
-    if not same_owner(claim, fact) or matching.size_as(claim, fact) is None:
-        return False
-    return same_measure(claim, fact) and matching.is_placed(claim, fact)
-
-
-def _is_of_line(fact: Number, other: Number) -> bool:
-    """A column that is headed only by its time continues the line beside it."""
-    is_beside = fact.cell and (fact.cell.table, fact.cell.row) == (other.cell.table, other.cell.row)
-    one, another = fact.name - {"from"}, other.name - {"from"}
-    return fact.name == other.name or bool(is_beside and (one <= another or another <= one))
-
-
-def _is_ruled_out(claim: Number, fact: Number, rival: Number) -> bool:
-    """Whatever its name, a rival is none if the claim gives the fact's time, unit or table and not the rival's."""
-    if "estimate" in claim.context & fact.caption - rival.caption:
-        return True
-    return (agree(claim.when, fact.when) and not agree(claim.when, rival.when)) or max(
-        claim.scale, fact.scale
-    ) < 1 <= rival.scale
 
 
 def _is_surely(claim: Number, fact: Number) -> bool:
@@ -256,16 +198,6 @@ def _has_its_own_line(claim: Number, fact: Number) -> bool:
     is_same = is_named and not is_comparison
     is_then = not claim.when or claim.when <= fact.when
     return is_same and is_then and could_be(claim, fact) and not _SUPPOSES.search(claim.sentence)
-
-
-def _is_named_elsewhere(claim: Number, fact: Number, other: Number) -> bool:
-    """Whether another result has the rate that the claim names, and the fact's own name is not said at all."""
-    # An amount goes by too many names: a price paid is also a cost.
-    if claim.units != PERCENT and not other.name & MEASURES:
-        return False
-    is_unsaid = fact.name - {"change", "total"} and not fact.name & claim.context - {"each"}
-    is_elsewhere = other.call not in (None, fact.call) and other.is_figure
-    return bool(is_unsaid and is_elsewhere and other.name and other.name <= claim.name) and could_be(claim, other)
 
 
 def _copies(claim: Number, fact: Number) -> bool:
