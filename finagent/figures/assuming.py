@@ -41,10 +41,13 @@ _HAS_HAPPENED = re.compile(
 )
 _STATES_A_FACT = re.compile(r"(?i)\b(?:is|are|has|its|trad\w+|yields|pays|stands|sits)\b|(?<!let)'s\b")
 _AT = re.compile(r"\bat(?: (?:about|around|roughly|approximately|nearly))?$")
-_PASSIVE = re.compile(
-    r"(?i)(?:\b(?:is|are) |, which (?:I|we) )?\b(?:assumed?|supposed|taken) (?:to be|is|are|at)\b"
-    r"|(?<= of )an? (?:assumed|hypothetical|illustrative) +$"
+# The word that assumes may come between a figure and its name: "revenue, which I assume to be", "of an assumed".
+_AFTER_ITS_NAME = re.compile(
+    r"(?i)(?:\b(?:is|are) |, (?:which )?)?(?:\b(?:I|we)(?: am| are|'m|'re)? )?\b(?:assum(?:ed?|ing)|supposed|taken) "
+    r"(?:to be|is|are|at)\b|(?:(?<= of )|, which (?:I|we) \w+ at )an? (?:assumed|hypothetical|illustrative) +$"
 )
+# Or its name may follow the word, after the figure: "$260B (assumed market cap)".
+_BEFORE_ITS_NAME = re.compile(r"(?i)^(?: \(|, )assumed(?: as| to be)?")
 _QUOTED = re.compile(
     r"(?i)\b(?:trad\w+|quot\w+|pric\w+|stock|shares?|spot|apiece|clos\w+|exchange|dividends?|target)\b"
 )
@@ -87,7 +90,8 @@ def _is_a_statement(clause: str) -> bool:
 def _may_be_assumed(claim: Number) -> bool:
     """A price or a reported figure is looked up. Only what it may become can be assumed."""
     clause = _clause(claim)
-    words = clause if claim.cell else f"{clause} # {_NAME_END.split(claim.after)[0]}"
+    after = _NAME_END.split(_BEFORE_ITS_NAME.sub("", claim.after))[0]
+    words = clause if claim.cell else f"{clause} # {after}"
     if _HAS_HAPPENED.search(words):
         return False
     if _MOVES.search(clause) or _AHEAD.search(words):
@@ -106,5 +110,5 @@ def _may_be_assumed(claim: Number) -> bool:
 
 def _clause(claim: Number) -> str:
     """The words that lead up to it. In "revenue is assumed to be" they begin before the word that assumes."""
-    before = _PASSIVE.sub("", claim.before)
+    before = _AFTER_ITS_NAME.sub("", claim.before)
     return claim.label if claim.cell else _OPENS.split(re.split(r"[,;] ", before)[-1])[-1]

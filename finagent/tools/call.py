@@ -59,7 +59,9 @@ def spelt(tool: str, arguments: Mapping[str, object]) -> str:
     shown = ", ".join(
         f"[{', '.join(map(str, value))}]" if isinstance(value, list) else str(value) for value in arguments.values()
     )
-    return one_line(f"{tool}({shown[:80]})")
+    if len(shown) > 80:
+        shown = (shown[:80].rpartition(" ")[0] or shown[:79]) + " …"
+    return one_line(f"{tool}({shown})")
 
 
 def _plain(text: str, artifact: Any) -> Any:

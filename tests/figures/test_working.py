@@ -162,6 +162,10 @@ def test_the_analysts_answers_that_the_rules_were_tuned_on():
     [
         ("Pre-tax income is assumed to be $210M.", "unverified"),
         ("Growth is assumed to be 6%.", "assumed"),
+        ("Take net income, assumed to be $210M.", "unverified"),
+        ("Take the growth, which I am assuming to be 6%.", "assumed"),
+        ("Acme: $26B (assumed market cap).", "unverified"),
+        ("Growth: 6% (assumed).", "assumed"),
         ("I assume Acme ended 2025 at around $120.", "unverified"),
         ("If we assume growth of 9% a year, revenue reaches about $88.3B.", "unverified"),
         ("If growth is 9%, and the margin expands to 30%, buy.", "assumed"),

@@ -133,6 +133,14 @@ def test_the_sample_screen_agrees_with_the_sample_statistics(demo, call):
     assert (len(ratios), max(ratios) < 20) == (3, True)
 
 
+def test_the_sample_screen_measures_growth_over_the_last_twelve_months(demo, call):
+    screen = call("screen_stocks", filters=["revenue_growth > 10"], limit=1)
+    [row] = screen.data["stocks"]
+    growth = call("get_metrics", tickers=[row["symbol"]], metrics=["revenue growth"])
+    assert f"{row['revenue_growth_pct']:+.2f}%" in growth.text
+    assert "last twelve months" in screen.text
+
+
 def sectors(request):
     if "/sectors/" not in request.path:
         return default(request)

@@ -47,14 +47,16 @@ class Accounts:
         """Of all three statements, by the end of each period, newest first."""
         length, count = (1, YEARS * 4) if frequency == "quarterly" else (4, YEARS)
         newest = self.latest - (self.latest + 1) % length
-        periods = {}
-        for last in range(newest, newest - length * count, -length):
-            flows = [self._flows(last - back) for back in range(length)]
-            values = {line: round(sum(flow[line] for flow in flows), 2) for line in flows[0]} | self.balance(last)
-            values["net_margin_pct"] = round(values["net_income"] / values["revenue"] * 100, 2)
-            values["diluted_shares"] = self.shares
-            periods[quarter_end(last)] = values
-        return periods
+        return {
+            quarter_end(last): self.period(last, length) for last in range(newest, newest - length * count, -length)
+        }
+
+    def period(self, last: int, quarters: int) -> dict[str, float]:
+        flows = [self._flows(last - back) for back in range(quarters)]
+        values = {line: round(sum(flow[line] for flow in flows), 2) for line in flows[0]} | self.balance(last)
+        values["net_margin_pct"] = round(values["net_income"] / values["revenue"] * 100, 2)
+        values["diluted_shares"] = self.shares
+        return values
 
     def balance(self, quarter: int) -> dict[str, float]:
         revenue = self._revenue(quarter)

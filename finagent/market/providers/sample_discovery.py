@@ -44,8 +44,7 @@ def candidates(query: Query) -> list[Listing]:
 
 
 def stock(quote: Quote, stats: KeyStats, accounts: Accounts, query: Query) -> Stock:
-    year, before = (accounts.periods("income_statement", "annual")[back].values for back in (0, 1))
-    now = {key: value or 0 for key, value in year.items()} | accounts.balance(accounts.latest)
+    now, before = accounts.period(accounts.latest, quarters=4), accounts.period(accounts.latest - 4, quarters=4)
     cap, enterprise = stats.market_cap or 0, stats.enterprise_value or 0
     values = {key: now[key] for key in ("revenue", "net_income", "ebitda", "total_debt", "net_margin_pct")}
     for key in ("revenue", "eps", "net_income", "ebitda"):

@@ -130,6 +130,7 @@ def screen_stocks(
             "Order": f"{CRITERIA[query.sort].label}, {'lowest' if query.ascending else 'highest'} first",
         },
         table=Table(columns=["Listing", *(CRITERIA[key].label for key in keys)], rows=rows) if rows else None,
+        notes=["Accounts are of the last twelve months, as the source works them out."] if rows else [],
     )
     found = [
         {"symbol": stock.listing.symbol, "name": stock.listing.name, "currency": stock.currency, **stock.values}
