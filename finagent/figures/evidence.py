@@ -77,7 +77,9 @@ class Evidence:
     def on_other_days(self, fact: Number) -> Iterator[Number]:
         """The values of its line that other calls of the same tool gave."""
         tool = self._calls[fact].tool
-        for other, call in self._calls.items() if tool and "day" in dict(fact.when) else ():
+        if not tool or "day" not in dict(fact.when):
+            return
+        for other, call in self._calls.items():
             is_same = (other.name, other.owners, other.units) == (fact.name, fact.owners, fact.units)
             if is_same and call.tool == tool and other.call != fact.call and "day" in dict(other.when):
                 yield other

@@ -167,11 +167,11 @@ def same_name(claim: Number, fact: Number, rivals: Sequence[Number]) -> bool:
         return False
     titles = {rival.name: rival.title for rival in rivals}
     loose = {"from", "previous"} - (claim.name & {"previous"})
-    for rival in {rival.name for rival in rivals} - {fact.name}:
+    for rival in titles.keys() - {fact.name}:
         if (rival - said) & _QUALIFIERS - fact.name or not claim.context & fact.name <= widened(rival):
             continue
         better = (claim.name & rival & MEASURES) - fact.name or (said & rival) - widened(fact.name) - loose
-        better -= titles.get(rival, Keys()) | widened(fact.caption) & _QUALIFIERS
+        better -= titles[rival] | widened(fact.caption) & _QUALIFIERS
         # A rate with no sign may be a change too, unless it is a level such as a yield.
         better -= set() if fact.name & {*MEASURES, "margin"} and not said & fact.name - {"change"} else {"change"}
         # One plain word, such as "technology", is enough where nothing of the fact's own name is said.

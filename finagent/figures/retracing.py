@@ -31,8 +31,10 @@ class Retracer:
         self._fetched = [each for each in fetched if each.value and each.is_figure and not each.in_series]
 
     def way_to(self, put_in: Input) -> Way | None:
+        if put_in.digits < 2:
+            return None
         # An invented number is mostly a round one, so two digits can only come from the question's own numbers.
-        tiers = self._tiers if put_in.digits > 2 else self._tiers[:1] if put_in.digits == 2 else []
+        tiers = self._tiers if put_in.digits > 2 else self._tiers[:1]
         return next(filter(None, (_unlikely_match(put_in, ways) for ways in tiers)), None)
 
     @cached_property
