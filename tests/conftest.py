@@ -2,6 +2,7 @@ import ipaddress
 import os
 import socket
 import time
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -81,3 +82,16 @@ def later(monkeypatch):
         monkeypatch.setattr(time, "time", lambda: now() + seconds)
 
     return move
+
+
+@pytest.fixture
+def one_moment(monkeypatch):
+    """Stops the sample market's clock. Its records carry the current minute, so two alike may otherwise differ."""
+    moment = datetime.now().astimezone()
+
+    class Stopped(datetime):
+        @classmethod
+        def now(cls, tz=None):
+            return moment.astimezone(tz)
+
+    monkeypatch.setattr("finagent.market.providers.sample.datetime", Stopped)

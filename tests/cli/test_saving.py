@@ -84,7 +84,7 @@ def test_no_answer_leaves_the_old_file(finagent, name):
     assert (run.status, "is not written" in run.err, Path(name).read_text()) == (1, True, "good")
 
 
-def test_a_conversation_is_one_workbook_with_its_formulas(finagent):
+def test_a_conversation_is_one_workbook_with_its_formulas(finagent, one_moment):
     for question in ("Apple price", "Apple's financial ratios", "Apple price"):
         finagent("ask", "--demo", "--thread", "t", question)
     assert finagent("threads", "export", "t", "t.xlsx").status == 0

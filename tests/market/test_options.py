@@ -135,7 +135,7 @@ def test_an_outage_gives_a_dated_chain_or_a_plain_message(fault, later):
         assert ask(expiry="2025-07-18")[0].startswith("Error: Yahoo Finance")
 
 
-def test_the_sample_twin_lists_contracts_that_can_be_asked_for():
+def test_the_sample_twin_lists_contracts_that_can_be_asked_for(one_moment):
     text, data = ask("Microsoft", "sample", kind="put")
     assert "SAMPLE DATA" in text
     row = data["rows"][2]
